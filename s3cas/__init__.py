@@ -1,0 +1,1 @@
+"""Clinical notes in, disambiguated UIMA documents out."""

@@ -1,0 +1,1 @@
+"""The annotator contract, descriptors, the pipeline, the runner and the model store."""

@@ -1,0 +1,84 @@
+"""Delimited tables as people save them: any usual separator, a title, empty rows."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import check_decoded, open_text, suffix
+
+SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+MAX_CELL = 50_000_000
+_HEADER_WITHIN = 30  # lines
+
+csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
+
+
+def column_key(name: str) -> str:
+    """`Note ID`, `note_id` and `noteId` name the same column."""
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    encoding: str | None
+    separator: str
+    header: list[str]
+    header_line: int
+
+    @classmethod
+    def open(cls, path: Path, expected: Collection[str], encoding: str | None = None) -> "Table":
+        """Find the header: the first line with the most of the `expected` column keys."""
+        with open_text(path, encoding) as stream:
+            lines = list(islice(stream, _HEADER_WITHIN))
+        if lines and "\0" in lines[0]:
+            raise S3casError("holds binary data, or is UTF-16 without a mark (see --encoding)")
+        usual = "," if suffix(path) == ".csv" else "\t"
+        best, best_rank = cls(path, encoding, usual, [], 0), (0, False, 0, 0)
+        for number, line in enumerate(lines, 1):
+            for separator in dict.fromkeys(usual + ",\t;|"):
+                cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
+                keys = {column_key(cell) for cell in cells} - {""}
+                rank = (len(keys.intersection(expected)), len(keys) > 1, -number, len(keys))
+                if keys and (not best.header or rank > best_rank):
+                    best, best_rank = cls(path, encoding, separator, cells, number), rank
+            if best_rank[:2] >= (1, True):
+                break  # What follows a plain header is data, whatever words it holds.
+        check_decoded("".join(best.header))
+        return best
+
+    def rows(self, quoted: bool = True) -> Iterator[tuple[int, list[str] | S3casError]]:
+        """Each row that is not empty, or what is wrong with it, with the line that it starts on."""
+        with open_text(self.path, self.encoding) as stream:
+            reader = csv.reader(
+                islice(stream, self.header_line, None),
+                delimiter=self.separator,
+                strict=True,
+                quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            )
+            while True:
+                line = self.header_line + reader.line_num + 1
+                try:
+                    row = next(reader)
+                    if any(map(str.strip, row)) and row != self.header:
+                        yield line, self._checked(row)
+                except StopIteration:
+                    return
+                except csv.Error as error:
+                    last = self.header_line + reader.line_num
+                    yield line, S3casError(f"broken quoting, up to line {last} ({error})")
+                except S3casError as error:
+                    yield line, error
+
+    def _checked(self, row: list[str]) -> list[str]:
+        width = len(self.header)
+        if any(map(str.strip, row[width:])):
+            raise S3casError(
+                f"{len(row)} cells under {width} columns; a cell that holds the separator "
+                f"{self.separator!r} must be in double quotes"
+            )
+        return [check_decoded(cell) for cell in row[:width]]

@@ -1,0 +1,28 @@
+"""Errors that are safe to show: they name a file, line or offset, and never quote a note."""
+
+import traceback
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+
+
+class S3casError(Exception):
+    """A fault that the user can mend. The message holds no note text."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> S3casError:
+    choices = sorted(known)
+    close = get_close_matches(str(name), choices, n=1)
+    hint = f" Did you mean '{close[0]}'?" if close else ""
+    return S3casError(f"unknown {kind} '{name}'.{hint} Known: {', '.join(choices) or 'none'}")
+
+
+def explain(error: BaseException) -> str:
+    """Say what went wrong. A foreign message may quote the note, so only its origin is given."""
+    if isinstance(error, S3casError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return f"unexpected {type(error).__name__}{place}"

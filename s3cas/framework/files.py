@@ -1,0 +1,122 @@
+"""Opening input files, gzipped or not, and writing output whole or not at all."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from lxml import etree
+
+from s3cas.framework.errors import S3casError
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def without_gz(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def suffix(path: Path) -> str:
+    """The extension that tells the format: `.csv` for `Notes.CSV.gz`."""
+    return without_gz(path).suffix.lower()
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rb") as stream:
+            yield cast(io.BufferedReader, stream)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise S3casError("the gzip file is damaged or cut short") from None
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
+    """Open a file as text, line ends untouched.
+
+    Undecodable bytes stay in the text for `check_decoded`, so that they cost one row of a table
+    and not all the rows after it.
+    """
+    with open_bytes(path) as stream:
+        # A byte order mark is the file's own word, so it outranks the option.
+        if stream.peek(3).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            encoding = "utf-16"
+        elif encoding is None or stream.peek(3).startswith(codecs.BOM_UTF8):
+            encoding = "utf-8-sig"
+        try:
+            with io.TextIOWrapper(stream, encoding, "surrogateescape", newline="") as text:
+                yield text
+        except UnicodeError:
+            raise S3casError(f"not valid {encoding}; name the encoding with --encoding") from None
+
+
+def check_decoded(text: str) -> str:
+    if not text.isascii() and (bad := _UNDECODED.search(text)):
+        raise S3casError(
+            f"cannot be decoded at offset {bad.start()}. UTF-8 is the default; name another "
+            "encoding with --encoding (cp1252 is usual for Windows exports)"
+        )
+    return text
+
+
+def xml_root(path: Path) -> etree._Element:
+    """The root element alone, which tells one XML format from another."""
+    with open_bytes(path) as stream, xml_errors():
+        events = etree.iterparse(stream, events=("start",), resolve_entities=False, huge_tree=True)
+        return next(events)[1]
+
+
+@contextmanager
+def xml_errors() -> Iterator[None]:
+    try:
+        yield
+    except etree.XMLSyntaxError as error:
+        # The parser's own message can quote the content.
+        line, column = error.position
+        raise S3casError(
+            f"the XML is malformed or cut short at line {line}, column {column}"
+        ) from None
+
+
+def partial_path(path: Path) -> Path:
+    """Where `path` is written until it is complete. Readers pass over hidden names."""
+    return path.with_name(f".{path.name}.{os.getpid()}.partial")
+
+
+@contextmanager
+def write_whole(path: Path) -> Iterator[IO[bytes]]:
+    partial = partial_path(path)
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+        partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+
+
+@contextmanager
+def blaming(name: object) -> Iterator[None]:
+    """Put a file's or an annotator's name before any error raised inside."""
+    try:
+        yield
+    except S3casError as error:
+        raise S3casError(f"{name}: {error}") from None
+
+
+def read_list(path: Path) -> list[str]:
+    """The lines of a word list, without blank lines and `#` comments."""
+    with open_text(path) as stream:
+        lines = [check_decoded(line).strip() for line in stream]
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def read_words(path: Path) -> frozenset[str]:
+    return frozenset(word for line in read_list(path) for word in line.split())

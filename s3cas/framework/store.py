@@ -1,0 +1,149 @@
+"""Stored models: a folder with a JSON manifest and plain arrays, mapped into memory."""
+
+import hashlib
+import json
+import shutil
+import zipfile
+import zlib
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import partial_path
+
+Array = NDArray[Any]
+
+SHIPPED = Path(__file__).parent.parent / "models"
+MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Stored:
+    folder: Path
+    manifest: dict[str, Any]
+
+    @property
+    def label(self) -> str:
+        """Names the model by folder and content, as recorded in each document."""
+        return f"{self.folder.name}@{self.manifest['fingerprint']}"
+
+    def array(self, name: str) -> Array:
+        try:
+            entry = self.manifest["arrays"][name]
+            path = self.folder / Path(entry["file"]).name
+            if path.suffix == ".npz":
+                with np.load(path, allow_pickle=False) as archive:
+                    array = archive[name]
+            else:
+                array = np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+            if list(array.shape) == entry["shape"]:
+                return array
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+            pass
+        raise S3casError(
+            f"{self.folder} is damaged: its array '{name}' is missing or cut short. "
+            "Copy or build it again"
+        )
+
+    def lines(self, name: str) -> list[str]:
+        return self.array(name).tobytes().decode().split("\n")[:-1]
+
+
+def pack_lines(lines: Iterable[str]) -> Array:
+    """Strings without line feeds as one array, which `Stored.lines` reads back."""
+    packed = bytearray()
+    for line in lines:
+        packed += line.encode() + b"\n"
+    return np.frombuffer(packed, np.uint8)
+
+
+def locate(name: str | Path, base: Path = Path()) -> Path:
+    """A model of the user's, relative to `base`, or else the shipped one of that name."""
+    path = base / Path(name).expanduser()
+    is_bare_name = isinstance(name, str) and Path(name).name == name
+    if is_bare_name and not (path / MANIFEST).exists() and (SHIPPED / name / MANIFEST).exists():
+        return SHIPPED / name
+    return path.resolve()
+
+
+def open_model(folder: Path, kind: str, version: int) -> Stored:
+    if not (folder / MANIFEST).is_file():
+        problem = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
+        raise S3casError(f"{folder} is not a built {kind}: {problem}")
+    manifest = _read_manifest(folder)
+    if not manifest:
+        raise S3casError(f"{folder} is damaged: its {MANIFEST} cannot be read")
+    if manifest["kind"] != kind:
+        raise S3casError(f"{folder} is a {manifest['kind']}, not a {kind}")
+    if manifest["format_version"] > version:
+        raise S3casError(
+            f"{folder} has {kind} format {manifest['format_version']}, and this s3cas reads up "
+            f"to {version}. Upgrade s3cas"
+        )
+    return Stored(folder, manifest)
+
+
+def check_target(folder: Path, kind: str) -> None:
+    """Refuse to replace anything but an empty folder or a model of this kind alone."""
+    if not folder.exists():
+        return
+    manifest = _read_manifest(folder)
+    ours = set()
+    if manifest.get("kind") == kind:
+        ours = {MANIFEST, *(entry["file"] for entry in manifest["arrays"].values())}
+    if not folder.is_dir() or any(path.name not in ours for path in folder.iterdir()):
+        raise S3casError(f"{folder} holds something other than a {kind}; choose another folder")
+
+
+def save_model(
+    folder: Path,
+    kind: str,
+    version: int,
+    details: Mapping[str, Any],
+    arrays: Mapping[str, Array],
+    compressed: Collection[str] = (),
+) -> None:
+    """Write a model whole or not at all. `compressed` arrays are read rather than mapped."""
+    folder = folder.resolve()
+    check_target(folder, kind)
+    partial = partial_path(folder)
+    partial.mkdir(parents=True)
+    try:
+        digest, entries = hashlib.sha256(), {}
+        for name, array in arrays.items():
+            file = f"{name}.npz" if name in compressed else f"{name}.npy"
+            if name in compressed:
+                np.savez_compressed(partial / file, **{name: array})  # type: ignore[arg-type]
+            else:
+                np.save(partial / file, array)
+            digest.update(np.ascontiguousarray(array).data)
+            entries[name] = {"file": file, "shape": list(array.shape)}
+        manifest = {"kind": kind, "format_version": version, "fingerprint": digest.hexdigest()[:12]}
+        text = json.dumps({**manifest, **details, "arrays": entries}, indent=1)
+        (partial / MANIFEST).write_text(text + "\n", encoding="utf-8")
+        # No portable call swaps two folders, so the old one steps aside until the new one is in.
+        old = partial.with_suffix(".old")
+        if folder.exists():
+            folder.rename(old)
+        partial.rename(folder)
+        shutil.rmtree(old, ignore_errors=True)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    """The manifest, or nothing if it is absent or not ours."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    required = {"kind": str, "format_version": int, "fingerprint": str, "arrays": dict}
+    whole = isinstance(manifest, dict) and all(
+        isinstance(manifest.get(key), expected) for key, expected in required.items()
+    )
+    return manifest if whole else {}

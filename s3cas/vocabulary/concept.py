@@ -1,0 +1,37 @@
+"""A concept, as sources give it and vocabularies store it."""
+
+import re
+from dataclasses import dataclass, field
+
+_CUI = re.compile(r"C\d{7}")
+
+
+def is_cui(identifier: str) -> bool:
+    return _CUI.fullmatch(identifier) is not None
+
+
+@dataclass(slots=True)
+class Concept:
+    id: str
+    name: str
+    """The preferred name."""
+    types: tuple[str, ...]
+    """Semantic types, as four-letter abbreviations."""
+    sources: tuple[str, ...]
+    """Where it comes from. Unless `id` is a CUI, the first one issued it."""
+    synonyms: list[str] = field(default_factory=list)
+    cui: str | None = None
+    xrefs: tuple[str, ...] = ()
+    """Its ids in other sources. They serve merging and are not stored."""
+
+    def __post_init__(self) -> None:
+        if is_cui(self.id):
+            self.cui = self.id
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([self.name, *self.synonyms]))
+
+    @property
+    def coding_scheme(self) -> str:
+        return "UMLS" if self.id == self.cui else self.sources[0]

@@ -1,0 +1,135 @@
+"""The stored form of a vocabulary, and how it is built.
+
+A name's key is a 64-bit hash of its words, taken from right to left. Keys are sorted for binary
+search. A bit table holds the hash of every tail of every name, so that lookup stops extending a
+span to the left as soon as no name can end that way.
+"""
+
+import re
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from s3cas.framework.errors import S3casError
+from s3cas.framework.store import Array, pack_lines, save_model
+from s3cas.vocabulary import words
+from s3cas.vocabulary.concept import Concept
+
+KIND, VERSION = "vocabulary", 1
+MULTIPLIER = 0x9E3779B97F4A7C15
+MAX_WORDS = 60
+
+ACRONYM, POSSESSIVE, INVERTED = 1, 2, 4
+
+_QUALIFIER = re.compile(
+    r"^\[[A-Z]\] ?|,? [(\[]?NOS[)\]]?$| \((?:disorder|finding|procedure|substance|product"
+    r"|body structure|organism|qualifier value|observable entity|morphologic abnormality"
+    r"|situation|physical object|regime/therapy|event|attribute|diagnosis|symptom)\)$"
+)
+_LIST = re.compile(r"\b(?:and|or)\b", re.IGNORECASE)
+_SUBTYPE = re.compile(r"(?:type|stage|grade|class|group) \w+$", re.IGNORECASE)
+
+
+def write_vocabulary(
+    concepts: Sequence[Concept], folder: Path, details: Mapping[str, Any] | None = None
+) -> int:
+    """Index and store the concepts. Returns the number of names."""
+    keys, tails = array("Q"), array("Q")
+    owners, spellings, flags = array("I"), array("I"), array("B")
+    name_count = 0
+    for number, concept in enumerate(concepts):
+        names = concept.names
+        name_count += len(names)
+        entries = {entry for name in names for entry in _entries(name)}
+        for hashes, spelling, flag in sorted(entries):
+            tails.extend(hashes)
+            keys.append(hashes[-1])
+            owners.append(number)
+            spellings.append(spelling)
+            flags.append(flag)
+    if not keys:
+        raise S3casError("no names are left to build a vocabulary from")
+    order = np.argsort(np.asarray(keys), kind="stable")
+    records = pack_lines(map(_record, concepts))
+    ends = np.flatnonzero(records == ord("\n")) + 1
+    arrays = {
+        "keys": np.asarray(keys)[order],
+        "owners": np.asarray(owners)[order],
+        "spellings": np.asarray(spellings)[order],
+        "flags": np.asarray(flags)[order],
+        "tails": _bit_table(np.asarray(tails)),
+        "records": records,
+        "record_offsets": np.append(0, ends).astype(np.min_scalar_type(len(records))),
+        "synonyms": pack_lines("\t".join(map(_tidy, c.names[1:])) for c in concepts),
+    }
+    summary = {"concepts": len(concepts), "names": name_count, **(details or {})}
+    save_model(folder, KIND, VERSION, summary, arrays, compressed=["synonyms"])
+    return name_count
+
+
+def parse_record(record: str) -> Concept:
+    identifier, name, types, sources, cui = record.split("\t")
+    return Concept(identifier, name, tuple(types.split()), tuple(sources.split("|")), [], cui or None)
+
+
+def bit_places(hashes: Array, table: Array) -> Array:
+    """Each hash's bit in a table whose size is a power of two."""
+    return (hashes >> np.uint64(65 - (8 * len(table)).bit_length())).astype(np.intp)
+
+
+def readings(name: str) -> Iterator[tuple[str, int]]:
+    """The ways that a name is written in a note, each with its flags."""
+    name = _QUALIFIER.sub("", _tidy(name)) or name
+    parts = name.split(", ")
+    if not 1 < len(parts) <= 4 or _LIST.search(name):
+        yield name, 0
+        return
+    yield " ".join(reversed(parts)), 0
+    yield name, INVERTED
+    if _SUBTYPE.match(parts[-1]):
+        yield " ".join(parts), 0
+
+
+def _entries(name: str) -> Iterator[tuple[tuple[int, ...], int, int]]:
+    for reading, flag in readings(name):
+        pieces = words.split(reading)
+        parts = pieces[1::2]
+        if len(parts) > MAX_WORDS or not any(map(str.isalpha, reading)):
+            continue
+        flag |= ACRONYM * words.is_acronym(reading) | POSSESSIVE * words.ends_in_possessive(reading)
+        spelling = words.spelling(parts)
+        yield _tail_hashes(parts), spelling, flag
+        kinds = map(words.gap_kind, pieces[:-1:2])
+        links = [i for i, kind in enumerate(kinds) if kind in (words.HYPHEN, words.PERIOD)]
+        if runs := links and list(words.compounds(parts, links)):
+            for start, stop in reversed(runs):
+                parts[start:stop] = ["".join(parts[start:stop])]
+            yield _tail_hashes(parts), spelling, flag
+
+
+def _tail_hashes(parts: Sequence[str]) -> tuple[int, ...]:
+    hashes, key = [], 0
+    for part in reversed(parts):
+        key = (key * MULTIPLIER + words.word_hash(part)) & 0xFFFF_FFFF_FFFF_FFFF
+        hashes.append(key)
+    return tuple(hashes)
+
+
+def _bit_table(hashes: Array) -> Array:
+    table = np.zeros(1 << max(len(hashes) // 2, 64).bit_length(), np.uint8)
+    for start in range(0, len(hashes), 1 << 22):  # In pieces, to bound memory.
+        places = bit_places(hashes[start : start + (1 << 22)], table)
+        np.bitwise_or.at(table, places >> 3, (1 << (places & 7)).astype(np.uint8))
+    return table
+
+
+def _record(concept: Concept) -> str:
+    types, sources = " ".join(concept.types), "|".join(concept.sources)
+    return "\t".join(map(_tidy, (concept.id, concept.name, types, sources, concept.cui or "")))
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())

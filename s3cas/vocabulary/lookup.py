@@ -1,0 +1,226 @@
+"""Finding a vocabulary's names in text: the longest match, from the right."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from s3cas.framework.store import Array, Stored, locate, open_model
+from s3cas.vocabulary import index, words
+from s3cas.vocabulary.concept import Concept
+
+EXACT = 1000
+"""The score of a name that differs at most in case, accents, hyphens, possessive or order."""
+VARIANT = 880
+"""The score of another inflection, or of a plain word where capitals spell an acronym."""
+
+_PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t-]|$|(\w+))")
+_WORD_BEFORE = re.compile(r"(\w+)[ \t,]+$")
+_WORD_AFTER = re.compile(r"[ \t,]+(\w+)")
+
+
+class Hit(NamedTuple):
+    concept: Concept
+    score: int
+
+
+class Match(NamedTuple):
+    begin: int
+    end: int
+    hits: tuple[Hit, ...]
+    """The rival concepts, best score first, then in the vocabulary's order."""
+
+
+class _Words(NamedTuple):
+    hashes: Array
+    begins: Array
+    ends: Array
+    opens: Array
+    """Whether a name cannot reach from this word to the one before."""
+
+
+class Vocabulary:
+    """A built vocabulary, mapped into memory."""
+
+    def __init__(self, stored: Stored) -> None:
+        self.stored = stored
+        self._keys, self._tails = stored.array("keys"), stored.array("tails")
+        # A memoryview reads single items several times faster than an array does.
+        self._key_at = self._keys.data
+        self._owners, self._spellings, self._flags, self._records, self._offsets = (
+            stored.array(name).data
+            for name in ("owners", "spellings", "flags", "records", "record_offsets")
+        )
+        self._concept = lru_cache(maxsize=50_000)(self._read_concept)
+        self._hits = lru_cache(maxsize=50_000)(self._read_hits)
+
+    @classmethod
+    def open(cls, name: str | Path = "starter") -> "Vocabulary":
+        return cls(open_model(locate(name), index.KIND, index.VERSION))
+
+    def concepts(self) -> Iterator[Concept]:
+        """Every concept with all its names. The concepts in a `Hit` have no synonyms."""
+        for number, synonyms in enumerate(self.stored.lines("synonyms")):
+            concept = self._read_concept(number)
+            concept.synonyms = synonyms.split("\t") if synonyms else []
+            yield concept
+
+    def lookup(self, term: str) -> tuple[Hit, ...]:
+        """The concepts that the whole of `term` can name."""
+        length = len(words.split(term))
+        for match in self.find(term):
+            if len(words.split(term[match.begin : match.end])) == length:
+                return match.hits
+        return ()
+
+    def find(
+        self,
+        text: str,
+        tokens: tuple[Sequence[int], Sequence[int]] | None = None,
+        breaks: Sequence[int] = (),
+    ) -> list[Match]:
+        """The names in `text`, in order and without overlaps.
+
+        A match begins and ends where `tokens` (their begins and their ends) do, and does not
+        cross any offset in `breaks`.
+        """
+        spans = self._spans(text, breaks)
+        token_begins, token_ends = map(set, tokens) if tokens else (None, None)
+        matches, limit = [], len(text)
+        for (end, begin), entries in spans.items():
+            if end > limit or (token_begins is not None and begin not in token_begins):
+                continue
+            term = text[begin:end]
+            shouted = term.isupper() and _among_capitals(text, begin, end)
+            run_on = "," in term and not _ends_phrase(text, end)
+            hits, spare = self._hits(term, entries, shouted, run_on)
+            if not hits:
+                continue
+            end -= spare
+            if token_ends is not None and end not in token_ends:
+                if text[end : end + 1] != "." or end + 1 not in token_ends:
+                    continue
+                end += 1  # The period of "b.i.d."
+            matches.append(Match(begin, end, hits))
+            limit = begin
+        matches.reverse()
+        return matches
+
+    def _spans(self, text: str, breaks: Sequence[int]) -> dict[tuple[int, int], tuple[int, ...]]:
+        """(end, begin) of each span that has a key, with the keys' places; rightmost first, and
+        then longest first."""
+        text_words = _read_words(text, breaks)
+        last = first = np.arange(len(text_words.hashes))
+        hashes = text_words.hashes
+        found = []
+        for _ in range(index.MAX_WORDS):
+            bits = index.bit_places(hashes, self._tails)
+            alive = np.flatnonzero(self._tails[bits >> 3] >> (bits & 7) & 1)
+            last, first, hashes = last[alive], first[alive], hashes[alive]
+            found.append((last, first, hashes))
+            more = np.flatnonzero(~text_words.opens[first])
+            if not len(more):
+                break
+            last, first = last[more], first[more] - 1
+            hashes = hashes[more] * np.uint64(index.MULTIPLIER) + text_words.hashes[first]
+        last, first, hashes = map(np.concatenate, zip(*found, strict=True))
+        places = np.minimum(self._keys.searchsorted(hashes), len(self._keys) - 1)
+        known = self._keys[places] == hashes
+        ends, begins = text_words.ends[last[known]], text_words.begins[first[known]]
+        places = places[known]
+        order = np.lexsort((begins, -ends))
+        spans: dict[tuple[int, int], tuple[int, ...]] = {}
+        offsets = zip(ends[order].tolist(), begins[order].tolist(), strict=True)
+        for span, place in zip(offsets, places[order].tolist(), strict=True):
+            earlier = spans.get(span, ())
+            if place not in earlier:
+                spans[span] = (*earlier, place)
+        return spans
+
+    def _read_hits(
+        self, term: str, places: tuple[int, ...], shouted: bool, run_on: bool
+    ) -> tuple[tuple[Hit, ...], int]:
+        """The concepts for a term, and the length of a final `'s` that is in none of the names."""
+        parts = words.split(term)[1::2]
+        spelling = words.spelling(parts)
+        capitals = words.is_acronym(term)
+        # Capitals are exact but for a small plural s, which is all that they may add.
+        acronym = words.spelling([*parts[:-1], parts[-1].removesuffix("s")]) if capitals else None
+        supporting = term.lower() in words.FUNCTION_WORDS
+        entries = []
+        for entry in self._entries(places):
+            flags, exact = self._flags[entry], self._spellings[entry] == spelling
+            if flags & index.ACRONYM:
+                fits = capitals and (exact or self._spellings[entry] == acronym)
+                fits = fits and not (supporting and (shouted or len(term) == 1))
+            else:
+                fits = not supporting
+            if flags & index.POSSESSIVE and term[-1] not in "sS":
+                fits = False  # "Down's" is not "down".
+            if flags & index.INVERTED and run_on:
+                fits = False  # "pain, chest" is not in "neck pain, chest tightness".
+            if fits:
+                entries.append((self._owners[entry], flags, exact))
+        as_acronym = not shouted and any(flags & index.ACRONYM for _, flags, _ in entries)
+        scores: dict[int, int] = {}
+        for owner, flags, exact in entries:
+            best = flags & index.ACRONYM or (exact and not as_acronym)
+            scores[owner] = max(scores.get(owner, 0), EXACT if best else VARIANT)
+        ranked = sorted(scores, key=lambda owner: (-scores[owner], owner))
+        named = any(flags & index.POSSESSIVE for _, flags, _ in entries)
+        spare = 2 if words.ends_in_possessive(term) and not named else 0
+        return tuple(Hit(self._concept(owner), scores[owner]) for owner in ranked), spare
+
+    def _entries(self, places: Sequence[int]) -> Iterator[int]:
+        for place in places:
+            key = self._key_at[place]
+            while place < len(self._key_at) and self._key_at[place] == key:
+                yield place
+                place += 1
+
+    def _read_concept(self, number: int) -> Concept:
+        record = self._records[self._offsets[number] : self._offsets[number + 1] - 1]
+        return index.parse_record(str(record, "utf-8"))
+
+
+def _read_words(text: str, breaks: Sequence[int]) -> _Words:
+    """The words of the text, then again, with compounds solid, the stretches that have any."""
+    pieces = words.split(text)
+    parts = pieces[1::2]
+    offsets = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum()
+    begins, ends = offsets[:-1:2], offsets[1::2]
+    hashes = np.fromiter(map(words.word_hash, parts), np.uint64, len(parts))
+    kinds = np.fromiter(map(words.gap_kind, pieces[:-1:2]), np.uint8, len(parts))
+    opens = np.append(kinds == words.BREAK, True)
+    opens[begins.searchsorted([0, *breaks])] = True
+    plain = _Words(hashes, begins, ends, opens[:-1])
+
+    links = np.flatnonzero(((kinds == words.HYPHEN) | (kinds == words.PERIOD)) & ~plain.opens)
+    solid = _Words(hashes.copy(), begins, ends.copy(), plain.opens)
+    stretch = plain.opens.cumsum()
+    changed, kept = np.zeros(len(parts) + 1, bool), np.ones(len(parts), bool)
+    for start, stop in words.compounds(parts, links.tolist()):
+        solid.hashes[start] = words.word_hash("".join(parts[start:stop]))
+        solid.ends[start] = ends[stop - 1]
+        kept[start + 1 : stop] = False
+        changed[stretch[start]] = True
+    kept &= changed[stretch]
+    return _Words(*(np.concatenate((a, b[kept])) for a, b in zip(plain, solid, strict=True)))
+
+
+def _among_capitals(text: str, begin: int, end: int) -> bool:
+    """Whether the words around a span are in capitals too, so that its own case says nothing."""
+    around = _WORD_BEFORE.search(text, max(0, begin - 20), begin), _WORD_AFTER.match(text, end)
+    neighbours = [found[1] for found in around if found and found[1].isalpha()]
+    # A neighbour that is an acronym itself, as in "AML, ALL", shows nothing.
+    return all(map(str.isupper, neighbours)) and any(
+        len(word) > 3 or word.lower() in words.FUNCTION_WORDS for word in neighbours
+    )
+
+
+def _ends_phrase(text: str, end: int) -> bool:
+    following = _PHRASE_END.match(text, end)
+    return following is not None and (following[1] or "and").lower() in words.FUNCTION_WORDS

@@ -1,0 +1,42 @@
+"""The UMLS semantic types. Inside s3cas a type is its four-letter abbreviation."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import read_list
+
+_TABLE = [
+    (group, *entry.split(":"))
+    for group, *entries in map(str.split, read_list(Path(__file__).with_name("semantic_types.txt")))
+    for entry in entries
+]
+GROUP = {abbreviation: group for group, _, abbreviation in _TABLE}
+TUI = {abbreviation: tui for _, tui, abbreviation in _TABLE}
+_BY_CODE = {code.lower(): name for name, tui in TUI.items() for code in (name, tui)}
+
+UNTYPED = "enty"
+"""Entity, the root of the network: true of any concept whose source gives no type."""
+
+
+def abbreviation(code: str) -> str:
+    """`sosy` for `T184` or `SOSY`."""
+    try:
+        return _BY_CODE[code.lower()]
+    except KeyError:
+        raise S3casError(
+            f"'{code}' is not a semantic type; give a TUI such as T047 or an abbreviation "
+            "such as dsyn"
+        ) from None
+
+
+def expand(codes: Iterable[str]) -> set[str]:
+    """The types that a mix of TUIs, abbreviations and groups stands for.
+
+    `chem` is both a type and a group, so it means the group; T103 is the type.
+    """
+    types = set()
+    for code in codes:
+        members = {name for name, group in GROUP.items() if group == code.upper()}
+        types |= members or {abbreviation(code)}
+    return types

@@ -1,0 +1,1 @@
+"""The formats that a vocabulary is built from, one module each."""

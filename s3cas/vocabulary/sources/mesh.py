@@ -1,0 +1,48 @@
+"""MeSH XML: descriptors, typed by tree number, and supplementary records, typed by class."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lxml import etree
+
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import open_bytes, read_list, xml_errors, xml_root
+from s3cas.vocabulary.concept import Concept
+
+SOURCE = "MSH"
+_ROOTS = {"DescriptorRecordSet": "Descriptor", "SupplementalRecordSet": "SupplementalRecord"}
+_CLASS_TYPES = {"1": "orch", "2": "topp", "3": "dsyn", "4": "orgm", "5": "popg", "6": "anst"}
+_TREES = {
+    prefix: (rank, semantic_type)
+    for rank, (prefix, semantic_type) in enumerate(
+        map(str.split, read_list(Path(__file__).parent.with_name("mesh_trees.tsv")))
+    )
+}
+
+
+def tree_types(tree_numbers: Iterable[str]) -> tuple[str, ...]:
+    """The one semantic type of a heading, or none if it is in no tree."""
+    found = []
+    for number in tree_numbers:
+        prefixes = (number[:length] for length in range(len(number), 0, -1))
+        found += [_TREES[prefix] for prefix in prefixes if prefix in _TREES][:1]
+    return (min(found)[1],) if found else ()
+
+
+def read_mesh(path: Path) -> Iterator[Concept]:
+    root = xml_root(path).tag
+    if root not in _ROOTS:
+        raise S3casError(f"the root element is {root}, where MeSH has {' or '.join(_ROOTS)}")
+    kind = _ROOTS[root]
+    with open_bytes(path) as stream, xml_errors():
+        tag = root.removesuffix("Set")
+        for _, record in etree.iterparse(stream, tag=tag, resolve_entities=False):
+            identifier, name = record.findtext(f"{kind}UI"), record.findtext(f"{kind}Name/String")
+            if not identifier or not name:
+                raise S3casError(f"line {record.sourceline}: a record without an id or a name")
+            types = tree_types(map(str.strip, record.xpath("TreeNumberList/TreeNumber/text()")))
+            if kind != "Descriptor":
+                types = (_CLASS_TYPES.get(record.get("SCRClass"), "orch"),)
+            terms = record.xpath("ConceptList/Concept/TermList/Term/String/text()")
+            yield Concept(identifier.strip(), name.strip(), types, (SOURCE,), list(map(str, terms)))
+            record.clear()

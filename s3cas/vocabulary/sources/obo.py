@@ -1,0 +1,80 @@
+"""OBO ontologies: each current term, with its name and exact synonyms."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming, check_decoded, open_text
+from s3cas.vocabulary.concept import Concept, is_cui
+
+# OBO has no semantic types, so each well-known ontology gets the one that fits most of it.
+_TYPES = {
+    "CHEBI": "chem",
+    "CL": "cell",
+    "DOID": "dsyn",
+    "DRON": "phsu",
+    "FMA": "bpoc",
+    "GO": "biof",
+    "HP": "fndg",
+    "MAXO": "topp",
+    "MONDO": "dsyn",
+    "NCBITaxon": "orgm",
+    "SYMP": "sosy",
+    "UBERON": "bpoc",
+}
+_BARE_PREFIX = re.compile(r"^(?:UMLS(?:_CUI)?|MESH|MSH):", re.IGNORECASE)
+_SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)\s*(\w*)')
+_TRAILER = re.compile(r"\s+(?:!|\{\w+=).*")
+
+Stanza = dict[str, list[str]]
+
+
+def read_obo(path: Path, encoding: str | None = None) -> Iterator[Concept]:
+    for stanza in read_terms(path, encoding):
+        if "name" in stanza and stanza.get("is_obsolete") != ["true"]:
+            yield to_concept(stanza)
+
+
+def read_terms(path: Path, encoding: str | None = None) -> Iterator[Stanza]:
+    """The values of each [Term], by tag."""
+    stanza: Stanza | None = None
+    with open_text(path, encoding) as stream:
+        for number, line in enumerate([*stream, "["], 1):
+            if line.lstrip().startswith("["):
+                if stanza is not None and "id" not in stanza:
+                    raise S3casError(f"the term that ends before line {number} has no id")
+                if stanza:
+                    yield stanza
+                stanza = {} if line.strip().lower() == "[term]" else None
+            elif stanza is not None and ":" in line:
+                with blaming(f"line {number}"):
+                    tag, value = map(str.strip, check_decoded(line).split(":", 1))
+                value = value if value.startswith('"') else _TRAILER.sub("", value)
+                stanza.setdefault(tag.lower(), []).append(value)
+
+
+def to_concept(stanza: Stanza) -> Concept:
+    synonyms = [
+        _unescape(found[1])
+        for found in map(_SYNONYM.match, stanza.get("synonym", []))
+        if found and found[2] == "EXACT" and found[3].lower() not in ("obsolete_synonym", "deprecated")
+    ]
+    xrefs = [xref.split()[0] for xref in stanza.get("xref", []) if xref]
+    return ontology_concept(stanza["id"][0], _unescape(stanza["name"][0]), synonyms, xrefs)
+
+
+def ontology_concept(
+    identifier: str, name: str, synonyms: list[str], xrefs: Iterable[str]
+) -> Concept:
+    """A concept from a prefixed id and cross-references. Among several CUIs, none is chosen."""
+    source = identifier.split(":")[0]
+    bare = tuple(dict.fromkeys(_BARE_PREFIX.sub("", xref) for xref in xrefs))
+    cuis = list(filter(is_cui, bare))
+    types = (_TYPES[source],) if source in _TYPES else ()
+    cui = cuis[0] if len(cuis) == 1 else None
+    return Concept(identifier, name, types, (source,), synonyms, cui, bare)
+
+
+def _unescape(text: str) -> str:
+    return re.sub(r"\\(.)", lambda found: " " if found[1] in "ntW" else found[1], text)

@@ -1,0 +1,47 @@
+"""A table with the columns id, name and types, one name a row; cui and source are optional."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from s3cas.framework.delimited import Table, column_key
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming, without_gz
+from s3cas.vocabulary.concept import Concept, is_cui
+from s3cas.vocabulary.semantic_types import abbreviation
+
+_REQUIRED = ("id", "name", "types")
+
+
+def read_table(path: Path, encoding: str | None = None) -> Iterator[Concept]:
+    table = Table.open(path, _REQUIRED, encoding)
+    columns = [column_key(cell) for cell in table.header]
+    for column in _REQUIRED:
+        if columns.count(column) != 1:
+            raise S3casError(
+                f"needs one column '{column}'; a vocabulary table has id, name and types"
+            )
+    # Between tabs a quotation mark may be part of the name, so it is judged cell by cell.
+    tabs = table.separator == "\t"
+    for line, cells in table.rows(quoted=not tabs):
+        with blaming(f"line {line}"):
+            if isinstance(cells, S3casError):
+                raise cells
+            values = (_unquote(cell.strip()) if tabs else cell.strip() for cell in cells)
+            yield _concept(dict(zip(columns, values, strict=False)), without_gz(path).stem)
+
+
+def _concept(row: dict[str, str], default_source: str) -> Concept:
+    if not row.get("id") or not row.get("name"):
+        raise S3casError("the id or the name is empty")
+    cui = row.get("cui") or None
+    if cui and not is_cui(cui):
+        raise S3casError(f"'{cui}' is not a CUI, which is C and seven digits")
+    codes = re.findall(r"[^\s,;|]+", row.get("types", ""))
+    types = tuple(dict.fromkeys(abbreviation(code) for code in codes if code != "UnknownType"))
+    return Concept(row["id"], row["name"], types, (row.get("source") or default_source,), cui=cui)
+
+
+def _unquote(cell: str) -> str:
+    whole = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
+    return whole[1].replace('""', '"').strip() if whole else cell

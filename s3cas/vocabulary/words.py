@@ -1,0 +1,116 @@
+"""Text as the index sees it: words stripped of case, accents, possessives and plurals.
+
+Names and notes go through the same functions. They do not depend on a pipeline's tokens, so a
+stored vocabulary outlives any change of tokenizer.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from zlib import crc32
+
+from s3cas.framework.files import read_words
+
+FUNCTION_WORDS = read_words(Path(__file__).with_name("function_words.txt"))
+_SINGULAR = dict(rule.split(">") for rule in read_words(Path(__file__).with_name("plurals.txt")))
+_LONGEST_ENDING = max(map(len, _SINGULAR))
+
+_HYPHENS = "-\u2010\u2011\u2012\u2013\u2014\u2212"
+# Hyphens, periods and apostrophes are gaps. Other punctuation is a word of its own, so that
+# "chest, pain" is not "chest pain".
+_WORD = re.compile(
+    r"([^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*(?:['’][sS]\b)?"
+    rf"|\d+(?:\.\d+)?|[^\s.'’\u200b\ufeff{_HYPHENS}])"
+)
+_POSSESSIVE = re.compile(r"['’][sS]$")
+_UNDECOMPOSED = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "\xad": None})
+
+SPACE, HYPHEN, PERIOD, BREAK = range(4)
+MAX_ACRONYM = 5
+
+
+def split(text: str) -> list[str]:
+    """Gaps and words by turns, beginning and ending with a gap."""
+    return _WORD.split(text)
+
+
+@lru_cache(maxsize=100_000)
+def fold(word: str) -> str:
+    word = _POSSESSIVE.sub("", word).casefold()
+    if word.isascii():
+        return word
+    letters = unicodedata.normalize("NFKD", word).translate(_UNDECOMPOSED)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def singular(word: str) -> str:
+    """The folded word without its plural ending."""
+    folded = fold(word)
+    if len(word) > 2 and word[-1] == "s" and word[:-1].isalpha() and word[:-1].isupper():
+        return singular(word[:-1])  # MRIs
+    marked = "^" + folded
+    if marked in _SINGULAR:
+        return _SINGULAR[marked]
+    if len(folded) > 3:
+        for length in range(min(len(folded), _LONGEST_ENDING), 0, -1):
+            if folded[-length:] in _SINGULAR:
+                return folded[:-length] + _SINGULAR[folded[-length:]]
+    return folded
+
+
+@lru_cache(maxsize=200_000)
+def word_hash(word: str) -> int:
+    return int.from_bytes(blake2b(singular(word).encode(), digest_size=8).digest(), "little")
+
+
+def spelling(words: Sequence[str]) -> int:
+    """A checksum that keeps plurals apart, to tell an exact match from an inflected one."""
+    return crc32("".join(map(fold, words)).encode())
+
+
+@lru_cache(maxsize=10_000)
+def gap_kind(gap: str) -> int:
+    if gap == ".":
+        return PERIOD
+    if re.fullmatch(rf"[{_HYPHENS[:4]}][ \t]*(?:\r\n?|\n)[ \t]*|[{_HYPHENS[:5]}]", gap):
+        return HYPHEN
+    is_dash = re.search(rf"\s[{_HYPHENS}]|[{_HYPHENS}]{{2}}|\u2014|\.\.", gap)
+    return BREAK if is_dash or len(re.findall(r"\r\n?|\n", gap)) > 1 else SPACE
+
+
+def compounds(words: Sequence[str], links: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """The runs of words that may also be written solid: `pre-eclampsia`, `b.i.d`.
+
+    `links` are the places of the words that follow a bare hyphen or period.
+    """
+    linked = {i for i in links if i and words[i - 1].isalpha() and words[i][0].isalpha()}
+    for place in sorted(linked):
+        if place - 1 in linked:
+            continue
+        stop = place + 1
+        # Beyond letters spelt out, only the first pair is solid: "noninsulin-dependent".
+        while stop in linked and len(words[stop - 1]) == len(words[stop]) == 1:
+            stop += 1
+        yield place - 1, stop
+
+
+def is_acronym(name: str) -> bool:
+    """Whether a name is short and in capitals. One with a digit cannot be mistaken for a word."""
+    stem = _POSSESSIVE.sub("", name).removesuffix("s") if len(name) > 2 else name
+    return (
+        stem.isupper()
+        and sum(map(str.isalpha, stem)) <= MAX_ACRONYM
+        and not any(map(str.isdigit, stem))
+    )
+
+
+def ends_in_possessive(name: str) -> bool:
+    return name.lower().endswith(("'s", "’s", "s'", "s’"))
+
+
+def normal_form(name: str) -> str:
+    """The same string for names that differ only in ways that lookup tolerates."""
+    return " ".join(map(singular, split(name)[1::2]))
