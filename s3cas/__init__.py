@@ -1,1 +1,44 @@
 """Clinical notes in, disambiguated UIMA documents out."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+# The wheel holds the type system, descriptors and readers inside this package. A checkout has
+# them beside it, and they must be found there under the same names.
+_checkout = Path(__file__).parent.parent
+if not (Path(__file__).parent / "descriptors").is_dir():
+    __path__.append(str(_checkout))
+
+# Imported on first use, so that a command loads only what it needs.
+_PUBLIC = {
+    "Annotator": "framework.annotator",
+    "parameter": "framework.annotator",
+    "annotate": "framework.cas",
+    "select": "framework.cas",
+    "read": "framework.corpus",
+    "Document": "framework.documents",
+    "Reader": "framework.documents",
+    "S3casError": "framework.errors",
+    "Pipeline": "framework.pipeline",
+    "load": "framework.pipeline",
+    "run": "framework.runner",
+    "Writer": "framework.writer",
+    "evaluate_senses": "senses.evaluation",
+    "train_schema": "senses.training",
+    "Vocabulary": "vocabulary",
+    "build_vocabulary": "vocabulary.build",
+    "mapping_rows": "writers.tables",
+    "to_xmi": "writers.serializer",
+}
+__all__ = sorted(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 's3cas' has no attribute '{name}'")
+    return getattr(import_module(f"s3cas.{_PUBLIC[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -18,8 +18,6 @@ VARIANT = 880
 """The score of another inflection, or of a plain word where capitals spell an acronym."""
 
 _PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t-]|$|(\w+))")
-_WORD_BEFORE = re.compile(r"(\w+)[ \t,]+$")
-_WORD_AFTER = re.compile(r"[ \t,]+(\w+)")
 
 
 class Hit(NamedTuple):
@@ -94,7 +92,7 @@ class Vocabulary:
             if end > limit or (token_begins is not None and begin not in token_begins):
                 continue
             term = text[begin:end]
-            shouted = term.isupper() and _among_capitals(text, begin, end)
+            shouted = term.isupper() and words.among_capitals(text, begin, end)
             run_on = "," in term and not _ends_phrase(text, end)
             hits, spare = self._hits(term, entries, shouted, run_on)
             if not hits:
@@ -209,16 +207,6 @@ def _read_words(text: str, breaks: Sequence[int]) -> _Words:
         changed[stretch[start]] = True
     kept &= changed[stretch]
     return _Words(*(np.concatenate((a, b[kept])) for a, b in zip(plain, solid, strict=True)))
-
-
-def _among_capitals(text: str, begin: int, end: int) -> bool:
-    """Whether the words around a span are in capitals too, so that its own case says nothing."""
-    around = _WORD_BEFORE.search(text, max(0, begin - 20), begin), _WORD_AFTER.match(text, end)
-    neighbours = [found[1] for found in around if found and found[1].isalpha()]
-    # A neighbour that is an acronym itself, as in "AML, ALL", shows nothing.
-    return all(map(str.isupper, neighbours)) and any(
-        len(word) > 3 or word.lower() in words.FUNCTION_WORDS for word in neighbours
-    )
 
 
 def _ends_phrase(text: str, end: int) -> bool:

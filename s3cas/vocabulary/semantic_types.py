@@ -1,6 +1,6 @@
 """The UMLS semantic types. Inside s3cas a type is its four-letter abbreviation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from s3cas.framework.errors import S3casError
@@ -18,16 +18,29 @@ _BY_CODE = {code.lower(): name for name, tui in TUI.items() for code in (name, t
 UNTYPED = "enty"
 """Entity, the root of the network: true of any concept whose source gives no type."""
 
+# The UMLS types a chemical twice, by structure and by use. In a note the use is what matters.
+_TELLING = ("antb", "vita", "phsu", "horm", "enzy", "rcpt", "imft", "hops", "irda", "bodm", "bacs")
+
+
+def main_type(types: Sequence[str]) -> str:
+    """The one type by which a concept with several is known."""
+    if len(types) == 1:
+        return types[0]
+    return next((name for name in (*_TELLING, *types) if name in types), UNTYPED)
+
+
+def is_type(code: str) -> bool:
+    return code.lower() in _BY_CODE
+
 
 def abbreviation(code: str) -> str:
     """`sosy` for `T184` or `SOSY`."""
-    try:
-        return _BY_CODE[code.lower()]
-    except KeyError:
+    if not is_type(code):
         raise S3casError(
             f"'{code}' is not a semantic type; give a TUI such as T047 or an abbreviation "
             "such as dsyn"
-        ) from None
+        )
+    return _BY_CODE[code.lower()]
 
 
 def expand(codes: Iterable[str]) -> set[str]:

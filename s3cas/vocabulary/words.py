@@ -7,29 +7,39 @@ stored vocabulary outlives any change of tokenizer.
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from zlib import crc32
 
 from s3cas.framework.files import read_words
+from s3cas.framework.store import SHIPPED, open_model
 
 FUNCTION_WORDS = read_words(Path(__file__).with_name("function_words.txt"))
 _SINGULAR = dict(rule.split(">") for rule in read_words(Path(__file__).with_name("plurals.txt")))
 _LONGEST_ENDING = max(map(len, _SINGULAR))
 
-_HYPHENS = "-\u2010\u2011\u2012\u2013\u2014\u2212"
+_HYPHENS = r"\-\u2010-\u2013"
+_DASHES = _HYPHENS + r"\u2014\u2212"
 # Hyphens, periods and apostrophes are gaps. Other punctuation is a word of its own, so that
 # "chest, pain" is not "chest pain".
 _WORD = re.compile(
     r"([^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*(?:['’][sS]\b)?"
-    rf"|\d+(?:\.\d+)?|[^\s.'’\u200b\ufeff{_HYPHENS}])"
+    rf"|\d+(?:\.\d+)?|[^\s.'’\u200b\ufeff{_DASHES}])"
 )
 _POSSESSIVE = re.compile(r"['’][sS]$")
+_WORD_BEFORE = re.compile(r"(\w+)[ \t,]+$")
+_WORD_AFTER = re.compile(r"[ \t,]+(\w+)")
 _UNDECOMPOSED = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "\xad": None})
 
 SPACE, HYPHEN, PERIOD, BREAK = range(4)
 MAX_ACRONYM = 5
+
+
+@cache
+def common_words() -> frozenset[str]:
+    """Everyday and clinical words that are mostly written in lower case, so are not names."""
+    return frozenset(open_model(SHIPPED / "common-words", "word list", 1).lines("words"))
 
 
 def split(text: str) -> list[str]:
@@ -75,9 +85,9 @@ def spelling(words: Sequence[str]) -> int:
 def gap_kind(gap: str) -> int:
     if gap == ".":
         return PERIOD
-    if re.fullmatch(rf"[{_HYPHENS[:4]}][ \t]*(?:\r\n?|\n)[ \t]*|[{_HYPHENS[:5]}]", gap):
+    if re.fullmatch(rf"[{_HYPHENS}][ \t]*(?:\r\n?|\n)[ \t]*|[{_HYPHENS}]", gap):
         return HYPHEN
-    is_dash = re.search(rf"\s[{_HYPHENS}]|[{_HYPHENS}]{{2}}|\u2014|\.\.", gap)
+    is_dash = re.search(rf"\s[{_DASHES}]|[{_DASHES}]{{2}}|\u2014|\.\.", gap)
     return BREAK if is_dash or len(re.findall(r"\r\n?|\n", gap)) > 1 else SPACE
 
 
@@ -104,6 +114,16 @@ def is_acronym(name: str) -> bool:
         stem.isupper()
         and sum(map(str.isalpha, stem)) <= MAX_ACRONYM
         and not any(map(str.isdigit, stem))
+    )
+
+
+def among_capitals(text: str, begin: int, end: int) -> bool:
+    """Whether the words around a span are in capitals too, so that its own case says nothing."""
+    around = _WORD_BEFORE.search(text, max(0, begin - 20), begin), _WORD_AFTER.match(text, end)
+    neighbours = [found[1] for found in around if found and found[1].isalpha()]
+    # A neighbour that is an acronym itself, as in "AML, ALL", shows nothing.
+    return all(map(str.isupper, neighbours)) and any(
+        len(word) > 3 or word.lower() in FUNCTION_WORDS for word in neighbours
     )
 
 

@@ -1,0 +1,95 @@
+"""Telling which columns of an export hold the id, the text, the note type and the line number."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from s3cas.framework.delimited import column_key
+from s3cas.framework.documents import NotNotes, ReadOptions
+from s3cas.framework.errors import S3casError
+
+# For each role, the usual names in tiers. A name in an earlier tier wins; two in one are a tie.
+_USUAL = {
+    "text": (
+        "text notetext reporttext documenttext doctext transcription notecontent notebody fulltext",
+        "note notes report body content narrative document clinicalnote",
+    ),
+    "id": (
+        "noteid documentid docid reportid textid",
+        "notecsnid tiudocumentsid notenumber notekey",
+        "id rowid",
+    ),
+    "type": (
+        "notetype documenttype doctype reporttype",
+        "category noteclass notecategory",
+        "type",
+        "notetitle",
+        "specialty medicalspecialty",
+    ),
+    "line": (
+        "line linenumber linenum lineno linenbr noteline lineid",
+        "seq seqno seqnum sequence sequencenumber part partnumber chunk segment",
+    ),
+}
+_HEADING = re.compile(r"[^\W\d][\w .#()/-]{0,39}|")
+
+
+class Columns(NamedTuple):
+    text: str
+    id: str | None
+    type: str | None
+    line: str | None
+
+
+def expected_keys(options: ReadOptions) -> set[str]:
+    """The keys by which a header row is recognised."""
+    usual = {name for tiers in _USUAL.values() for tier in tiers for name in tier.split()}
+    return usual | {column_key(name) for role in _USUAL if (name := _chosen(options, role))}
+
+
+def choose_columns(header: Sequence[str], options: ReadOptions, sample: Iterable[str]) -> Columns:
+    """Pick the columns. `sample` holds some cells, to tell whether the table has prose at all."""
+    text = _find(header, "text", options, required=False)
+    if text is None:
+        wanted = _chosen(options, "text")
+        problem = f"no column '{wanted}'" if wanted else "no obvious text column"
+        if not any(len(cell.split(None, 2)) > 2 for cell in (*header, *sample)):
+            raise NotNotes(f"{problem}, and no prose in any other{_listing(header)}")
+        raise S3casError(f"{problem}; name it with --text-column{_listing(header)}")
+    others = [name for name in header if name != text]
+    return Columns(text, *(_find(others, role, options) for role in ("id", "type", "line")))
+
+
+def _find(
+    header: Sequence[str], role: str, options: ReadOptions, required: bool = True
+) -> str | None:
+    wanted = _chosen(options, role)
+    if wanted == "":
+        return None
+    if wanted in header:
+        return wanted
+    for tier in [[column_key(wanted)]] if wanted else map(str.split, _USUAL[role]):
+        found = [name for name in header if column_key(name) in tier]
+        if len(found) > 1:
+            raise S3casError(
+                f"{' and '.join(map(repr, found))} could both be the {role} column; "
+                f"choose with --{role}-column"
+            )
+        if found:
+            return found[0]
+    if wanted and required:
+        raise S3casError(f"no column '{wanted}' for --{role}-column{_listing(header)}")
+    return None
+
+
+def _chosen(options: ReadOptions, role: str) -> str | None:
+    return getattr(options, f"{role}_column")
+
+
+def _listing(header: Sequence[str]) -> str:
+    """The columns, unless the row looks like data, which must not be shown."""
+    if header and all(_HEADING.fullmatch(name) and name.count(" ") < 3 for name in header):
+        terse = not any(name.endswith(".") or name[:1].isupper() and " " in name for name in header)
+        if len(header) > 1 and (terse or any(column_key(n).endswith("id") for n in header)):
+            return f" (the columns are {', '.join(header)})"
+    return " (the first row must name the columns)"

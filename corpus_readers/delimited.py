@@ -1,0 +1,42 @@
+"""CSV and TSV exports."""
+
+from collections import Counter
+from pathlib import Path
+
+from s3cas.framework.delimited import SUFFIXES, Table
+from s3cas.framework.errors import S3casError
+
+from .columns import expected_keys
+from .rows import RowReader, Rows
+
+
+class DelimitedReader(RowReader):
+    """One note in each row, or in several numbered rows"""
+
+    suffixes = SUFFIXES
+
+    def header(self, path: Path) -> list[str]:
+        return self._table(path).header
+
+    def rows(self, path: Path) -> Rows:
+        table = self._table(path)
+        names = _distinct(table.header)
+        for line, cells in table.rows():
+            if isinstance(cells, S3casError):
+                yield f"line {line}", cells
+            else:
+                named = zip(names, table.header, cells, strict=False)
+                yield f"line {line}", {name: cell for name, given, cell in named if given or cell}
+
+    def _table(self, path: Path) -> Table:
+        return Table.open(path, expected_keys(self.options), self.options.encoding)
+
+
+def _distinct(header: list[str]) -> list[str]:
+    """Names for columns with a repeated or empty heading, so that their cells are not lost."""
+    seen: Counter[str] = Counter()
+    names = []
+    for number, name in enumerate(header, 1):
+        seen[name] += 1
+        names.append(name if name and seen[name] == 1 else f"{name or 'column'}_{number}")
+    return names

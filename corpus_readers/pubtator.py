@@ -1,0 +1,44 @@
+"""PubTator files: a title, an abstract and their mentions."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from s3cas.framework.documents import Document, Reader, Unreadable
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import check_decoded, open_text
+
+from .labelled import Label, LabelledDocument
+
+_PASSAGE = re.compile(r"[^|\t]+\|[ta]\|(.*)")
+_MENTION = re.compile(r"[^\t]+\t(\d+)\t(\d+)\t[^\t]*\t([^\t]*)\t?(?:UMLS:|MESH:)?([^\t]*)")
+
+
+class PubtatorReader(Reader):
+    """Gold: titles and abstracts, each followed by its mentions"""
+
+    suffixes = (".pubtator",)
+
+    def read(self, path: Path) -> Iterator[Document]:
+        with open_text(path, self.options.encoding) as stream:
+            lines = ((n, line.rstrip("\r\n")) for n, line in enumerate(stream, 1) if line.strip())
+            for identifier, group in groupby(lines, lambda item: re.split(r"[|\t]", item[1])[0]):
+                yield _document(identifier, list(group))
+
+
+def _document(identifier: str, lines: list[tuple[int, str]]) -> Document:
+    passages, labels = [], []
+    for number, line in lines:
+        try:
+            if passage := _PASSAGE.fullmatch(check_decoded(line)):
+                passages.append(passage[1])
+            elif mention := _MENTION.match(line):
+                labels.append(Label(int(mention[1]), int(mention[2]), mention[3], mention[4] or None))
+                if not labels[-1].begin < labels[-1].end < sum(len(p) + 1 for p in passages):
+                    raise S3casError(f"the mention at {mention[1]}-{mention[2]} is outside the text")
+            elif not passages or line.count("\t") != 3:  # Four fields are a relation.
+                raise S3casError("neither a title, an abstract nor a mention")
+        except S3casError as error:
+            return Unreadable(origin=f"line {number}", problem=str(error))
+    return LabelledDocument("\n".join(passages), identifier, origin=f"line {lines[0][0]}", labels=labels)

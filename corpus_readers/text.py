@@ -1,0 +1,38 @@
+"""Plain text files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from s3cas.framework.documents import MAX_CHARACTERS, Document, Reader, check_length
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import check_decoded, open_text, suffix
+
+# These are most likely notes, so they fail by name and are not passed over.
+_DOCUMENTS = (".doc", ".docx", ".odt", ".pdf", ".rtf", ".xls", ".xlsx")
+_SIGNATURES = {"%PDF-": "a PDF", "{\\rtf": "RTF", "PK\3\4": "a ZIP or Office file"}
+_CONTROL = re.compile("[\0-\x08\x0e-\x19]")
+
+
+class TextReader(Reader):
+    """One note in each file"""
+
+    suffixes = (".txt", ".text", ".note", "")
+
+    def accepts(self, path: Path) -> bool:
+        extension = suffix(path)
+        return extension in (*self.suffixes, *_DOCUMENTS) or extension[1:].isdigit()
+
+    def read(self, path: Path) -> Iterator[Document]:
+        with open_text(path, self.options.encoding) as stream:
+            text = stream.read(MAX_CHARACTERS + 1)
+        for signature, kind in _SIGNATURES.items():
+            if text.startswith(signature):
+                raise S3casError(f"is {kind}, not text; save it as plain text or CSV first")
+        if suffix(path) in _DOCUMENTS:
+            raise S3casError(f"{suffix(path)} is not read; save it as plain text or CSV first")
+        head = text[:4096].rstrip("\0")
+        if len(_CONTROL.findall(head)) > 2 + len(head) // 20 and "\0" in head:
+            raise S3casError("holds binary data, or is UTF-16 without a mark (see --encoding)")
+        check_length(len(text))
+        yield Document(check_decoded(text))

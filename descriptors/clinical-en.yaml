@@ -1,0 +1,8 @@
+name: clinical-en
+description: English notes to disambiguated concepts
+language: en
+annotators:
+  - sentences
+  - concepts
+  - features
+  - s3

@@ -1,0 +1,135 @@
+"""Making a cassis CAS and adding to it in bulk.
+
+cassis's own calls cost several microseconds an annotation and a table entry for each character,
+which is most of the time that a whole pipeline may take. These do the same in bulk. They are the
+only code that uses cassis's private parts.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import repeat
+from operator import attrgetter
+from typing import Any
+
+from cassis import Cas, TypeSystem
+from sortedcontainers import SortedKeyList
+
+from s3cas.framework.errors import unknown
+from s3cas.framework.typesystem import full_name
+
+Structure = Any
+"""A cassis feature structure. Its class is made at run time, so checkers cannot see features."""
+
+REVIEWED = "reviewed"
+FORBIDDEN_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+_BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
+
+_TEXT_ORDER = attrgetter("begin", "end", "xmiID")
+_begin, _end = attrgetter("begin"), attrgetter("end")
+
+
+def new_cas(types: TypeSystem, text: str) -> Cas:
+    cas = Cas(types)
+    if not wide_characters(text):
+        cas.get_sofa()._sofaString = text  # Offsets are the same in UTF-16: no table is needed.
+    else:
+        cas.sofa_string = text
+    cas.sofa_mime = "text/plain"
+    return cas
+
+
+def wide_characters(text: str) -> list[int]:
+    """The offsets of the characters that are two units long in UTF-16, and so in Java."""
+    return [] if text.isascii() else [found.start() for found in _BEYOND_BMP.finditer(text)]
+
+
+def annotate(
+    cas: Cas, type_name: str, begins: Sequence[int], ends: Sequence[int], **features: Iterable[Any]
+) -> list[Structure]:
+    """Add one annotation for each span. Each feature is given as a column of values."""
+    cas_type = cas.typesystem.get_type(full_name(type_name))
+    constructor, fields = _constructor(id(cas_type), cas_type)
+    for name in features.keys() - fields:
+        raise unknown(f"{type_name} feature", name, (f.name for f in cas_type.all_features))
+    ids = cas._xmi_id_generator
+    first, ids._next_id = ids._next_id, ids._next_id + len(begins)
+    columns = {
+        "xmiID": range(first, ids._next_id),
+        "sofa": repeat(cas.get_sofa()),
+        "begin": begins,
+        "end": ends,
+        **features,
+    }
+    given = fields[: max(map(fields.index, columns)) + 1]
+    made = list(map(constructor, *(columns.get(name, repeat(None)) for name in given)))
+    if len(made) != len(begins):
+        raise ValueError("a column is shorter than the list of spans")
+    index = cas._current_view.type_index
+    index[cas_type.name] = SortedKeyList([*index[cas_type.name], *made], key=_TEXT_ORDER)
+    return made
+
+
+def select(cas: Cas, type_name: str) -> list[Structure]:
+    """The annotations of a type and its subtypes, in text order."""
+    cas_type = cas.typesystem.get_type(full_name(type_name))
+    found = cas.select(cas_type)
+    return sorted(found, key=_TEXT_ORDER) if any(cas_type.children) else found
+
+
+def offsets(annotations: Sequence[Structure]) -> tuple[list[int], list[int]]:
+    return list(map(_begin, annotations)), list(map(_end, annotations))
+
+
+def arrays(cas: Cas, kind: str, values: Iterable[Iterable[Any]]) -> list[Structure]:
+    """A column of UIMA arrays: `kind` is `FS`, `String` or `Integer`."""
+    cas_type = cas.typesystem.get_type(f"uima.cas.{kind}Array")
+    constructor, _ = _constructor(id(cas_type), cas_type)
+    return list(map(constructor, repeat(None), map(list, values)))
+
+
+def elements(array: Structure | None) -> list[Any]:
+    return (array.elements or []) if array is not None else []
+
+
+def indexed(cas: Cas, type_name: str) -> Sequence[Structure]:
+    """The structures of exactly this type; a subtype is somebody else's."""
+    return cas._current_view.type_index.get(full_name(type_name), ())
+
+
+def unindexed(cas: Cas) -> list[Structure]:
+    """The structures that are only referred to."""
+    members = {structure.xmiID for view in cas.views for structure in view.get_all_fs()}
+    return [structure for structure in cas._find_all_fs() if structure.xmiID not in members]
+
+
+def is_reviewed(structure: Structure) -> bool:
+    return getattr(structure, "method", None) == REVIEWED
+
+
+def drop(cas: Cas, type_name: str) -> None:
+    """Remove the structures of exactly this type, except reviewed ones."""
+    index = cas._current_view.type_index[full_name(type_name)]
+    kept = [structure for structure in index if is_reviewed(structure)]
+    index.clear()
+    index.update(kept)
+
+
+def metadata(cas: Cas) -> Structure:
+    """The document's Metadata, which is added if it has none."""
+    if not indexed(cas, "Metadata"):
+        cas.add(cas.typesystem.get_type(full_name("Metadata"))())
+    return indexed(cas, "Metadata")[0]
+
+
+def next_id(cas: Cas) -> int:
+    return cas._get_next_xmi_id()
+
+
+@lru_cache(maxsize=1024)
+def _constructor(_identity: int, cas_type: Any) -> tuple[type, list[str]]:
+    """A type's class and its arguments in order. Types of two type systems compare equal, so the
+    identity is part of the cache key."""
+    constructor = type(cas_type())
+    return constructor, [field.name for field in constructor.__attrs_attrs__]  # type: ignore[attr-defined]

@@ -1,0 +1,120 @@
+"""Files and folders of mixed formats as one stream of documents, each with its own name."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from s3cas.framework.documents import Document, NotNotes, Reader, ReadOptions, Unreadable
+from s3cas.framework.errors import S3casError, explain
+from s3cas.framework.files import suffix, without_gz
+from s3cas.framework.naming import Names
+from s3cas.framework.plugins import plugin, registered
+
+log = logging.getLogger(__name__)
+
+Inputs = str | Path | Iterable[str | Path]
+_SHOWN = 5
+
+
+def read(inputs: Inputs, **options: Any) -> "Corpus":
+    """The documents in files and folders. The options are those of `ReadOptions`."""
+    return Corpus(inputs, ReadOptions(**options))
+
+
+class Corpus:
+    def __init__(self, inputs: Inputs, options: ReadOptions) -> None:
+        single = isinstance(inputs, str | Path)
+        self.inputs = [Path(inputs)] if single else list(map(Path, inputs))  # type: ignore[arg-type]
+        for path in self.inputs:
+            if not path.exists():
+                raise S3casError(f"{path}: no such file or folder")
+        self.excluded: Path | None = None
+        """The output folder, which is not read even if it lies within an input."""
+        self._readers: dict[str, Reader] = {
+            name: plugin("reader", name)(options) for name in registered("reader")
+        }
+
+    def __iter__(self) -> Iterator[Document]:
+        names = Names()
+        passed_over: Counter[str] = Counter()
+        for path, relative in self._files():
+            try:
+                for document in self._reader(path).read(path):
+                    _identify(document, path, relative, names)
+                    yield document
+            except Exception as error:
+                if isinstance(error, NotNotes) and path not in self.inputs:
+                    passed_over[str(error)] += 1
+                    if passed_over[str(error)] <= _SHOWN:
+                        log.warning(f"{path}: passed over: {error}")
+                else:
+                    yield Unreadable(origin=str(path), problem=explain(error))
+        for reason, count in passed_over.items():
+            if count > _SHOWN:
+                log.warning(f"{count - _SHOWN} more files passed over: {reason}")
+        if names.repeats:
+            log.warning(f"{names.repeats} documents share a name with another and got ~2, ~3 added")
+
+    def may_be_annotated(self) -> bool:
+        annotated = [reader for reader in self._readers.values() if reader.annotated]
+        return any(suffix(path) in r.suffixes for path, _ in self._files() for r in annotated)
+
+    def _reader(self, path: Path) -> Reader:
+        if path.is_dir():
+            os.scandir(path).close()  # A folder gets here only if it could not be listed.
+        if path not in self.inputs and path.exists() and not path.is_file():
+            raise NotNotes("not a regular file")
+        for reader in self._readers.values():
+            if reader.accepts(path):
+                return reader
+        if path in self.inputs and suffix(path) not in (".xml", ".json"):
+            return self._readers["text"]
+        raise NotNotes(f"not a known kind of {suffix(path)} file; `s3cas describe` lists the formats")
+
+    def _files(self) -> Iterator[tuple[Path, PurePosixPath]]:
+        """Each file once, with its place in the output folder."""
+        roots = {path.resolve(): path for path in self.inputs}
+        several = sum(map(Path.is_dir, roots)) > 1
+        for resolved, path in roots.items():
+            if any(parent in roots for parent in resolved.parents) and path.is_dir():
+                continue
+            if path.is_dir():
+                yield from self._walk(path, PurePosixPath(resolved.name if several else ""), set())
+            elif not any(parent in roots for parent in resolved.parents):
+                yield path, PurePosixPath(path.name)
+
+    def _walk(
+        self, folder: Path, relative: PurePosixPath, visited: set[Path]
+    ) -> Iterator[tuple[Path, PurePosixPath]]:
+        resolved = folder.resolve()
+        if resolved in visited or resolved == self.excluded:
+            return
+        visited.add(resolved)
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError:
+            yield folder, relative
+            return
+        for entry in entries:
+            path = folder / entry.name
+            if entry.name.startswith((".", "~$")) or entry.name in ("__MACOSX", "Thumbs.db"):
+                continue
+            if entry.is_dir():
+                yield from self._walk(path, relative / entry.name, visited)
+            elif not is_typesystem_file(path):
+                yield path, relative / entry.name
+
+
+def is_typesystem_file(path: Path) -> bool:
+    return "typesystem" in path.name.lower() and suffix(path) == ".xml"
+
+
+def _identify(document: Document, path: Path, relative: PurePosixPath, names: Names) -> None:
+    document.origin = f"{path}, {document.origin}" if document.origin else str(path)
+    if not isinstance(document, Unreadable):
+        stem = without_gz(path).stem if suffix(path)[1:].isalpha() else without_gz(path).name
+        document.name = names.claim([*relative.parent.parts, document.id or stem])
+        document.id = document.id or str(relative.parent / stem)

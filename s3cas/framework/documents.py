@@ -1,0 +1,102 @@
+"""The reader contract: a file becomes documents, which become CASes in a worker."""
+
+import codecs
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import suffix
+from s3cas.framework.typesystem import full_name, typesystem
+
+MAX_CHARACTERS = 5_000_000
+
+
+@dataclass
+class Document:
+    """A note as plain data, since a CAS cannot be sent to a worker."""
+
+    text: str
+    id: str = ""
+    """Left empty by a reader whose file is one note, which is then named after the file."""
+    note_type: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    origin: str = ""
+    """Where it was read, for messages."""
+    name: str = ""
+    """Its path in the output folder, without extension. Unique within a run."""
+    typesystem: Path | None = None
+    """The file that declares its foreign types."""
+
+    def to_cas(self, *plugin_types: Path) -> Cas:
+        check_length(len(self.text))
+        text, replaced = cases.FORBIDDEN_IN_XML.subn(" ", self.text)
+        cas = cases.new_cas(typesystem(*plugin_types), text)
+        about = cases.metadata(cas)
+        about.documentId, about.noteType = self.id or None, self.note_type
+        about.replacedCharacters = replaced or None
+        if self.columns:
+            column = cas.typesystem.get_type(full_name("Column"))
+            cells = [column(name=name, value=value) for name, value in self.columns.items()]
+            cas.add_all(cells)
+            [about.columns] = cases.arrays(cas, "FS", [cells])
+        return cas
+
+
+@dataclass
+class Unreadable(Document):
+    """Stands for a file or row that could not be read, so that it fails in its turn."""
+
+    text: str = ""
+    problem: str = ""
+
+    def to_cas(self, *plugin_types: Path) -> Cas:
+        raise S3casError(self.problem)
+
+
+class NotNotes(S3casError):
+    """A file holds no notes. Found in a folder it is passed over; named by the user it fails."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str | None = None
+    id_column: str | None = None
+    text_column: str | None = None
+    type_column: str | None = None
+    line_column: str | None = None
+    typesystem: str | Path | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise S3casError(f"unknown encoding '{self.encoding}'; try cp1252 or utf-16-le") from None
+
+
+@dataclass
+class Reader(ABC):
+    """Subclass this and register it under the entry point group `s3cas.readers`."""
+
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    annotated: ClassVar[bool] = False
+    """Whether its documents may come with annotations, which then count as provided."""
+
+    options: ReadOptions
+
+    def accepts(self, path: Path) -> bool:
+        return suffix(path) in self.suffixes
+
+    @abstractmethod
+    def read(self, path: Path) -> Iterator[Document]:
+        """Stream the documents. Yield `Unreadable` for a bad one; raise for a bad file."""
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise S3casError(f"the note is longer than the limit of {MAX_CHARACTERS:,} characters")

@@ -1,0 +1,144 @@
+"""Doing one task on many documents, here or in worker processes, keeping their order."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from typing import Any
+
+from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError, explain
+from s3cas.framework.pipeline import collector_paused
+
+Task = Callable[[Document], Any]
+
+_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 32, 100_000
+_task: Task
+
+
+@dataclass(frozen=True)
+class Failure:
+    problem: str
+
+
+def attempt_all(task: Task, documents: Iterable[Document], jobs: int) -> Iterator[tuple[Document, Any]]:
+    """Each document with the task's result or a Failure. `jobs` 0 means one for each core."""
+    if jobs < 0:
+        raise S3casError(f"the number of workers must be 0 (all cores) or more, not {jobs}")
+    jobs = jobs or os.cpu_count() or 1
+    if jobs == 1:
+        return ((document, _attempt(task, document)) for document in documents)
+    return _in_workers(task, documents, jobs)
+
+
+def _attempt(task: Task, document: Document) -> Any:
+    try:
+        with collector_paused():
+            return task(document)
+    except Exception as error:
+        return Failure(explain(error))
+
+
+def _in_workers(task: Task, documents: Iterable[Document], jobs: int) -> Iterator[tuple[Document, Any]]:
+    batches = _batches(documents)
+    pending: deque[tuple[list[Document], Future[list[Any]]]] = deque()
+    pool = _Pool(task, jobs)
+    try:
+        while True:
+            # A bounded queue keeps memory flat however fast the reader is.
+            while len(pending) < 3 * jobs and (batch := next(batches, None)):
+                pending.append((batch, pool.submit(batch)))
+            if not pending:
+                return
+            batch, future = pending.popleft()
+            if isinstance(future.exception(), BrokenProcessPool):
+                pool.wait(future for _, future in pending)
+                yield from ((document, pool.alone(document)) for document in batch)
+            else:
+                yield from zip(batch, future.result(), strict=True)
+    finally:
+        pool.close()
+
+
+class _Pool:
+    """A process pool that outlives the death of a worker."""
+
+    def __init__(self, task: Task, jobs: int) -> None:
+        self._task, self._jobs = task, jobs
+        self._executor = self._start()
+
+    def submit(self, batch: list[Document]) -> Future[list[Any]]:
+        try:
+            return self._executor.submit(_work, batch)
+        except BrokenProcessPool:
+            self.close()
+            self._executor = self._start()
+            if self._executor.submit(_work, []).exception():
+                raise S3casError(
+                    "the workers cannot start. In a script, start the run under "
+                    '`if __name__ == "__main__":`'
+                ) from None
+            return self._executor.submit(_work, batch)
+
+    def wait(self, futures: Iterable[Future[list[Any]]]) -> None:
+        for future in futures:
+            future.exception()
+
+    def alone(self, document: Document) -> Any:
+        """Try a document with nothing else running, so that only a guilty one fails."""
+        future = self.submit([document])
+        if isinstance(future.exception(), BrokenProcessPool):
+            return Failure("its worker died twice; it may have run out of memory")
+        return future.result()[0]
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+
+    def _start(self) -> ProcessPoolExecutor:
+        # Forking is unsafe beside threads and absent on Windows.
+        context = multiprocessing.get_context("spawn")
+        return ProcessPoolExecutor(self._jobs, context, _begin, (_Quietly(), self._task))
+
+
+class _Quietly:
+    """Silences a worker as it arrives, before the task after it loads its models and repeats
+    what the main process has already said."""
+
+    def __reduce__(self) -> tuple[Callable[[], None], tuple[()]]:
+        return logging.disable, ()
+
+
+def _begin(_: None, task: Task) -> None:
+    global _task
+    _task = task
+    logging.disable(logging.NOTSET)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process decides how to stop.
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(batch: list[Document]) -> list[Any]:
+    return [_attempt(_task, document) for document in batch]
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, characters = [], 0
+    for document in documents:
+        batch.append(document)
+        characters += len(document.text)
+        if len(batch) == _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,76 @@
+"""Dotted short forms and acronyms, and the long forms that the note itself gives them."""
+
+import re
+
+from s3cas.segmentation.tokens import Tokens
+from s3cas.vocabulary.words import FUNCTION_WORDS, among_capitals, common_words
+
+_ACRONYM = re.compile(r"(?=.{2,7}$)[a-z]?[A-Z][a-z\d]{0,2}(?:[A-Z][a-z]?\d*)+[a-z]?")
+_ROMAN = re.compile(r"I{2,3}|VI{1,3}|XI{1,3}")
+
+
+def abbreviations(text: str, tokens: Tokens) -> list[tuple[int, str | None]]:
+    """The place of each abbreviation, and its long form if the note defines it anywhere."""
+    words = tokens.words
+    # Each distinct word is judged once; only a word that is also plain English needs its context.
+    suspects = {word for word in set(words) if _is_dotted(word) or _looks_like_acronym(word)}
+    places = [
+        place
+        for place, word in enumerate(words)
+        if word in suspects and not _is_plain_word(text, tokens, place)
+    ]
+    definitions: dict[str, str] = {}
+    for place in places:
+        if words[place] not in definitions and (long_form := _definition(text, tokens, place)):
+            definitions[words[place]] = long_form
+    return [(place, definitions.get(words[place])) for place in places]
+
+
+def _is_dotted(word: str) -> bool:
+    return "." in word and word[0].isalpha() and "/" not in word
+
+
+def _looks_like_acronym(word: str) -> bool:
+    return not word.islower() and bool(_ACRONYM.fullmatch(word)) and not _ROMAN.fullmatch(word)
+
+
+def _is_plain_word(text: str, tokens: Tokens, place: int) -> bool:
+    """Whether the capitals are those of a heading or of emphasis."""
+    word = tokens.words[place]
+    if word.lower() not in common_words():
+        return False
+    heading = tokens.words[place + 1 : place + 2] == [":"] and len(word) > 2
+    return len(word) > 4 or heading or among_capitals(text, tokens.begins[place], tokens.ends[place])
+
+
+def _definition(text: str, tokens: Tokens, place: int) -> str | None:
+    """The long form in `long form (LF)` or `LF (long form)`."""
+    words = tokens.words
+    letters = [letter for letter in words[place].removesuffix("s").lower() if letter.isalnum()]
+    reach = min(len(letters) + 5, 2 * len(letters) + 1)
+    if place > 1 and words[place - 1] == "(" and words[place + 1 : place + 2] in ([")"], [";"], [","]):
+        stop = place - 1
+        starts = range(stop - 1, max(stop - 1 - reach, -1), -1)
+    elif words[place + 1 : place + 2] == ["("] and ")" in (inside := words[place + 2 : place + 3 + reach]):
+        stop = place + 2 + inside.index(")")
+        starts = range(place + 2, min(place + 3, stop))
+    else:
+        return None
+    options = []
+    for start in starts:
+        phrase = [word.lower() for word in words[start:stop]]
+        if not (phrase[0][0].isalnum() or phrase[0] in ("-", "/", "'s")):
+            break
+        if phrase[0][0] == letters[0] and phrase[0] not in FUNCTION_WORDS:
+            initials = _spelt_by("".join(word[0] for word in phrase), letters)
+            if initials or (_spelt_by("".join(phrase), letters) and len("".join(phrase)) > len(letters) + 1):
+                options.append((not initials, stop - start, start))
+    if not options:
+        return None
+    # Initials outrank inner letters, so MM is "mitral murmur" and not "murmur".
+    return " ".join(text[tokens.begins[min(options)[2]] : tokens.ends[stop - 1]].split())
+
+
+def _spelt_by(source: str, letters: list[str]) -> bool:
+    remaining = iter(source)
+    return all(letter in remaining for letter in letters)

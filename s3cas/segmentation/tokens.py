@@ -1,0 +1,54 @@
+"""Text to tokens. Hyphens and clitics are split off; numbers, dates and dotted forms are not."""
+
+import re
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+_LETTER = r"[^\W\d_]"
+_CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
+_TOKEN = re.compile(
+    rf"""(
+      [a-z]{{2,}}(?![\w'’:\u0300-\u036f\xad])              # most tokens, so it is tried first
+    | (?:{_LETTER}|Ph)(?:\.{_LETTER}(?![\w'’-]))+\.?       # b.i.d.
+    | https?://[^\s<>"]*[\w/]
+    | {_LETTER}[^\W_]*(?:[\u0300-\u036f\xad]+[^\W_]*|['’](?!{_CLITIC}){_LETTER}+)*
+    | (?<![\w.])\.\d+
+    | \d+(?:[.:/]\d+|,\d{{3}}(?!\d))*(?:(?:st|nd|rd|th)\b)?  # 1,200  38.4  120/80  2nd
+    | (?<=\w)['’]{_CLITIC}
+    | \[\*\*[^\]\n]{{0,80}}\]                              # a de-identification placeholder
+    | \.{{2,}} | -{{2,}} | _+ | ={{2,}} | \*{{2,}}
+    | [^\s\u200b\ufeff]
+    )""",
+    re.VERBOSE,
+)
+
+
+class Tokens(NamedTuple):
+    words: list[str]
+    gaps: list[str]
+    """The white space before each token, and one more after the last."""
+    begins: list[int]
+    ends: list[int]
+
+
+def tokenize(text: str) -> Tokens:
+    pieces = _TOKEN.split(text)
+    offsets = list(accumulate(map(len, pieces)))
+    return Tokens(pieces[1::2], pieces[::2], offsets[:-1:2], offsets[1::2])
+
+
+def attach_periods(tokens: Tokens, periods: list[int]) -> Tokens:
+    """Make the periods at these places, in rising order, part of the token before."""
+    if not periods:
+        return tokens
+    words, gaps, begins, ends = (list(column) for column in tokens)
+    for place in periods:
+        words[place - 1] += "."
+        ends[place - 1] += 1
+    bounds = list(zip([-1, *periods], [*periods, None], strict=True))
+    return Tokens(
+        *(
+            list(chain.from_iterable(column[after + 1 : stop] for after, stop in bounds))
+            for column in (words, gaps, begins, ends)
+        )
+    )

@@ -1,0 +1,1 @@
+"""Choosing among rival concepts: the Sublanguage Semantic Schema of Patterson (2012)."""

@@ -1,0 +1,117 @@
+"""The `features` annotator: Patterson's term rules and tests of unambiguity (section 4.2.1.1)."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import attrgetter
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.annotator import Annotator
+from s3cas.framework.cas import Structure
+from s3cas.vocabulary.semantic_types import main_type
+from s3cas.vocabulary.words import FUNCTION_WORDS
+
+SINGLE, IDENTICAL, BEST_SCORE, SAME_TYPE = (
+    "single-candidate",
+    "identical-match",
+    "best-score",
+    "same-type",
+)
+SETTLED = (SINGLE, IDENTICAL, BEST_SCORE)
+"""The tests that settle the concept. SAME_TYPE settles the type only."""
+
+# MetaMap's syntax types and lexical categories, then the Penn tags, of supporting tokens.
+_SUPPORTING = frozenset(
+    {"aux", "compl", "conj", "det", "modal", "prep", "pron", "punc"}
+    | {"CC", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "TO", "WDT", "WP", "WP$"}
+)
+_span = attrgetter("begin", "end")
+
+
+@dataclass
+class Features(Annotator):
+    """Groups candidates into terms that do not overlap, and tells which terms are unambiguous."""
+
+    reads = ("Token", "Candidate")
+    writes = ("Term",)
+
+    def process(self, cas: Cas) -> None:
+        candidates = cases.select(cas, "Candidate")
+        if any(map(attrgetter("fragments"), candidates)):
+            candidates = list(_contiguous(cas, candidates))
+        groups = _longest_from_right([list(group) for _, group in groupby(candidates, _span)])
+        groups = [group if len(group) == 1 else _ranked(group) for group in groups]
+        verdicts = list(map(_verdict, groups))
+        cases.annotate(
+            cas,
+            "Term",
+            *cases.offsets([group[0] for group in groups]),
+            candidates=cases.arrays(cas, "FS", groups),
+            test=[test for test, _ in verdicts],
+            semanticType=[semantic_type for _, semantic_type in verdicts],
+        )
+
+
+def unambiguity(
+    scores: Sequence[int], types: Sequence[Sequence[str]]
+) -> tuple[str | None, str | None]:
+    """The test that candidates, best score first, pass, and their type; or neither."""
+    if len(scores) == 1:
+        return SINGLE, main_type(types[0])
+    if scores[0] == 1000 > scores[1]:
+        return IDENTICAL, main_type(types[0])
+    if scores[0] > 900 >= scores[1] or scores[0] > 800 >= scores[1]:
+        return BEST_SCORE, main_type(types[0])
+    shared = [name for name in types[0] if all(name in others for others in types[1:])]
+    return (SAME_TYPE, main_type(shared)) if shared else (None, None)
+
+
+def score(candidate: Structure) -> int:
+    """A candidate that another tool left unscored is as good as any."""
+    return 1000 if candidate.score is None else candidate.score
+
+
+def _verdict(group: Sequence[Structure]) -> tuple[str | None, str | None]:
+    if len(group) == 1:
+        return SINGLE, main_type(cases.elements(group[0].semanticTypes))
+    return unambiguity(list(map(score, group)), [cases.elements(c.semanticTypes) for c in group])
+
+
+def _ranked(group: list[Structure]) -> list[Structure]:
+    """Best score first, and each concept once."""
+    best: dict[str, Structure] = {}
+    for candidate in sorted(group, key=score, reverse=True):
+        best.setdefault(candidate.conceptId, candidate)
+    return list(best.values())
+
+
+def _longest_from_right(groups: list[list[Structure]]) -> list[list[Structure]]:
+    if all(left[0].end <= right[0].begin for left, right in pairwise(groups)):
+        return groups
+    chosen: list[list[Structure]] = []
+    for group in sorted(groups, key=lambda group: (-group[0].end, group[0].begin)):
+        if not chosen or group[0].end <= chosen[-1][0].begin:
+            chosen.append(group)
+    return chosen[::-1]
+
+
+def _contiguous(cas: Cas, candidates: list[Structure]) -> Iterator[Structure]:
+    """Those with nothing but supporting tokens between their fragments."""
+    tokens, text = cases.select(cas, "Token"), cas.sofa_string
+    begins, _ = cases.offsets(tokens)
+    for candidate in candidates:
+        between = (
+            token
+            for left, right in pairwise(cases.elements(candidate.fragments))
+            for token in tokens[bisect_left(begins, left.end) : bisect_left(begins, right.begin)]
+        )
+        if all(_is_supporting(token, text[token.begin : token.end]) for token in between):
+            yield candidate
+
+
+def _is_supporting(token: Structure, word: str) -> bool:
+    tagged = token.pos in _SUPPORTING or token.syntaxType in _SUPPORTING
+    return tagged or word.lower() in FUNCTION_WORDS or not any(map(str.isalnum, word))

@@ -1,0 +1,45 @@
+"""One XMI file for each document, and one type system for them all."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cassis import Cas
+from lxml import etree
+
+from s3cas.framework.documents import Document
+from s3cas.framework.files import write_whole
+from s3cas.framework.typesystem import FILE_NAME, merged_description
+from s3cas.framework.writer import Writer
+from s3cas.writers.serializer import to_xmi
+
+
+class XmiWriter(Writer):
+    """OUT/<document>.xmi and OUT/TypeSystem.xml"""
+
+    pattern = "*.xmi"
+
+    def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
+        super().__init__(folder, plugin_types)
+        self._declared: set[Path] = set()
+        self._declare(plugin_types)
+
+    @staticmethod
+    def render(cas: Cas, name: str) -> bytes:
+        return to_xmi(cas)
+
+    def write(self, document: Document, rendered: bytes) -> None:
+        if document.typesystem and document.typesystem not in self._declared:
+            self._declare([document.typesystem])
+            self._declared.add(document.typesystem)
+        path = self.folder / f"{document.name}.xmi"
+        if "/" in document.name:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with write_whole(path) as stream:
+            stream.write(rendered)
+
+    def _declare(self, files: Sequence[Path]) -> None:
+        """Add to the folder's type system, which files of an earlier run may still need."""
+        path = self.folder / FILE_NAME
+        merged = merged_description([path, *files] if path.exists() else files)
+        with write_whole(path) as stream:
+            stream.write(etree.tostring(merged, encoding="UTF-8", xml_declaration=True) + b"\n")
