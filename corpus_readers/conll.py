@@ -54,4 +54,6 @@ def _document(identifier: str, lines: list[tuple[int, str]]) -> Iterator[Documen
         if position != "O":
             labels.append(Label(labels.pop().begin if continues else end - len(token), end, kind))
     if pieces:
-        yield LabelledDocument("".join(pieces), identifier, origin=f"line {lines[0][0]}", labels=labels)
+        yield LabelledDocument(
+            "".join(pieces), identifier, origin=f"line {lines[0][0]}", labels=labels
+        )

@@ -34,11 +34,17 @@ def _document(identifier: str, lines: list[tuple[int, str]]) -> Document:
             if passage := _PASSAGE.fullmatch(check_decoded(line)):
                 passages.append(passage[1])
             elif mention := _MENTION.match(line):
-                labels.append(Label(int(mention[1]), int(mention[2]), mention[3], mention[4] or None))
+                labels.append(
+                    Label(int(mention[1]), int(mention[2]), mention[3], mention[4] or None)
+                )
                 if not labels[-1].begin < labels[-1].end < sum(len(p) + 1 for p in passages):
-                    raise S3casError(f"the mention at {mention[1]}-{mention[2]} is outside the text")
+                    raise S3casError(
+                        f"the mention at {mention[1]}-{mention[2]} is outside the text"
+                    )
             elif not passages or line.count("\t") != 3:  # Four fields are a relation.
                 raise S3casError("neither a title, an abstract nor a mention")
         except S3casError as error:
             return Unreadable(origin=f"line {number}", problem=str(error))
-    return LabelledDocument("\n".join(passages), identifier, origin=f"line {lines[0][0]}", labels=labels)
+    return LabelledDocument(
+        "\n".join(passages), identifier, origin=f"line {lines[0][0]}", labels=labels
+    )

@@ -74,7 +74,9 @@ class XmiDocument(Document):
                 raise S3casError(f"{error.message} Please {_REMEDY}") from None
             except UserWarning as warning:
                 offset = re.findall(r"-?\d+", str(warning))[0]
-                raise S3casError(f"offset {offset} is outside the text or splits a character") from None
+                raise S3casError(
+                    f"offset {offset} is outside the text or splits a character"
+                ) from None
             except (KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
                 feature = re.search(r"keyword argument ('\w+')", str(error))
                 if feature:

@@ -21,6 +21,10 @@ def build(data: Path, out: Path) -> None:
         small.update({words.fold(word) for word in found if word.islower()})
         capitalised.update({words.fold(word) for word in found if word.istitle()})
     # A name is nearly always capitalised; a word that opens many sentences is still often small.
-    common = {w for w, n in small.items() if n >= MIN_DOCUMENTS and 3 * n >= capitalised[w] or n >= 20}
+    common = {
+        w for w, n in small.items() if n >= MIN_DOCUMENTS and 3 * n >= capitalised[w] or n >= 20
+    }
     details = {"trained_on": "MTSamples (four fifths) and MedMentions (train)"}
-    save_model(out, "word list", 1, details, {"words": pack_lines(sorted(common | words.FUNCTION_WORDS))})
+    save_model(
+        out, "word list", 1, details, {"words": pack_lines(sorted(common | words.FUNCTION_WORDS))}
+    )

@@ -40,6 +40,11 @@
           <rangeTypeName>uima.cas.StringArray</rangeTypeName>
         </featureDescription>
         <featureDescription>
+          <name>sublanguage</name>
+          <description>The note type whose part of the schema was used, if it has parts.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
           <name>replacedCharacters</name>
           <description>How many characters that XML forbids became spaces.</description>
           <rangeTypeName>uima.cas.Integer</rangeTypeName>

@@ -132,4 +132,4 @@ def _constructor(_identity: int, cas_type: Any) -> tuple[type, list[str]]:
     """A type's class and its arguments in order. Types of two type systems compare equal, so the
     identity is part of the cache key."""
     constructor = type(cas_type())
-    return constructor, [field.name for field in constructor.__attrs_attrs__]  # type: ignore[attr-defined]
+    return constructor, [field.name for field in constructor.__attrs_attrs__]

@@ -72,7 +72,9 @@ class Corpus:
                 return reader
         if path in self.inputs and suffix(path) not in (".xml", ".json"):
             return self._readers["text"]
-        raise NotNotes(f"not a known kind of {suffix(path)} file; `s3cas describe` lists the formats")
+        raise NotNotes(
+            f"not a known kind of {suffix(path)} file; `s3cas describe` lists the formats"
+        )
 
     def _files(self) -> Iterator[tuple[Path, PurePosixPath]]:
         """Each file once, with its place in the output folder."""

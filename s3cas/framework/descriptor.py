@@ -32,11 +32,15 @@ class Descriptor:
     """Each annotator, in order, with a checked value for every parameter."""
 
 
-def read_descriptor(pipeline: str | Path, settings: Mapping[str, Any] | None = None) -> Descriptor:
+def read_descriptor(
+    pipeline: str | Path,
+    settings: Mapping[str, Any] | None = None,
+    defaults: Mapping[str, Any] | None = None,
+) -> Descriptor:
     """Read a file or a shipped pipeline.
 
     `settings` outrank it. Their keys are `annotator.parameter`, or a bare parameter for every
-    annotator that has it.
+    annotator that has it. `defaults` stand in for the annotators' own.
     """
     path = Path(pipeline)
     if not path.is_file():
@@ -54,7 +58,8 @@ def read_descriptor(pipeline: str | Path, settings: Mapping[str, Any] | None = N
         with blaming(f"{pipeline}: {name}"):
             for declared in _parameters(name).values():
                 if declared.name not in values:
-                    values[declared.name] = _default(declared, language)
+                    given = (defaults or {}).get(declared.name)
+                    values[declared.name] = given or _default(declared, language)
     description = str(content.get("description") or "")
     return Descriptor(str(content.get("name") or path.stem), description, language, annotators)
 
@@ -63,7 +68,7 @@ class _Loader(yaml.SafeLoader):
     """Refuses a repeated key, of which PyYAML keeps the last, and aliases, which can explode."""
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
             raise S3casError("YAML aliases (*name) are not supported")
         return super().compose_node(parent, index)
 
@@ -112,7 +117,8 @@ def _annotators(entries: Any, base: Path) -> dict[str, dict[str, Any]]:
         plugin("annotator", name)
         with blaming(name):
             annotators[name] = {
-                key: _declared(name, key).check(value, base) for key, value in (values or {}).items()
+                key: _declared(name, key).check(value, base)
+                for key, value in (values or {}).items()
             }
     return annotators
 

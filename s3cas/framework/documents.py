@@ -76,7 +76,9 @@ class ReadOptions:
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:
-            raise S3casError(f"unknown encoding '{self.encoding}'; try cp1252 or utf-16-le") from None
+            raise S3casError(
+                f"unknown encoding '{self.encoding}'; try cp1252 or utf-16-le"
+            ) from None
 
 
 @dataclass

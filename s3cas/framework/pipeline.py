@@ -28,7 +28,9 @@ def load(
     settings: Mapping[str, Any] | None = None,
 ) -> "Pipeline":
     """Load a shipped pipeline or a descriptor file. `settings` are `{"s3.rule": "paper"}`."""
-    return Pipeline(read_descriptor(pipeline, gather(settings, vocabulary=vocabulary, schema=schema)))
+    return Pipeline(
+        read_descriptor(pipeline, gather(settings, vocabulary=vocabulary, schema=schema))
+    )
 
 
 def gather(settings: Mapping[str, Any] | None, **shortcuts: Any) -> dict[str, Any]:

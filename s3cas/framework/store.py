@@ -75,7 +75,7 @@ def open_model(folder: Path, kind: str, version: int) -> Stored:
     if not (folder / MANIFEST).is_file():
         problem = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
         raise S3casError(f"{folder} is not a built {kind}: {problem}")
-    manifest = _read_manifest(folder)
+    manifest = read_manifest(folder)
     if not manifest:
         raise S3casError(f"{folder} is damaged: its {MANIFEST} cannot be read")
     if manifest["kind"] != kind:
@@ -92,7 +92,7 @@ def check_target(folder: Path, kind: str) -> None:
     """Refuse to replace anything but an empty folder or a model of this kind alone."""
     if not folder.exists():
         return
-    manifest = _read_manifest(folder)
+    manifest = read_manifest(folder)
     ours = set()
     if manifest.get("kind") == kind:
         ours = {MANIFEST, *(entry["file"] for entry in manifest["arrays"].values())}
@@ -136,7 +136,7 @@ def save_model(
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
+def read_manifest(folder: Path) -> dict[str, Any]:
     """The manifest, or nothing if it is absent or not ours."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())

@@ -27,7 +27,9 @@ class Failure:
     problem: str
 
 
-def attempt_all(task: Task, documents: Iterable[Document], jobs: int) -> Iterator[tuple[Document, Any]]:
+def attempt_all(
+    task: Task, documents: Iterable[Document], jobs: int
+) -> Iterator[tuple[Document, Any]]:
     """Each document with the task's result or a Failure. `jobs` 0 means one for each core."""
     if jobs < 0:
         raise S3casError(f"the number of workers must be 0 (all cores) or more, not {jobs}")
@@ -45,7 +47,9 @@ def _attempt(task: Task, document: Document) -> Any:
         return Failure(explain(error))
 
 
-def _in_workers(task: Task, documents: Iterable[Document], jobs: int) -> Iterator[tuple[Document, Any]]:
+def _in_workers(
+    task: Task, documents: Iterable[Document], jobs: int
+) -> Iterator[tuple[Document, Any]]:
     batches = _batches(documents)
     pending: deque[tuple[list[Document], Future[list[Any]]]] = deque()
     pool = _Pool(task, jobs)
@@ -114,7 +118,7 @@ class _Quietly:
         return logging.disable, ()
 
 
-def _begin(_: None, task: Task) -> None:
+def _begin(_: object, task: Task) -> None:
     global _task
     _task = task
     logging.disable(logging.NOTSET)

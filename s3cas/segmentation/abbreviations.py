@@ -40,7 +40,9 @@ def _is_plain_word(text: str, tokens: Tokens, place: int) -> bool:
     if word.lower() not in common_words():
         return False
     heading = tokens.words[place + 1 : place + 2] == [":"] and len(word) > 2
-    return len(word) > 4 or heading or among_capitals(text, tokens.begins[place], tokens.ends[place])
+    return (
+        len(word) > 4 or heading or among_capitals(text, tokens.begins[place], tokens.ends[place])
+    )
 
 
 def _definition(text: str, tokens: Tokens, place: int) -> str | None:
@@ -48,10 +50,16 @@ def _definition(text: str, tokens: Tokens, place: int) -> str | None:
     words = tokens.words
     letters = [letter for letter in words[place].removesuffix("s").lower() if letter.isalnum()]
     reach = min(len(letters) + 5, 2 * len(letters) + 1)
-    if place > 1 and words[place - 1] == "(" and words[place + 1 : place + 2] in ([")"], [";"], [","]):
+    if (
+        place > 1
+        and words[place - 1] == "("
+        and words[place + 1 : place + 2] in ([")"], [";"], [","])
+    ):
         stop = place - 1
         starts = range(stop - 1, max(stop - 1 - reach, -1), -1)
-    elif words[place + 1 : place + 2] == ["("] and ")" in (inside := words[place + 2 : place + 3 + reach]):
+    elif words[place + 1 : place + 2] == ["("] and ")" in (
+        inside := words[place + 2 : place + 3 + reach]
+    ):
         stop = place + 2 + inside.index(")")
         starts = range(place + 2, min(place + 3, stop))
     else:
@@ -63,7 +71,9 @@ def _definition(text: str, tokens: Tokens, place: int) -> str | None:
             break
         if phrase[0][0] == letters[0] and phrase[0] not in FUNCTION_WORDS:
             initials = _spelt_by("".join(word[0] for word in phrase), letters)
-            if initials or (_spelt_by("".join(phrase), letters) and len("".join(phrase)) > len(letters) + 1):
+            if initials or (
+                _spelt_by("".join(phrase), letters) and len("".join(phrase)) > len(letters) + 1
+            ):
                 options.append((not initials, stop - start, start))
     if not options:
         return None

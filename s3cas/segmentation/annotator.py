@@ -14,7 +14,7 @@ from s3cas.segmentation.tokens import attach_periods, tokenize
 
 @dataclass
 class Sentences(Annotator):
-    """Splits the text into tokens and sentences by punctuation and layout, and marks abbreviations."""
+    """Finds tokens, sentences and abbreviations, by punctuation and layout."""
 
     writes = ("Sentence", "Token", "Abbreviation")
 

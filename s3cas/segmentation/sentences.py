@@ -15,7 +15,19 @@ _LABEL = re.compile(r"[^\W\d_][\w/&'()-]*(?: [\w/&'()-]+){0,5} ?:(?!\d\d)")
 _BLANK_LINE = re.compile(r"\u2029|(?:\r\n|\r(?!\n)|\n)[^\r\n]*[\r\n]")
 _TABLE_ROW = re.compile(r"\S(?:\t| {3,}| ?\| ?)\S")
 # Words on which a line can end only because it was wrapped.
-_LINKS = FUNCTION_WORDS - {"no", "none", "all", "it", "her", "him", "them", "off", "up", "out", "am"}
+_LINKS = FUNCTION_WORDS - {
+    "no",
+    "none",
+    "all",
+    "it",
+    "her",
+    "him",
+    "them",
+    "off",
+    "up",
+    "out",
+    "am",
+}
 _FULL_LINE = 55
 """A line this long may have been wrapped."""
 

@@ -2,7 +2,7 @@
 
 import re
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _LETTER = r"[^\W\d_]"
 _CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
@@ -41,14 +41,13 @@ def attach_periods(tokens: Tokens, periods: list[int]) -> Tokens:
     """Make the periods at these places, in rising order, part of the token before."""
     if not periods:
         return tokens
-    words, gaps, begins, ends = (list(column) for column in tokens)
+    words, ends = list(tokens.words), list(tokens.ends)
     for place in periods:
         words[place - 1] += "."
         ends[place - 1] += 1
     bounds = list(zip([-1, *periods], [*periods, None], strict=True))
-    return Tokens(
-        *(
-            list(chain.from_iterable(column[after + 1 : stop] for after, stop in bounds))
-            for column in (words, gaps, begins, ends)
-        )
-    )
+
+    def without(column: list[Any]) -> list[Any]:
+        return list(chain.from_iterable(column[after + 1 : stop] for after, stop in bounds))
+
+    return Tokens(without(words), without(tokens.gaps), without(tokens.begins), without(ends))

@@ -72,7 +72,9 @@ def write_vocabulary(
 
 def parse_record(record: str) -> Concept:
     identifier, name, types, sources, cui = record.split("\t")
-    return Concept(identifier, name, tuple(types.split()), tuple(sources.split("|")), [], cui or None)
+    return Concept(
+        identifier, name, tuple(types.split()), tuple(sources.split("|")), [], cui or None
+    )
 
 
 def bit_places(hashes: Array, table: Array) -> Array:
@@ -104,7 +106,7 @@ def _entries(name: str) -> Iterator[tuple[tuple[int, ...], int, int]]:
         yield _tail_hashes(parts), spelling, flag
         kinds = map(words.gap_kind, pieces[:-1:2])
         links = [i for i, kind in enumerate(kinds) if kind in (words.HYPHEN, words.PERIOD)]
-        if runs := links and list(words.compounds(parts, links)):
+        if links and (runs := list(words.compounds(parts, links))):
             for start, stop in reversed(runs):
                 parts[start:stop] = ["".join(parts[start:stop])]
             yield _tail_hashes(parts), spelling, flag

@@ -73,7 +73,9 @@ class _Serializer:
             f' xmlns:{prefix}="http:///{package.replace(".", "/")}.ecore"'
             for package, prefix in self.prefixes.items()
         )
-        return "".join([_HEAD, namespaces, ' xmi:version="2.0">\n', *body, *sofas, *tail, "</xmi:XMI>\n"])
+        return "".join(
+            [_HEAD, namespaces, ' xmi:version="2.0">\n', *body, *sofas, *tail, "</xmi:XMI>\n"]
+        )
 
     def _structures(self, structures: Sequence[Structure]) -> str:
         """The elements for structures of one type."""

@@ -58,7 +58,9 @@ def to_concept(stanza: Stanza) -> Concept:
     synonyms = [
         _unescape(found[1])
         for found in map(_SYNONYM.match, stanza.get("synonym", []))
-        if found and found[2] == "EXACT" and found[3].lower() not in ("obsolete_synonym", "deprecated")
+        if found
+        and found[2] == "EXACT"
+        and found[3].lower() not in ("obsolete_synonym", "deprecated")
     ]
     xrefs = [xref.split()[0] for xref in stanza.get("xref", []) if xref]
     return ontology_concept(stanza["id"][0], _unescape(stanza["name"][0]), synonyms, xrefs)

@@ -1,0 +1,51 @@
+"""The entry point: parse, dispatch, and turn errors into one line and an exit status."""
+
+import argparse
+import io
+import logging
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from s3cas import cli
+from s3cas.cli.options import Commands, add_group
+from s3cas.framework.errors import S3casError, explain
+
+REFUSED, INTERRUPTED = 2, 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="s3cas", description="Clinical notes in, disambiguated UIMA XMI out."
+    )
+    parser.add_argument("--version", action="version", version=f"s3cas {version('s3cas')}")
+    top = parser.add_subparsers(required=True, metavar="COMMAND")
+    train = add_group(top, "train", "Learn a model.")
+    evaluate = add_group(top, "evaluate", "Score a model or pipeline against gold.")
+    for found in pkgutil.iter_modules(cli.__path__):
+        if add_commands := getattr(import_module(f"s3cas.cli.{found.name}"), "add_commands", None):
+            add_commands(Commands(top, train, evaluate))
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # Parallel work is done by processes; idle BLAS threads would only slow start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    options = build_parser().parse_args(arguments)
+    logging.basicConfig(format="s3cas: %(message)s")
+    try:
+        return options.command(options)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (S3casError, OSError) as error:
+        print(f"s3cas: error: {explain(error)}", file=sys.stderr)
+        return REFUSED
+    except KeyboardInterrupt:
+        print("s3cas: interrupted", file=sys.stderr)
+        return INTERRUPTED

@@ -1,0 +1,120 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from s3cas.framework.corpus import Corpus
+    from s3cas.framework.pipeline import Pipeline
+    from s3cas.framework.runner import Summary
+
+Group = Any
+"""What `add_subparsers` returns; argparse keeps the class private."""
+SOME_FAILED = 1
+
+
+class Commands(NamedTuple):
+    """Where a module can add its subcommands."""
+
+    top: Group
+    train: Group
+    evaluate: Group
+
+
+def add_command(
+    commands: Group, name: str, command: Callable[[argparse.Namespace], int]
+) -> argparse.ArgumentParser:
+    """A subcommand, described by its function's docstring."""
+    parser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
+    parser.set_defaults(command=command)
+    return parser
+
+
+def add_group(commands: Group, name: str, help: str) -> Group:
+    parser = commands.add_parser(name, help=help, description=help)
+    return parser.add_subparsers(required=True, metavar="WHAT")
+
+
+def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT") -> None:
+    parser.add_argument("inputs", nargs="+", metavar=name, help="files or folders, of any formats")
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=int,
+        default=1,
+        metavar="N",
+        help="workers; 0 is one a core (default: 1)",
+    )
+    group = parser.add_argument_group("reading")
+    group.add_argument("--encoding", help="of text and tables (default: UTF-8, or marked UTF-16)")
+    for role, content in (
+        ("id", "note id"),
+        ("text", "text"),
+        ("type", "note type"),
+        ("line", "row number within a split note; '' for none"),
+    ):
+        group.add_argument(
+            f"--{role}-column", metavar="NAME", help=f"the column with the {content}"
+        )
+    group.add_argument(
+        "--typesystem", metavar="FILE", help="of XMI input (default: the one beside it)"
+    )
+
+
+def add_pipeline(parser: argparse.ArgumentParser, schema: bool = True) -> None:
+    group = parser.add_argument_group("pipeline")
+    group.add_argument(
+        "-p",
+        "--pipeline",
+        default="clinical-en",
+        help="a descriptor or a shipped name (default: %(default)s)",
+    )
+    group.add_argument("--vocabulary", metavar="V", help="from `s3cas vocabulary build`")
+    if schema:
+        group.add_argument("--schema", metavar="S", help="from `s3cas train schema`")
+    group.add_argument(
+        "--set",
+        dest="settings",
+        action="append",
+        default=[],
+        type=_setting,
+        metavar="ANNOTATOR.NAME=VALUE",
+        help="set a parameter; `s3cas describe` lists them",
+    )
+
+
+def corpus(options: argparse.Namespace, inputs: Sequence[str] | None = None) -> Corpus:
+    from s3cas.framework.corpus import read
+    from s3cas.framework.documents import ReadOptions
+
+    chosen = {field.name: getattr(options, field.name) for field in fields(ReadOptions)}
+    return read(inputs or options.inputs, **chosen)
+
+
+def pipeline(options: argparse.Namespace) -> Pipeline:
+    from s3cas.framework.pipeline import load
+
+    return load(
+        options.pipeline,
+        vocabulary=options.vocabulary,
+        schema=options.schema,
+        settings=dict(options.settings),
+    )
+
+
+def close(summary: Summary, outcome: str) -> int:
+    """Print the closing summary and give the exit status."""
+    failed = f", {len(summary.failures):,} failed" if summary.failures else ""
+    print(f"{summary.documents:,} documents{failed}, {summary.words:,} words: {outcome}")
+    return SOME_FAILED if summary.failures else 0
+
+
+def _setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"'{text}' is not ANNOTATOR.NAME=VALUE")
+    return key.strip(), value

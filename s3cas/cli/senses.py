@@ -1,0 +1,94 @@
+"""`s3cas train schema` and `s3cas evaluate senses`"""
+
+import json
+from argparse import SUPPRESS, Namespace
+
+from s3cas.cli import options as shared
+
+
+def add_commands(commands: shared.Commands) -> None:
+    parser = shared.add_command(commands.train, "schema", schema)
+    parser.add_argument("-o", "--output", required=True, metavar="S", help="the folder to write")
+    parser.add_argument(
+        "--reviewed",
+        nargs="+",
+        metavar="GOLD",
+        help="also learn from the reviewed Mappings in these",
+    )
+    parser.add_argument("--by-type", action="store_true", help="also learn each note type apart")
+    for flag, text in (
+        ("--records", "how many terms the context classifier learns from"),
+        ("--max-features", "how many features to keep, by information gain"),
+        ("--seed", "for sampling"),
+    ):
+        parser.add_argument(flag, type=int, default=SUPPRESS, metavar="N", help=text)
+    shared.add_inputs(parser)
+    shared.add_pipeline(parser, schema=False)
+
+    parser = shared.add_command(commands.evaluate, "senses", senses)
+    parser.add_argument(
+        "--counts-from",
+        nargs="+",
+        metavar="GOLD",
+        help="where to count the most frequent sense (default: the other gold documents)",
+    )
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    shared.add_inputs(parser, "GOLD")
+    shared.add_pipeline(parser)
+
+
+def schema(options: Namespace) -> int:
+    """Learn a schema for `s3` from raw notes, with no labels."""
+    from s3cas.senses.training import train_schema
+
+    given = {k: v for k, v in vars(options).items() if k in ("records", "max_features", "seed")}
+    summary = train_schema(
+        shared.corpus(options),
+        options.output,
+        pipeline=options.pipeline,
+        vocabulary=options.vocabulary,
+        settings=dict(options.settings),
+        reviewed=options.reviewed and shared.corpus(options, options.reviewed),
+        by_type=options.by_type,
+        jobs=options.jobs,
+        progress=True,
+        **given,
+    )
+    return shared.close(summary, f"schema written to {options.output}")
+
+
+def senses(options: Namespace) -> int:
+    """Score the chosen concepts against reviewed Mappings."""
+    from s3cas.senses.evaluation import evaluate_senses
+
+    report = evaluate_senses(
+        shared.corpus(options),
+        shared.pipeline(options),
+        counts_from=options.counts_from and shared.corpus(options, options.counts_from),
+        jobs=options.jobs,
+        progress=True,
+    )
+    terms, ambiguous = report["terms"], report["ambiguous"]
+    lines = [
+        f"{report['gold_mentions']:,} gold mentions: {terms['at_gold_span']:,} found at their "
+        f"exact span, {terms['properly_mapped']:,} with a right candidate",
+        _row("precision", terms["precision"]),
+        _row("recall", terms["recall"]),
+        _row("F-score", terms["f_score"]),
+        f"{ambiguous['mentions']:,} ambiguous mentions: {ambiguous['answered']:,} have a Mapping "
+        f"at their exact span ({ambiguous['coverage']:.1%})",
+        _row("accuracy", ambiguous["accuracy"]),
+        *(_row(f"baseline: {k.replace('_', ' ')}", v) for k, v in ambiguous["baselines"].items()),
+        _row("calibration error", ambiguous["calibration_error"]),
+        "threshold  answered  accuracy",
+        *(
+            "{threshold:9.1f}  {coverage:8.1%}  {accuracy:8.3f}".format(**r)
+            for r in ambiguous["thresholds"]
+        ),
+    ]
+    print(json.dumps(report, indent=1) if options.json else "\n".join(lines))
+    return shared.SOME_FAILED if report["failures"] else 0
+
+
+def _row(label: str, value: float) -> str:
+    return f"  {label:<31}{value:.3f}"

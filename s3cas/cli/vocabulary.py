@@ -1,0 +1,80 @@
+"""`s3cas vocabulary build` and `s3cas vocabulary lookup`"""
+
+import sys
+from argparse import Namespace
+
+from s3cas.cli import options as shared
+
+
+def add_commands(commands: shared.Commands) -> None:
+    group = shared.add_group(commands.top, "vocabulary", "Build a vocabulary, or look a term up.")
+    parser = shared.add_command(group, "build", build)
+    parser.add_argument(
+        "sources",
+        nargs="+",
+        metavar="SOURCE",
+        help="an RRF folder, a table, an OBO file, MeSH XML, a built vocabulary or `starter`",
+    )
+    parser.add_argument("-o", "--output", required=True, metavar="V", help="the folder to write")
+    for flags, metavar, text in (
+        (("--language", "--languages"), "LAT", "RRF languages, or `all` (default: ENG)"),
+        (
+            ("--source", "--sources"),
+            "SAB",
+            "RRF sources, such as SNOMEDCT_US,RXNORM (default: all)",
+        ),
+        (("--type", "--types"), "TYPE", "semantic types to keep, such as T047,sosy"),
+        (("--group", "--groups"), "GROUP", "semantic groups to keep, such as DISO,CHEM"),
+    ):
+        parser.add_argument(
+            *flags, action="extend", type=_items, default=[], metavar=metavar, help=text
+        )
+    parser.add_argument("--default-type", metavar="TYPE", help="for concepts that have none")
+    parser.add_argument(
+        "--merge-names",
+        action="store_true",
+        help="also merge two sources' concepts that have the same name and semantic group",
+    )
+    parser.add_argument("--encoding", help="of tables and OBO files (default: UTF-8)")
+
+    parser = shared.add_command(group, "lookup", lookup)
+    parser.add_argument("term", nargs="+", metavar="TERM")
+    parser.add_argument("--vocabulary", default="starter", metavar="V", help="default: starter")
+
+
+def build(options: Namespace) -> int:
+    """Merge sources into a vocabulary."""
+    from s3cas.vocabulary.build import build_vocabulary
+
+    languages = [language.upper() for language in options.language] or ["ENG"]
+    manifest = build_vocabulary(
+        options.sources,
+        options.output,
+        languages=[] if "ALL" in languages else languages,
+        umls_sources=options.source,
+        types=options.type + options.group,
+        default_type=options.default_type,
+        merge_names=options.merge_names,
+        encoding=options.encoding,
+    ).stored.manifest
+    print("{concepts:,} concepts, {names:,} names: written to".format(**manifest), options.output)
+    return 0
+
+
+def lookup(options: Namespace) -> int:
+    """Show every concept that a term can mean."""
+    from s3cas.vocabulary import Vocabulary
+
+    term, vocabulary = " ".join(options.term), Vocabulary.open(options.vocabulary)
+    hits = vocabulary.lookup(term)
+    for concept, score in hits:
+        types, sources = ",".join(concept.types), ",".join(concept.sources)
+        print(score, concept.id, concept.cui or "-", types, concept.name, sources, sep="\t")
+    if not hits:
+        parts = ", ".join(repr(term[begin:end]) for begin, end, _ in vocabulary.find(term))
+        print(f"no concept has this name{parts and f'; found within it: {parts}'}", file=sys.stderr)
+    return 0 if hits else 1
+
+
+def _items(text: str) -> list[str]:
+    return text.replace(",", " ").split()

@@ -1,0 +1,186 @@
+"""The `s3` annotator."""
+
+import logging
+import math
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.cas import Structure
+from s3cas.framework.store import Array, Stored
+from s3cas.senses import decision, sublanguages
+from s3cas.senses.evidence import Contest
+from s3cas.senses.gold import reviewed_mappings
+from s3cas.senses.passage import TYPES, read_passage, rival_type
+from s3cas.senses.patterns import FORMATS, LEVELS, pattern_types
+from s3cas.senses.schema import Schema
+from s3cas.senses.tables import best_within, pair
+from s3cas.senses.terms import SETTLED, SINGLE, score
+
+log = logging.getLogger(__name__)
+
+Choice = tuple[Structure, Structure, float, str]
+"""A term, its chosen candidate, the confidence and the method."""
+
+
+@dataclass
+class S3(Annotator):
+    """Chooses each term's concept with a sublanguage semantic schema."""
+
+    reads = ("Sentence", "Token", "Term")
+    uses = ("Token:pos", "Section", "Abbreviation")
+    writes = ("Mapping", "Pattern", "Metadata:sublanguage")
+
+    schema: Path = parameter(help="A trained schema.", shipped={"en": "mtsamples"})
+    rule: Literal["model", "paper"] = parameter(
+        "model",
+        "`model` takes the most probable concept, with patterns as part of the evidence. "
+        "`paper` lets patterns decide first, and the classifier only where none matches.",
+    )
+    features: Literal["all", "paper"] = parameter(
+        "all", "`paper` uses only the classifier on the window of three terms."
+    )
+    level: int = parameter(
+        2, "The lowest pattern level that the paper's rule tries; 3 tries none.", between=(0, 3)
+    )
+    threshold: float = parameter(
+        0.0, "An ambiguous term whose best probability is lower gets no Mapping.", between=(0, 1)
+    )
+    patterns: Literal["strongest", "all", "none"] = parameter(
+        "strongest", "Which known patterns to write for each ambiguous term."
+    )
+
+    def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
+        self._schema, stored = Schema.open(self.schema)
+        trained, used = stored.manifest["trained_on"]["vocabulary"], earlier.get("vocabulary")
+        if trained and used and not trained.endswith(used.manifest["fingerprint"]):
+            log.warning(
+                f"the schema {stored.label} was trained with the vocabulary {trained}, not "
+                f"{used.label}. It works, but one from `s3cas train schema` with yours does better"
+            )
+        return {"schema": stored}
+
+    def process(self, cas: Cas) -> None:
+        terms = cases.select(cas, "Term")
+        choices = [_settled(term) for term in terms if term.test in SETTLED]
+        if len(choices) < len(terms) or self._schema.sublanguages:
+            choices += self._decide(cas, terms)
+        if reviewed := reviewed_mappings(cas):
+            choices = _outside(choices, reviewed)
+        if not choices:
+            return
+        chosen_terms, winners, confidences, methods = zip(*choices, strict=True)
+        cases.annotate(
+            cas,
+            "Mapping",
+            *cases.offsets(chosen_terms),
+            conceptId=[each.conceptId for each in winners],
+            codingScheme=[each.codingScheme for each in winners],
+            cui=[each.cui for each in winners],
+            name=[each.name for each in winners],
+            semanticType=list(map(rival_type, winners, chosen_terms)),
+            confidence=confidences,
+            method=methods,
+        )
+
+    def _decide(self, cas: Cas, terms: Sequence[Structure]) -> list[Choice]:
+        passage, about, schema = read_passage(cas, terms), cases.metadata(cas), self._schema
+        about.sublanguage = sublanguages.choose(schema, about.noteType, passage)
+        if not len(passage.rivals.term):
+            return []
+        local = schema.sublanguages.get(about.sublanguage)
+        contest = Contest(passage, self.features == "paper")
+        patterns = contest.pattern_probabilities(schema.general, local)
+        if self.features == "paper":
+            probabilities = contest.classifier_probabilities(schema.general, local)
+        else:
+            probabilities = contest.probabilities(schema.general, schema.weights, local)
+        if self.rule == "model":
+            if self.features == "paper":
+                probabilities = _normalised(probabilities + 1e-9, contest.group)
+            found = decision.by_model(contest, probabilities, self.threshold)
+        else:
+            if self.features == "all":
+                _, same_type = np.unique(
+                    pair(contest.group, passage.rivals.type), return_inverse=True
+                )
+                probabilities = np.bincount(same_type, probabilities)[same_type]
+            found = decision.by_paper(contest, patterns, probabilities, self.level, self.threshold)
+
+        open_terms = [terms[place] for place in contest.terms.tolist()]
+        if self.patterns != "none":
+            _write_patterns(cas, open_terms, contest, patterns, self.patterns == "all")
+        rivals = [rival for term in open_terms for rival in term.candidates.elements]
+        confidences = np.minimum(found.confidence, decision.MAX_CONFIDENCE).astype(float).round(4)
+        columns = (found.rival, confidences, found.by_pattern, found.decided)
+        return [
+            (
+                term,
+                rivals[rival],
+                confidence,
+                term.test or (decision.PATTERN if pattern else decision.CLASSIFIER),
+            )
+            for term, rival, confidence, pattern, decided in zip(
+                open_terms, *(column.tolist() for column in columns), strict=True
+            )
+            if decided
+        ]
+
+
+def _settled(term: Structure) -> Choice:
+    candidates = term.candidates.elements
+    if term.test == SINGLE:
+        return term, candidates[0], 1.0, SINGLE
+    # Each 40 points of score make a rival e times less likely.
+    odds = sum(math.exp((score(each) - score(candidates[0])) / 40) for each in candidates)
+    return term, candidates[0], round(min(1 / odds, decision.MAX_CONFIDENCE), 4), term.test
+
+
+def _normalised(values: Array, groups: Array) -> Array:
+    return values / np.bincount(groups, values)[groups]
+
+
+def _outside(choices: list[Choice], reviewed: list[Structure]) -> list[Choice]:
+    """The choices that overlap nothing a reviewer has decided."""
+    begins, ends = cases.offsets(reviewed)
+    reach = [0, *accumulate(ends, max)]
+    return [c for c in choices if reach[bisect_right(begins, c[0].end - 1)] <= c[0].begin]
+
+
+def _write_patterns(
+    cas: Cas, terms: Sequence[Structure], contest: Contest, probabilities: Array, every: bool
+) -> None:
+    """For the terms whose type is ambiguous. The strongest has the highest level, and then the
+    highest probability."""
+    group, types = contest.group, contest.rivals.type
+    known = (probabilities > 0) & (contest.passage.terms.type[contest.rivals.term] == 0)[:, None]
+    if every:
+        _, firsts = np.unique(pair(group, types), return_index=True)
+        rows, formats = np.nonzero(known[firsts])
+        rows = firsts[rows]
+    else:
+        strength = (probabilities + 2 * LEVELS) * known
+        rows = best_within(strength.max(axis=1), group)
+        rows = rows[known[rows].any(axis=1)]
+        formats = strength[rows].argmax(axis=1)
+    chosen = [FORMATS[number] for number in formats.tolist()]
+    own = types[rows].tolist()
+    sequences = map(pattern_types, chosen, contest.windows[group[rows]].tolist(), own)
+    cases.annotate(
+        cas,
+        "Pattern",
+        *cases.offsets([terms[place] for place in group[rows].tolist()]),
+        level=[each.level for each in chosen],
+        format=[each.number for each in chosen],
+        types=cases.arrays(cas, "String", sequences),
+        semanticType=[TYPES[number] for number in own],
+        probability=probabilities[rows, formats].astype(float).round(6).tolist(),
+    )

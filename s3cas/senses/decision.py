@@ -1,0 +1,53 @@
+"""Choosing one rival for each open term."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from s3cas.framework.store import Array
+from s3cas.senses.evidence import Contest
+from s3cas.senses.patterns import LEVELS
+from s3cas.senses.tables import best_within, group_starts
+
+CLASSIFIER, PATTERN = "classifier", "pattern"
+MAX_CONFIDENCE = 0.999
+"""For a term that has rivals."""
+
+
+class Decisions(NamedTuple):
+    rival: Array
+    """For each open term, the place of the winner among all rivals."""
+    confidence: Array
+    by_pattern: Array
+    decided: Array
+
+
+def by_model(contest: Contest, probabilities: Array, threshold: float) -> Decisions:
+    """The most probable concept."""
+    best = best_within(probabilities, contest.group)
+    confidence = probabilities[best]
+    return Decisions(best, confidence, np.zeros(len(best), bool), confidence >= threshold)
+
+
+def by_paper(
+    contest: Contest, patterns: Array, classifier: Array, level: int, threshold: float
+) -> Decisions:
+    """Patterson's rule (4.3): patterns from level 2 down to `level`, then the classifier if it
+    passes `threshold`; then the best-scored concept of the type, which comes first."""
+    group, rivals = contest.group, contest.rivals
+    starts = group_starts(group)
+    scores, matched = classifier, np.zeros(len(starts), bool)
+    for current in range(2, level - 1, -1):
+        strongest = patterns[:, current == LEVELS].max(axis=1)
+        first_match = (np.maximum.reduceat(strongest, starts) > 0) & ~matched
+        scores = np.where(first_match[group], strongest, scores)
+        matched |= first_match
+    # The third test of unambiguity has already settled the type of these.
+    known = contest.passage.terms.type[contest.terms] != 0
+    scores = np.where(known[group], 1.0, scores)
+    best = best_within(scores, group)
+    same = (rivals.type == rivals.type[best][group]) & (rivals.score == rivals.score[best][group])
+    passes = (scores[best] >= threshold) & (threshold < 1)
+    return Decisions(
+        best, scores[best] / np.bincount(group, same), matched, matched | known | passes
+    )

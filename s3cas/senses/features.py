@@ -1,0 +1,107 @@
+"""Feature vectors, for training and inference alike. Each is a row of keys, padded with 0."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from s3cas.framework.store import Array
+from s3cas.senses.passage import Passage, code
+from s3cas.senses.tables import pair
+from s3cas.vocabulary.words import singular
+
+WINDOW = np.array([-3, -2, -1, 1, 2, 3])
+_OUTSIDE = code("<outside>")
+_NEAR = np.array([*range(-10, 0), *range(1, 11)])
+_SIDES = np.array([code("<left>"), code("<right>")], np.uint32)
+_FORM_WIDTH = 16
+_DERIVATION = re.compile(
+    r"(?<=...)(?:ations?|ions?|ments?|ing|ed|ly|ies|es|al|ity|ive|ic|ness|[esy])$"
+)
+
+
+def neighbours(passage: Passage, terms: Array) -> tuple[Array, Array]:
+    """The units in each term's window, and which of them lie within its sentence."""
+    sentence, centre = passage.units.sentence, passage.terms.unit[terms, None]
+    places = centre + WINDOW
+    clipped = places.clip(0, len(sentence) - 1)
+    return clipped, (clipped == places) & (sentence[clipped] == sentence[centre])
+
+
+def neighbour_types(passage: Passage, terms: Array) -> Array:
+    places, inside = neighbours(passage, terms)
+    return passage.units.type[places] * inside
+
+
+def context_features(passage: Passage, terms: Array, paper: bool) -> Array:
+    """The paper's vector: the term's tag and syntax type, and for three units on either side the
+    words, tag, syntax type and, where unambiguous, semantic type, preferred name and sources.
+
+    Unless `paper`, also the edge of the sentence, adjoining punctuation and the section.
+    """
+    units, centre = passage.units, passage.terms.unit[terms]
+    places, inside = neighbours(passage, terms)
+    columns = [units.word, units.pos, units.syntax, units.type, units.name]
+    blocks = [column[places] * inside for column in columns]
+    blocks.append(np.stack((units.pos[centre], units.syntax[centre]), axis=1))
+    extra = (
+        ~inside * np.uint32(_OUTSIDE),
+        passage.terms.marks[terms],
+        passage.terms.section[terms, None],
+    )
+    blocks += [block * (not paper) for block in extra]
+    codes = np.concatenate(blocks, axis=1)
+    slots = np.arange(codes.shape[1])
+    if width := units.sources.shape[1]:
+        sources = (units.sources[places] * inside[:, :, None]).reshape(
+            len(terms), len(WINDOW) * width
+        )
+        slots = np.append(slots, len(slots) + np.arange(len(WINDOW)).repeat(width))
+        codes = np.concatenate((codes, sources), axis=1)
+    return pair(codes, slots) * (codes != 0)
+
+
+def surroundings(passage: Passage, terms: Array) -> Array:
+    """The content words near each term, across sentence ends, and its two adjoining words."""
+    units, centre = passage.units, passage.terms.unit[terms, None]
+    places = centre + _NEAR
+    clipped = places.clip(0, len(units.word) - 1)
+    near = units.word[clipped] * ((clipped == places) & units.content[clipped])
+    near[near == units.word[centre]] = 0
+    window, inside = neighbours(passage, terms)
+    adjoining = np.where(inside, units.word[window], np.uint32(_OUTSIDE))[:, 2:4] ^ _SIDES
+    return np.concatenate((near, adjoining), axis=1)
+
+
+def form_codes(passage: Passage, terms: Array) -> Array:
+    return np.fromiter((code(passage.terms.forms[term]) for term in terms.tolist()), np.uint32)
+
+
+@lru_cache(maxsize=20_000)
+def form_features(form: str) -> tuple[int, ...]:
+    """A term's own words and the affixes of its last one."""
+    words = form.lower().split() or [""]
+    head = words[-1]
+    features = [
+        f"head {head}",
+        f"lemma {singular(head)}",
+        f"length {min(len(words), 3)}",
+        *(f"suffix {head[-length:]}" for length in (2, 3, 4, 5) if len(head) > length),
+        *(f"prefix {head[:length]}" for length in (3, 4, 5, 6, 7) if len(head) >= length),
+        *(f"word {singular(word)}" for word in dict.fromkeys(reversed(words))),
+    ]
+    return (*map(code, features), *[0] * _FORM_WIDTH)[:_FORM_WIDTH]
+
+
+@lru_cache(maxsize=50_000)
+def families(form: str) -> tuple[int, int, int, int]:
+    """The groups of related terms that a term belongs to: those with the same stems, the same
+    first letters or the same last word, and all terms."""
+    words = form.lower().split() or [""]
+    stems = [_DERIVATION.sub("", word) for word in words]
+    return (
+        code(f"stems {' '.join(stems)}"),
+        code(f"starts {' '.join(singular(word)[:5] for word in words)}"),
+        code(f"head {singular(words[-1])}"),
+        code("all"),
+    )

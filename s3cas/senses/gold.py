@@ -1,0 +1,36 @@
+"""Reviewed Mappings, which are the gold standard for training and scoring."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.cas import Structure
+from s3cas.framework.store import Array
+from s3cas.senses.terms import SETTLED
+
+
+def reviewed_mappings(cas: Cas) -> list[Structure]:
+    return list(filter(cases.is_reviewed, cases.select(cas, "Mapping")))
+
+
+def fitting(gold: Structure, candidates: Sequence[Structure]) -> list[bool]:
+    """Which candidates are right: the gold concept or, where the gold gives a type only or its
+    ids are another vocabulary's, those of the gold type."""
+    ids = {gold.conceptId, gold.cui} - {None}
+    exact = [not ids.isdisjoint((each.conceptId, each.cui)) for each in candidates]
+    if any(exact):
+        return exact
+    return [gold.semanticType in cases.elements(each.semanticTypes) for each in candidates]
+
+
+def chosen_rivals(cas: Cas, terms: Sequence[Structure]) -> Array:
+    """For each rival of each open term, whether a reviewer chose it."""
+    gold = {(mapping.begin, mapping.end): mapping for mapping in reviewed_mappings(cas)}
+    flags: list[bool] = []
+    for term in terms:
+        if term.test not in SETTLED:
+            rivals, label = term.candidates.elements, gold.get((term.begin, term.end))
+            flags += fitting(label, rivals) if label else [False] * len(rivals)
+    return np.array(flags, bool)

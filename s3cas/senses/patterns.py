@@ -1,0 +1,66 @@
+"""Patterns: how probable a term's type is, given the types of up to two neighbours (4.2.2)."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from s3cas.framework.store import Array
+from s3cas.senses.features import WINDOW
+from s3cas.senses.passage import TYPES
+from s3cas.senses.tables import Table, Tally
+
+MIN_COUNT = 2
+"""The paper takes a pattern seen only once for an outlier."""
+
+
+class Format(NamedTuple):
+    level: int
+    number: int
+    """From 1 within the level; at level 2, as in Table 3.4."""
+    places: tuple[int, ...]
+    """The columns of the window that take part."""
+
+
+FORMATS = [
+    Format(level, number, places)
+    for level in (0, 1, 2)
+    for number, places in enumerate(combinations(range(len(WINDOW)), level), 1)
+]
+LEVELS = np.array([each.level for each in FORMATS])
+# A place that a format does not use points at an added column of zeros.
+_FIRST, _SECOND = np.array([(*each.places, -1, -1)[:2] for each in FORMATS]).T
+
+
+def pattern_keys(windows: Array, types: Array) -> Array:
+    """For each term and format, the pattern's key, or 0 if one of its neighbours has no type."""
+    padded = np.zeros((len(windows), len(WINDOW) + 1), np.int64)
+    padded[:, :-1] = windows
+    first, second = padded[:, _FIRST], padded[:, _SECOND]
+    complete = (first != 0).astype(np.int8) + (second != 0) == LEVELS
+    return (np.arange(len(FORMATS)) << 24 | first << 16 | second << 8 | types[:, None]) * complete
+
+
+def learn_patterns(tally: Tally) -> Table:
+    keys, counts = tally.counts()
+    contexts = keys >> np.uint64(8)
+    probabilities = counts / Table.summing(contexts, counts)[contexts]
+    kept = (counts >= MIN_COUNT) | (contexts == 0)
+    return Table.of(keys[kept], probabilities[kept].astype(np.float32))
+
+
+def probabilities(patterns: Table, windows: Array, types: Array) -> Array:
+    """For each term and format, the probability of the given type; 0 if the pattern is unknown."""
+    keys = pattern_keys(windows, types)
+    found = np.zeros(keys.shape, np.float32)
+    complete = keys != 0
+    found[complete] = patterns[keys[complete]]
+    return found
+
+
+def pattern_types(format: Format, window: list[int], own: int) -> list[str]:
+    """A pattern's types in text order."""
+    middle = len(WINDOW) // 2
+    before = [TYPES[window[place]] for place in format.places if place < middle]
+    after = [TYPES[window[place]] for place in format.places if place >= middle]
+    return [*before, TYPES[own], *after]

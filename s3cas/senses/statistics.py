@@ -1,0 +1,80 @@
+"""What training keeps of a stream of notes: full counts, and a bounded sample of the notes."""
+
+import hashlib
+import heapq
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from s3cas.framework.store import Array
+from s3cas.senses.features import neighbour_types
+from s3cas.senses.passage import Passage
+from s3cas.senses.patterns import pattern_keys
+from s3cas.senses.tables import Tally
+
+
+@dataclass
+class Observation:
+    """One note, as a worker hands it over."""
+
+    passage: Passage
+    note_type: str | None
+    patterns: Array
+    forms: Counter[tuple[str, tuple[int, ...]]]
+    """Each term with the types that its best candidates have."""
+    rank: bytes
+    """A hash of the content. The notes with the lowest make a sample that no order can change."""
+    chosen: Array | None = None
+    """For each rival, whether a reviewer chose it."""
+
+    @classmethod
+    def of(cls, passage: Passage, note_type: str | None, chosen: Array | None) -> "Observation":
+        terms, rivals = passage.terms, passage.rivals
+        typed = np.flatnonzero(terms.type)
+        keys = pattern_keys(neighbour_types(passage, typed), terms.type[typed])
+        types: list[tuple[int, ...]] = [(number,) for number in terms.type.tolist()]
+        rows = zip(rivals.term.tolist(), rivals.score.tolist(), rivals.type.tolist(), strict=True)
+        for term, group in groupby(rows, lambda row: row[0]):
+            found = list(group)
+            types[term] = tuple(sorted({t for _, score, t in found if score == found[0][1]}))
+        forms = Counter(zip(terms.forms, types, strict=True))
+        rank = hashlib.sha256(passage.units.word.tobytes()).digest()
+        return cls(passage, note_type, keys[keys != 0], forms, rank, chosen)
+
+
+class Statistics:
+    def __init__(self, sample_size: int) -> None:
+        """`sample_size` counts the words and terms of the sampled notes."""
+        self.notes = self.terms = self.unambiguous = 0
+        self.patterns, self.concepts = Tally(), Tally()
+        self.forms: Counter[tuple[str, tuple[int, ...]]] = Counter()
+        self.sample_size = sample_size
+        self._sample: dict[int, Passage] = {}
+        self._heap: list[int] = []
+        self._units = 0
+        self._floor = -(1 << 256)
+
+    def add(self, note: Observation) -> None:
+        terms = note.passage.terms
+        self.notes += 1
+        self.terms += len(terms.type)
+        self.unambiguous += int(np.count_nonzero(terms.type))
+        self.patterns.add(note.patterns)
+        self.concepts.add(terms.concept[terms.concept != 0])
+        self.forms.update(note.forms)
+        priority = -int.from_bytes(note.rank, "big")
+        if len(terms.type) and priority > self._floor and priority not in self._sample:
+            self._sample[priority] = note.passage
+            heapq.heappush(self._heap, priority)
+            self._units += len(note.passage.units.word)
+            self.trim()
+
+    def trim(self) -> None:
+        while self._units > self.sample_size and len(self._heap) > 1:
+            self._floor = heapq.heappop(self._heap)
+            self._units -= len(self._sample.pop(self._floor).units.word)
+
+    def sample(self) -> list[Passage]:
+        return [self._sample[priority] for priority in sorted(self._sample)]

@@ -1,0 +1,90 @@
+"""Numbers stored under 64-bit keys, which is all that a schema consists of."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from s3cas.framework.store import Array
+
+
+def pair(high: Array, low: Array | int) -> Array:
+    """One key for two codes of at most 32 bits."""
+    return high.astype(np.uint64) << np.uint64(32) | np.asarray(low).astype(np.uint64)
+
+
+@dataclass
+class Table:
+    keys: Array
+    """Sorted."""
+    values: Array
+    """A number or a row for each key, and one more, of zeros, for any other key."""
+
+    @classmethod
+    def of(cls, keys: Array, values: Array) -> "Table":
+        """From sorted, distinct keys."""
+        return cls(keys, np.concatenate((values, np.zeros((1, *values.shape[1:]), values.dtype))))
+
+    @classmethod
+    def summing(cls, keys: Array, values: Array | None = None) -> "Table":
+        """The sum of the values under each key, or else how often it occurs."""
+        distinct, places = np.unique(keys, return_inverse=True)
+        sums = np.bincount(
+            places.ravel(), None if values is None else values.ravel(), len(distinct)
+        )
+        return cls.of(distinct.astype(np.uint64), sums.astype(np.float32))
+
+    def rows(self, keys: Array) -> Array:
+        """Each key's place in `values`."""
+        if not len(self.keys):
+            return np.zeros(keys.shape, np.intp)
+        places = self.keys.searchsorted(keys.astype(np.uint64, copy=False))
+        return np.where(self.keys.take(places, mode="clip") == keys, places, len(self.keys))
+
+    def __getitem__(self, keys: Array) -> Array:
+        return self.values[self.rows(keys)]
+
+
+class Tally:
+    """Counts a stream of keys in memory that grows only with the distinct ones."""
+
+    def __init__(self) -> None:
+        self._keys: Array = np.zeros(0, np.uint64)
+        self._counts: Array = np.zeros(0)
+        self._waiting: list[Array] = []
+        self._size = 0
+
+    def add(self, keys: Array) -> None:
+        self._waiting.append(keys.astype(np.uint64, copy=False))
+        self._size += len(keys)
+        if self._size > max(200_000, len(self._keys)):
+            self.counts()
+
+    def counts(self) -> tuple[Array, Array]:
+        keys = np.concatenate((self._keys, *self._waiting))
+        weights = np.concatenate((self._counts, np.ones(self._size)))
+        self._keys, places = np.unique(keys, return_inverse=True)
+        self._counts = np.bincount(places, weights, len(self._keys))
+        self._waiting, self._size = [], 0
+        return self._keys, self._counts
+
+    def table(self) -> Table:
+        keys, counts = self.counts()
+        return Table.of(keys, counts.astype(np.float32))
+
+
+def group_starts(groups: Array) -> Array:
+    """Where each run of equal numbers begins."""
+    return np.flatnonzero(np.diff(groups, prepend=-1))
+
+
+def softmax_within(scores: Array, groups: Array) -> Array:
+    """Probabilities that sum to 1 within each run of equal numbers in `groups`."""
+    starts = group_starts(groups)
+    sizes = np.diff(starts, append=len(groups))
+    odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes))
+    return odds / np.add.reduceat(odds, starts).repeat(sizes)
+
+
+def best_within(scores: Array, groups: Array) -> Array:
+    """The place of each group's highest score; the first of equals."""
+    return np.lexsort((-scores, groups))[group_starts(groups)]

@@ -1,0 +1,181 @@
+"""`s3cas train schema`: stream notes through a pipeline up to `s3`, and learn from their terms."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from s3cas.framework import cas as cases
+from s3cas.framework.corpus import Corpus, Inputs
+from s3cas.framework.descriptor import DEFAULT, read_descriptor
+from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError
+from s3cas.framework.pipeline import Pipeline, gather
+from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.store import Array, check_target
+from s3cas.senses import sublanguages, weighting
+from s3cas.senses.evidence import Contest
+from s3cas.senses.gold import chosen_rivals
+from s3cas.senses.learning import Settings, learn_tables
+from s3cas.senses.passage import code, read_passage
+from s3cas.senses.schema import KIND, Schema, Sublanguage
+from s3cas.senses.statistics import Observation, Statistics
+from s3cas.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+MAX_NOTE_TYPES = 500
+MIN_NOTES_OF_TYPE = 10
+_SAMPLE_PER_RECORD = 8
+"""Words of sampled notes for each record wanted; about one word in three is an unambiguous term."""
+_EVEN_TRUST = 50_000
+"""With this many unambiguous terms, a note type's own tables weigh as much as the general ones."""
+
+
+def train_schema(
+    inputs: Inputs | Corpus,
+    output: str | Path,
+    *,
+    pipeline: str | Path = DEFAULT,
+    vocabulary: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    reviewed: Inputs | Corpus | None = None,
+    by_type: bool = False,
+    records: int = Settings.records,
+    max_features: int = Settings.max_features,
+    seed: int = Settings.seed,
+    jobs: int = 1,
+    progress: bool = False,
+) -> Summary:
+    """Learn a schema from raw notes. Labels are read only from `reviewed`."""
+    if min(records, max_features) < 1 or seed < 0:
+        raise S3casError("records and max_features must be at least 1, and seed at least 0")
+    check_target(Path(output), KIND)
+    upstream, paper_features = term_pipeline(pipeline, gather(settings, vocabulary=vocabulary))
+    learner = Learner(Settings(records, max_features, paper_features, seed), by_type)
+    summary = Summary()
+    labelled = as_corpus(reviewed) if reviewed else None
+    for corpus in filter(None, (as_corpus(inputs), labelled)):
+        check_needs(upstream, corpus)
+        corpus.excluded = Path(output).resolve()
+        task = partial(observe, upstream, corpus is labelled)
+
+        def collect(_: Document, result: tuple[Observation, int]) -> None:
+            learner.add(result[0])
+            summary.words += result[1]
+
+        process(corpus, task, collect, summary, jobs, progress)
+    if labelled and not learner.reviewed:
+        raise S3casError(
+            "no reviewed Mapping lies on an ambiguous term and names one of its rivals"
+        )
+    stored = upstream.models.get("vocabulary")
+    schema = learner.learn(contested_concepts(upstream))
+    general = learner.general
+    trained_on = {
+        "notes": general.notes,
+        "terms": general.terms,
+        "unambiguous_terms": general.unambiguous,
+        "reviewed_notes": len(learner.reviewed),
+        "vocabulary": stored and stored.label,
+    }
+    schema.save(Path(output), {"trained_on": trained_on, "settings": asdict(learner.settings)})
+    return summary
+
+
+def term_pipeline(pipeline: str | Path, settings: Mapping[str, Any]) -> tuple[Pipeline, bool]:
+    """The annotators before `s3`, and whether `s3` is set to the paper's features."""
+    # The schema does not exist yet, so no language may lack a default for it.
+    descriptor = read_descriptor(pipeline, settings, defaults={"schema": Path()})
+    steps = dict(takewhile(lambda step: step[0] != "s3", descriptor.annotators.items()))
+    paper_features = descriptor.annotators.get("s3", {}).get("features") == "paper"
+    upstream = Pipeline(replace(descriptor, annotators=steps))
+    if "features" not in steps:
+        upstream.needs.setdefault("Term", "s3")
+    return upstream, paper_features
+
+
+def contested_concepts(pipeline: Pipeline) -> Array:
+    stored = pipeline.models.get("vocabulary")
+    return np.fromiter(map(code, Vocabulary(stored).contested() if stored else []), np.uint32)
+
+
+def observe(pipeline: Pipeline, labelled: bool, document: Document) -> tuple[Observation, int]:
+    """A note as training sees it, and its number of words."""
+    cas = pipeline(document)
+    terms = cases.select(cas, "Term")
+    chosen = chosen_rivals(cas, terms) if labelled else None
+    note = Observation.of(read_passage(cas, terms), cases.metadata(cas).noteType, chosen)
+    return note, len(cas.sofa_string.split())
+
+
+class Learner:
+    """Takes notes one at a time, and gives the schema at the end."""
+
+    def __init__(self, settings: Settings, by_type: bool = False) -> None:
+        self.settings, self.by_type = settings, by_type
+        self.general = Statistics(_SAMPLE_PER_RECORD * max(settings.records, Settings.records))
+        self.types: dict[str, Statistics] = {}
+        self.reviewed: list[tuple[Contest, Array]] = []
+        self._names: dict[str, str] = {}
+
+    def add(self, note: Observation) -> None:
+        if note.chosen is not None and note.chosen.any():
+            self.reviewed.append((Contest(note.passage, self.settings.paper_features), note.chosen))
+        self.general.add(note)
+        if self.by_type and (key := sublanguages.type_key(note.note_type)):
+            self._of_type(self._names.setdefault(key, " ".join(str(note.note_type).split()))).add(
+                note
+            )
+
+    def learn(self, contested: Array) -> Schema:
+        if not self.general.unambiguous:
+            raise S3casError(
+                "the notes hold no unambiguous term; is the vocabulary in their language?"
+            )
+        weights = weighting.shipped_weights()
+        schema = Schema(learn_tables(self.general, weights, contested, self.settings), weights)
+        if self.reviewed:
+            schema.general.reviewed = weighting.count_choices(self.reviewed)
+            schema.weights = weighting.fit_weights(self.reviewed, schema.general, weights)
+        if self.by_type:
+            self._add_sublanguages(schema, contested)
+        return schema
+
+    def _of_type(self, name: str) -> Statistics:
+        if name not in self.types:
+            if len(self.types) == MAX_NOTE_TYPES:
+                raise S3casError(f"more than {MAX_NOTE_TYPES} note types; check --type-column")
+            self.types[name] = Statistics(0)
+            # The types share one budget, so that memory does not grow with their number.
+            for statistics in self.types.values():
+                statistics.sample_size = 2 * self.general.sample_size // max(len(self.types), 2)
+                statistics.trim()
+        return self.types[name]
+
+    def _add_sublanguages(self, schema: Schema, contested: Array) -> None:
+        large = {
+            name: statistics
+            for name, statistics in sorted(self.types.items())
+            if statistics.notes >= MIN_NOTES_OF_TYPE and statistics.unambiguous
+        }
+        if not self.types:
+            raise S3casError("no note has a type; name the column with --type-column")
+        if len(large) < len(self.types):
+            log.warning(
+                f"{len(self.types) - len(large)} note types have fewer than {MIN_NOTES_OF_TYPE} "
+                "notes and get no tables of their own"
+            )
+        for name, statistics in large.items():
+            tables = learn_tables(statistics, schema.weights, contested, self.settings)
+            share = statistics.unambiguous / (statistics.unambiguous + _EVEN_TRUST)
+            schema.sublanguages[name] = Sublanguage(tables, round(share, 4))
+        if large:
+            schema.selector = sublanguages.learn_selector(
+                [each.sample() for each in large.values()]
+            )

@@ -1,0 +1,55 @@
+import os
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import s3cas
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The public corpora, which are not part of the repository."""
+    folder = Path(os.environ.get("S3CAS_DATA", ROOT.parent / "shared" / "data"))
+    if not (folder / "README.md").exists():
+        pytest.skip("the public corpora are absent; set S3CAS_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    return s3cas.load()
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs the installed command in a scratch folder, and checks its exit status."""
+
+    def run(*arguments, status=0, **options):
+        program = Path(sysconfig.get_path("scripts"), "s3cas")
+        done = subprocess.run(
+            [program, *map(str, arguments)],
+            cwd=tmp_path,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            **options,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

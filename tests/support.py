@@ -1,0 +1,31 @@
+"""Helpers that several test files share."""
+
+from pathlib import Path
+
+import s3cas
+
+
+def cases(name):
+    """The lines of a file in cases/, with `\\n`, `\\r` and `\\t` unescaped."""
+    lines = (Path(__file__).parent / "cases" / name).read_text(encoding="utf-8").splitlines()
+    return [
+        line.replace("\\n", "\n").replace("\\r", "\r").replace("\\t", "\t")
+        for line in lines
+        if line and not line.startswith("# ")
+    ]
+
+
+def covered(cas, type_name):
+    return [annotation.get_covered_text() for annotation in s3cas.select(cas, type_name)]
+
+
+def write(path, content):
+    """Write text exactly as given, or bytes, and return the path."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def pipeline_of(folder, annotators, **options):
+    descriptor = write(folder / "pipeline.yaml", f"annotators: [{annotators}]")
+    return s3cas.load(descriptor, **options)
