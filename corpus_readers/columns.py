@@ -1,7 +1,8 @@
 """Telling which columns of an export hold the id, the text, the note type and the line number."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from s3cas.framework.delimited import column_key
@@ -12,7 +13,7 @@ from s3cas.framework.errors import S3casError
 _USUAL = {
     "text": (
         "text notetext reporttext documenttext doctext transcription notecontent notebody fulltext",
-        "note notes report body content narrative document clinicalnote",
+        "note notes report body content narrative clinicalnote",
     ),
     "id": (
         "noteid documentid docid reportid textid",
@@ -47,13 +48,23 @@ def expected_keys(options: ReadOptions) -> set[str]:
     return usual | {column_key(name) for role in _USUAL if (name := _chosen(options, role))}
 
 
-def choose_columns(header: Sequence[str], options: ReadOptions, sample: Iterable[str]) -> Columns:
-    """Pick the columns. `sample` holds some cells, to tell whether the table has prose at all."""
+def choose_columns(
+    header: Sequence[str], options: ReadOptions, sample: Sequence[Mapping[str, str]]
+) -> Columns:
+    """Pick the columns. The `sample` of rows tells which of them hold prose."""
+    prose: Counter[str] = Counter()
+    for row in sample:
+        prose.update({name: len(cell) for name, cell in row.items() if _is_prose(cell)})
     text = _find(header, "text", options, required=False)
+    # A column called "note" may be a remark beside the real text, or a file name.
+    if text and not options.text_column and column_key(text) not in _USUAL["text"][0].split():
+        rivals = [size for name, size in prose.items() if name != text]
+        if prose[text] < max(rivals, default=0):
+            text = None
     if text is None:
         wanted = _chosen(options, "text")
         problem = f"no column '{wanted}'" if wanted else "no obvious text column"
-        if not any(len(cell.split(None, 2)) > 2 for cell in (*header, *sample)):
+        if not prose and not any(map(_is_prose, header)):
             raise NotNotes(f"{problem}, and no prose in any other{_listing(header)}")
         raise S3casError(f"{problem}; name it with --text-column{_listing(header)}")
     others = [name for name in header if name != text]
@@ -80,6 +91,10 @@ def _find(
     if wanted and required:
         raise S3casError(f"no column '{wanted}' for --{role}-column{_listing(header)}")
     return None
+
+
+def _is_prose(cell: str) -> bool:
+    return len(cell.split(None, 2)) > 2
 
 
 def _chosen(options: ReadOptions, role: str) -> str | None:

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from s3cas.framework.documents import Document, Reader, Unreadable
+from s3cas.framework.documents import Document, NotNotes, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, without_gz
 
@@ -34,8 +34,10 @@ class RowReader(Reader):
         return (row for _, row in islice(self.rows(path), _SAMPLE) if isinstance(row, dict))
 
     def read(self, path: Path) -> Iterator[Document]:
-        cells = (cell for row in self.sample(path) for cell in row.values())
-        columns = choose_columns(self.header(path), self.options, cells)
+        header = self.header(path)
+        if not header:
+            raise NotNotes("the table is empty")
+        columns = choose_columns(header, self.options, list(self.sample(path)))
         if self.options.line_column and not columns.id:
             raise S3casError("--line-column needs an id column; name it with --id-column")
         if columns.id and columns.line:

@@ -117,6 +117,11 @@
           <description>The long form, where known.</description>
           <rangeTypeName>uima.cas.String</rangeTypeName>
         </featureDescription>
+        <featureDescription>
+          <name>inferred</name>
+          <description>True if the expansion is the chosen concept's name, not the note's own definition.</description>
+          <rangeTypeName>uima.cas.Boolean</rangeTypeName>
+        </featureDescription>
       </features>
     </typeDescription>
     <typeDescription>

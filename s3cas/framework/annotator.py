@@ -38,6 +38,10 @@ class Annotator(ABC):
         """
         return {}
 
+    @staticmethod  # noqa: B027
+    def retract(cas: Cas) -> None:
+        """Undo what an earlier run changed besides `writes`, which the pipeline erases itself."""
+
     @abstractmethod
     def process(self, cas: Cas) -> None:
         """Annotate one document."""

@@ -117,6 +117,8 @@ class Pipeline:
             options = dataflow.alternatives(need) - dropped
             if not any(option in provided or _holds(cas, option) for option in options):
                 raise dataflow.unmet(need, annotator)
+        for name in stale:
+            plugin("annotator", name).retract(cas)
         for item in dropped:
             _erase(cas, item)
         labels = [m for m in cases.elements(about.models) if m.partition(".")[0] in kept]

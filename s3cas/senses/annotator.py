@@ -78,7 +78,7 @@ class S3(Annotator):
         if not choices:
             return
         chosen_terms, winners, confidences, methods = zip(*choices, strict=True)
-        cases.annotate(
+        mappings = cases.annotate(
             cas,
             "Mapping",
             *cases.offsets(chosen_terms),
@@ -90,6 +90,13 @@ class S3(Annotator):
             confidence=confidences,
             method=methods,
         )
+        _expand_abbreviations(cas, mappings)
+
+    @staticmethod
+    def retract(cas: Cas) -> None:
+        for abbreviation in cases.select(cas, "Abbreviation"):
+            if abbreviation.inferred:
+                abbreviation.expansion = abbreviation.inferred = None
 
     def _decide(self, cas: Cas, terms: Sequence[Structure]) -> list[Choice]:
         passage, about, schema = read_passage(cas, terms), cases.metadata(cas), self._schema
@@ -142,6 +149,15 @@ def _settled(term: Structure) -> Choice:
     # Each 40 points of score make a rival e times less likely.
     odds = sum(math.exp((score(each) - score(candidates[0])) / 40) for each in candidates)
     return term, candidates[0], round(min(1 / odds, decision.MAX_CONFIDENCE), 4), term.test
+
+
+def _expand_abbreviations(cas: Cas, mappings: Sequence[Structure]) -> None:
+    undefined = [each for each in cases.select(cas, "Abbreviation") if not each.expansion]
+    at_begin = {mapping.begin: mapping for mapping in mappings} if undefined else {}
+    for abbreviation in undefined:
+        mapping = at_begin.get(abbreviation.begin)
+        if mapping and mapping.end == abbreviation.end:
+            abbreviation.expansion, abbreviation.inferred = mapping.name, True
 
 
 def _normalised(values: Array, groups: Array) -> Array:

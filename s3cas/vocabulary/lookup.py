@@ -17,6 +17,7 @@ EXACT = 1000
 VARIANT = 880
 """The score of another inflection, or of a plain word where capitals spell an acronym."""
 
+_TITLE = re.compile(r"[DM](?<!\w.)(?:(?<=D)(?:r\.?|R\.)|(?<=M)(?:rs?\.?|s\.|iss|RS\.?)) +")
 _PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t-]|$|(\w+))")
 
 
@@ -94,6 +95,7 @@ class Vocabulary:
         """
         spans = self._spans(text, breaks)
         token_begins, token_ends = map(set, tokens) if tokens else (None, None)
+        surnames = {found.end() for found in _TITLE.finditer(text)}
         matches, limit = [], len(text)
         for (end, begin), entries in spans.items():
             if end > limit or (token_begins is not None and begin not in token_begins):
@@ -102,7 +104,7 @@ class Vocabulary:
             shouted = term.isupper() and words.among_capitals(text, begin, end)
             run_on = "," in term and not _ends_phrase(text, end)
             hits, spare = self._hits(term, entries, shouted, run_on)
-            if not hits:
+            if not hits or (begin in surnames and term[0].isupper()):
                 continue
             end -= spare
             if token_ends is not None and end not in token_ends:

@@ -21,13 +21,13 @@ def read_table(path: Path, encoding: str | None = None) -> Iterator[Concept]:
             raise S3casError(
                 f"needs one column '{column}'; a vocabulary table has id, name and types"
             )
-    # Between tabs a quotation mark may be part of the name, so it is judged cell by cell.
-    tabs = table.separator == "\t"
-    for line, cells in table.rows(quoted=not tabs):
+    # Many tools write tabs without any quoting, and then a quotation mark is part of the name.
+    literal = table.separator == "\t" and any(isinstance(r, S3casError) for _, r in table.rows())
+    for line, cells in table.rows(quoted=not literal):
         with blaming(f"line {line}"):
             if isinstance(cells, S3casError):
                 raise cells
-            values = (_unquote(cell.strip()) if tabs else cell.strip() for cell in cells)
+            values = map(str.strip, cells)
             yield _concept(dict(zip(columns, values, strict=False)), without_gz(path).stem)
 
 
@@ -40,8 +40,3 @@ def _concept(row: dict[str, str], default_source: str) -> Concept:
     codes = re.findall(r"[^\s,;|]+", row.get("types", ""))
     types = tuple(dict.fromkeys(abbreviation(code) for code in codes if code != "UnknownType"))
     return Concept(row["id"], row["name"], types, (row.get("source") or default_source,), cui=cui)
-
-
-def _unquote(cell: str) -> str:
-    whole = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
-    return whole[1].replace('""', '"').strip() if whole else cell

@@ -1,0 +1,229 @@
+"""Our XMI writer, held to cassis and to Java UIMA, and the XMI reader."""
+
+import base64
+import os
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import cassis
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import covered, write
+
+import s3cas
+from s3cas.framework.typesystem import typesystem
+
+TEXT = st.text(st.sampled_from("a <&\"'>\r\n\t🙂\x85\u2028é]"), max_size=12)
+PRIMITIVES = {
+    "String": TEXT,
+    "Boolean": st.booleans(),
+    "Byte": st.integers(0, 127),
+    "Short": st.integers(-(2**15), 2**15 - 1),
+    "Integer": st.integers(-(2**31), 2**31 - 1),
+    "Long": st.integers(-(2**63), 2**63 - 1),
+    "Float": st.floats(width=32, allow_nan=False).map(lambda x: x + 0.0),
+    "Double": st.floats(allow_nan=False).map(lambda x: x + 0.0),
+}
+HARD_NOTES = {
+    "emoji": "Pain 🙂 better, no rash.",
+    "crlf": "Stable.\r\nMild edema",
+    "feed": "Page one\x0cfever\x00and 🙂🙂 cough\x0b",
+    "markup": '<b>"asthma" & ]]> gout</b>\tFußödem, 38.4 °C, 50 µg',
+    "empty": "",
+}
+
+
+def foreign_types():
+    types = cassis.TypeSystem()
+    thing = types.create_type("org.other.type.Thing")
+    for kind in PRIMITIVES:
+        types.create_feature(thing, f"one{kind}", f"uima.cas.{kind}")
+        types.create_feature(thing, f"many{kind}", f"uima.cas.{kind}Array")
+    types.create_feature(thing, "link", thing)
+    types.create_feature(thing, "links", "uima.cas.FSArray")
+    types.create_feature(thing, "shared", "uima.cas.FSArray", multipleReferencesAllowed=True)
+    types.create_feature(thing, "words", "uima.cas.StringArray", multipleReferencesAllowed=True)
+    types.create_feature(thing, "chain", "uima.cas.FSList")
+    return types
+
+
+FOREIGN = foreign_types()
+
+
+@st.composite
+def foreign_cases(draw):
+    text = draw(TEXT)
+    cas, kind = cassis.Cas(FOREIGN, sofa_string=text), FOREIGN.get_type
+    things = []
+    # Distinct spans, so that a span tells which annotation a reference is to.
+    spans = st.tuples(*[st.integers(0, len(text))] * 2).map(lambda span: tuple(sorted(span)))
+    for begin, end in draw(st.lists(spans, max_size=4, unique=True)):
+        thing = kind("Thing")(begin=begin, end=end)
+        for name in draw(st.sets(st.sampled_from(sorted(PRIMITIVES)), max_size=4)):
+            thing[f"one{name}"] = draw(PRIMITIVES[name])
+            items = draw(st.lists(PRIMITIVES[name].filter(lambda x: x != ""), max_size=3))
+            thing[f"many{name}"] = kind(f"uima.cas.{name}Array")(elements=items)
+        if things and draw(st.booleans()):
+            thing.link = draw(st.sampled_from(things))
+            thing.links, thing.shared = (kind("FSArray")(elements=list(things)) for _ in "12")
+            thing.words = kind("StringArray")(elements=["a <b>", "c"])
+            thing.chain = kind("NonEmptyFSList")(head=things[0], tail=kind("EmptyFSList")())
+        cas.add(thing)
+        things.append(thing)
+    return cas
+
+
+def reloaded(xmi, types=FOREIGN):
+    """The content of XMI in a form that does not depend on who wrote it."""
+    cas = cassis.load_cas_from_xmi(xmi if isinstance(xmi, str) else xmi.decode(), types)
+    return cas.sofa_string, sorted(repr(plain(each, True)) for each in cas.select_all_fs())
+
+
+def plain(value, whole=False):
+    """A value as lists and tuples. A reference to an annotation becomes its span."""
+    if isinstance(value, list):
+        return list(map(plain, value))
+    if not hasattr(value, "type"):
+        return value
+    if hasattr(value, "begin") and not whole:
+        return value.begin, value.end
+    names = [feature.name for feature in value.type.all_features if feature.name != "sofa"]
+    return value.type.name, [(name, plain(getattr(value, name))) for name in names]
+
+
+@given(foreign_cases())
+def test_writes_what_cassis_writes(cas):
+    assert reloaded(s3cas.to_xmi(cas)) == reloaded(cas.to_xmi())
+
+
+@given(
+    st.lists(st.sampled_from(["rash", "MS", " ", ". ", "\r\n", "\x0c", "🙂"]) | st.text(max_size=2))
+)
+def test_any_note_round_trips(pipeline, pieces):
+    cas = pipeline("".join(pieces))
+    again = cassis.load_cas_from_xmi(s3cas.to_xmi(cas).decode(), typesystem())
+    assert len(again.sofa_string) == len("".join(pieces))
+    for name in ("Token", "Sentence", "Candidate", "Mapping"):
+        assert covered(again, name) == covered(cas, name)
+
+
+def test_offsets_are_utf16_units_in_the_file(pipeline):
+    cas = pipeline(HARD_NOTES["emoji"])
+    rash = s3cas.select(cas, "Mapping")[-1]
+    assert (rash.begin, rash.end) == (18, 22)
+    assert f'"{rash.xmiID}" sofa="1" begin="19" end="23"' in s3cas.to_xmi(cas).decode()
+    assert reloaded(cas.to_xmi(), typesystem())[0] == HARD_NOTES["emoji"]
+
+
+@pytest.mark.parametrize(
+    "features", [{"end": 9}, {"begin": 2, "end": 1}, {"oneInteger": 2**31}, {"oneInteger": 1.0}]
+)
+def test_what_java_would_refuse_is_not_written(features):
+    cas = cassis.Cas(FOREIGN, sofa_string="abc")
+    cas.add(FOREIGN.get_type("Thing")(**features))
+    with pytest.raises(s3cas.S3casError, match="Thing"):
+        s3cas.to_xmi(cas)
+
+
+def foreign_file(folder):
+    """A note with an indexed annotation that refers to an unindexed one, and a second view."""
+    cas, thing = cassis.Cas(FOREIGN, sofa_string="🙂 no rash"), FOREIGN.get_type("Thing")
+    hidden = thing(begin=2, end=4, sofa=cas.get_sofa())
+    cas.add(thing(begin=5, end=9, oneString="kept", link=hidden))
+    view = cas.create_view("other")
+    view.sofa_string = "🙂🙂 two"
+    view.add(thing(begin=3, end=6))
+    write(folder / "TypeSystem.xml", FOREIGN.to_xml())
+    return write(folder / "sub" / "note.xmi", cas.to_xmi())
+
+
+def test_foreign_annotations_survive_two_runs(command, tmp_path):
+    foreign_file(tmp_path / "in")
+    command("run", "in", "-o", "once")
+    command("run", "once", "-o", "twice")
+    [document] = s3cas.read(tmp_path / "twice")
+    cas = document.to_cas()
+    [thing] = cas.select("Thing")
+    assert (thing.oneString, thing.get_covered_text()) == ("kept", "rash")
+    assert thing.link.get_covered_text() == "no"
+    assert covered(cas.get_view("other"), "org.other.type.Thing") == ["two"]
+    assert (document.name, covered(cas, "Mapping")) == ("sub/note", ["rash"])
+
+
+def test_unknown_types_are_not_dropped_silently(command, tmp_path):
+    foreign_file(tmp_path / "in")
+    (tmp_path / "in" / "TypeSystem.xml").rename(tmp_path / "types.xml")
+    assert "--typesystem" in command("run", "in", "-o", "out", status=1).stderr
+    command("run", "in", "-o", "out", "--typesystem", "types.xml")
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda xmi: xmi[:-40], "cut short"),
+        (lambda xmi: xmi.replace('end="10"', 'end="99"'), "offset 99"),
+        (lambda xmi: xmi.replace("?>", '?><!DOCTYPE a [<!ENTITY e SYSTEM "x.txt">]>'), "DOCTYPE"),
+        (lambda xmi: xmi.replace("oneString", "novel"), "'novel' is not declared"),
+    ],
+)
+def test_bad_xmi_is_refused_without_quoting_it(tmp_path, pipeline, damage, cause):
+    path = foreign_file(tmp_path)
+    write(path, damage(path.read_text(encoding="utf-8")))
+    [failure] = s3cas.run(path, tmp_path / "out", pipeline).failures
+    assert cause in failure and "rash" not in failure
+
+
+@pytest.mark.parametrize("name", ["ctakes/output", "inception/Wikipedia-Obama.xmi"])
+def test_real_foreign_files_keep_everything(tmp_path, data, pipeline, name):
+    def census(source):
+        [cas] = [each.to_cas() for each in s3cas.read(source)]
+        types = (each.type.name for each in cas._find_all_fs())
+        return Counter(name for name in types if not name.startswith(("s3cas", "uima.tcas")))
+
+    assert not s3cas.run(data / "interop" / name, tmp_path, pipeline).failures
+    assert census(tmp_path) == census(data / "interop" / name)
+
+
+@pytest.fixture
+def java():
+    if "UIMA_CLASSPATH" not in os.environ:
+        pytest.skip("set UIMA_CLASSPATH to the uimaj-core jars, as .ci/run does")
+
+    def load(folder):
+        source = Path(__file__).parent / "java" / "LoadXmi.java"
+        arguments = ["java", "-cp", os.environ["UIMA_CLASSPATH"], source, folder]
+        done = subprocess.run(arguments, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        rows = (line.split("\t") for line in done.stdout.splitlines())
+        return Counter((file, kind, base64.b64decode(text).decode()) for file, kind, text in rows)
+
+    return load
+
+
+def test_java_reads_the_same_covered_text(java, command, tmp_path, pipeline):
+    for name, text in HARD_NOTES.items():
+        write(tmp_path / "in" / f"{name}.txt", text)
+    command("run", "in", "-o", "out")
+    found = java(tmp_path / "out")
+    assert found == Counter(
+        (f"{name}.xmi", each.type.name, each.get_covered_text())
+        for name, text in HARD_NOTES.items()
+        for each in pipeline(text).select_all_annotations()
+    )
+    for file, word in (("emoji", "rash"), ("crlf", "edema"), ("feed", "cough")):
+        assert found[f"{file}.xmi", "s3cas.type.Mapping", word] == 1
+
+
+def test_java_reads_ours_as_it_reads_cassis(java, tmp_path):
+    made = []
+    given(foreign_cases())(lambda cas: made.append(cas))()
+    write(tmp_path / "TypeSystem.xml", FOREIGN.to_xml())
+    for number, cas in enumerate(made):
+        write(tmp_path / f"{number}-ours.xmi", s3cas.to_xmi(cas))
+        write(tmp_path / f"{number}-cassis.xmi", cas.to_xmi())
+    java(tmp_path)
+    for number in range(len(made)):
+        ours, theirs = (tmp_path / f"{number}-{who}.xmi.java" for who in ("ours", "cassis"))
+        assert reloaded(ours.read_bytes()) == reloaded(theirs.read_bytes())
