@@ -1,0 +1,55 @@
+"""Removing a public source's names that would mislead in a note."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, partial
+
+from recipes.starter import lists, names
+from s3cas.vocabulary import words
+from s3cas.vocabulary.concept import Concept
+from s3cas.vocabulary.sources.mesh import SOURCE as MESH
+
+UNWANTED = frozenset(map(names.key, lists.entries("unwanted.txt")))
+_SYMBOL = re.compile(r"[A-Za-z]{1,4}[- ]?\d+[A-Za-z]?\d*|\w{1,2}")
+_NUMBERED = re.compile(r"(?<!type)(?<!trisomy)(?<!monosomy)(?<!stage)(?<!grade) \d+$", re.I)
+_CLINICAL_GROUPS = {"ANAT", "DISO", "PROC", "DEVI"}
+_LONGEST_NAME = 80
+_LONGEST_DISGUISED_ACRONYM = 6
+
+
+def prune(source: Iterable[Concept]) -> list[Concept]:
+    return [concept for concept in source if names.keep(concept, partial(_is_safe, concept))]
+
+
+def _is_safe(concept: Concept, name: str) -> bool:
+    from_mesh = MESH in concept.sources
+    if names.key(name) in UNWANTED:
+        return False
+    if not from_mesh and (_is_locus(name) or _is_locus(concept.name)):
+        return False
+    if name == concept.name:
+        return True
+    if len(name) > _LONGEST_NAME or _SYMBOL.fullmatch(name):
+        return False  # Systematic names are never written; T2, C5 and G3P2 are not genes.
+    if " " in name:
+        # "THE syndrome" would match in any case.
+        first, _, rest = name.lower().partition(" ")
+        return first not in words.FUNCTION_WORDS or rest not in ("syndrome", "disease")
+    everyday = names.key(name.lower().replace("-", "")) in _everyday_words()
+    if words.is_acronym(name) or name.isupper() or len(name) < 4:
+        # The shorter the acronym and the rarer the disease, the likelier it means something else.
+        # Beyond the longest acronym a name matches in any case: CANVAS would match "canvas".
+        return not everyday and (len(name) >= 4 if from_mesh else len(name) == words.MAX_ACRONYM)
+    if concept.sources[0] in ("MONDO", "DOID"):
+        return len(name) > _LONGEST_DISGUISED_ACRONYM  # They write SOFT and GAVE in lower case.
+    return not everyday or names.group(concept) in _CLINICAL_GROUPS
+
+
+def _is_locus(name: str) -> bool:
+    """A numbered inherited form, as `diarrhea 3`, would match in `diarrhea 3 times a day`."""
+    return "," not in name and name.count(" ") < 3 and _NUMBERED.search(name) is not None
+
+
+@cache
+def _everyday_words() -> frozenset[str]:
+    return frozenset(map(names.key, words.common_words() | words.FUNCTION_WORDS))
