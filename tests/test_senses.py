@@ -9,7 +9,7 @@ from support import covered, write
 
 import s3cas
 from s3cas.senses import patterns
-from s3cas.senses.passage import TYPE_NUMBER, code
+from s3cas.senses.codes import TYPE_NUMBER, code
 from s3cas.senses.schema import Schema
 
 FINDINGS = ["fever", "cough", "nausea", "rash", "headache"]

@@ -27,7 +27,6 @@ FORBIDDEN_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\ufff
 _BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
 
 _TEXT_ORDER = attrgetter("begin", "end", "xmiID")
-_begin, _end = attrgetter("begin"), attrgetter("end")
 
 
 def new_cas(types: TypeSystem, text: str) -> Cas:
@@ -40,6 +39,7 @@ def new_cas(types: TypeSystem, text: str) -> Cas:
     return cas
 
 
+@lru_cache(maxsize=1)
 def wide_characters(text: str) -> list[int]:
     """The offsets of the characters that are two units long in UTF-16, and so in Java."""
     return [] if text.isascii() else [found.start() for found in _BEYOND_BMP.finditer(text)]
@@ -79,14 +79,21 @@ def select(cas: Cas, type_name: str) -> list[Structure]:
 
 
 def offsets(annotations: Sequence[Structure]) -> tuple[list[int], list[int]]:
-    return list(map(_begin, annotations)), list(map(_end, annotations))
+    return [each.begin for each in annotations], [each.end for each in annotations]
 
 
 def arrays(cas: Cas, kind: str, values: Iterable[Iterable[Any]]) -> list[Structure]:
-    """A column of UIMA arrays: `kind` is `FS`, `String` or `Integer`."""
+    """A column of UIMA arrays: `kind` is `FS`, `String` or `Integer`.
+
+    Equal string arrays are one object, so replace such an array rather than change it.
+    """
     cas_type = cas.typesystem.get_type(f"uima.cas.{kind}Array")
     constructor, _ = _constructor(id(cas_type), cas_type)
-    return list(map(constructor, repeat(None), map(list, values)))
+    if kind != "String":
+        return list(map(constructor, repeat(None), map(list, values)))
+    rows = list(map(tuple, values))
+    distinct = {row: constructor(None, list(row)) for row in set(rows)}
+    return list(map(distinct.__getitem__, rows))
 
 
 def elements(array: Structure | None) -> list[Any]:

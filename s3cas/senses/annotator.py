@@ -17,13 +17,15 @@ from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.cas import Structure
 from s3cas.framework.store import Array, Stored
 from s3cas.senses import decision, sublanguages
+from s3cas.senses.codes import TYPES
 from s3cas.senses.evidence import Contest
 from s3cas.senses.gold import reviewed_mappings
-from s3cas.senses.passage import TYPES, read_passage, rival_type
+from s3cas.senses.passage import read_passage
 from s3cas.senses.patterns import FORMATS, LEVELS, pattern_types
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import best_within, pair
 from s3cas.senses.terms import SETTLED, SINGLE, score
+from s3cas.vocabulary.semantic_types import main_type
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +88,10 @@ class S3(Annotator):
             codingScheme=[each.codingScheme for each in winners],
             cui=[each.cui for each in winners],
             name=[each.name for each in winners],
-            semanticType=list(map(rival_type, winners, chosen_terms)),
+            semanticType=[
+                term.semanticType or main_type(cases.elements(winner.semanticTypes))
+                for term, winner in zip(chosen_terms, winners, strict=True)
+            ],
             confidence=confidences,
             method=methods,
         )

@@ -15,8 +15,8 @@ from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.gold import fitting, reviewed_mappings
-from s3cas.senses.passage import TYPE_NUMBER
 from s3cas.senses.schema import Schema
 from s3cas.senses.terms import score
 from s3cas.vocabulary import Vocabulary

@@ -4,7 +4,8 @@ import numpy as np
 
 from s3cas.framework.store import Array
 from s3cas.senses import features, patterns
-from s3cas.senses.passage import TYPES, Passage, code
+from s3cas.senses.codes import TYPES, code
+from s3cas.senses.passage import Passage
 from s3cas.senses.schema import WEIGHT_STEP, Sublanguage, Tables
 from s3cas.senses.tables import Table, group_starts, pair, softmax_within
 
@@ -107,8 +108,7 @@ class Contest:
         }
 
     def _of_form(self, tables: Tables) -> Evidence:
-        own = np.array(list(map(features.form_features, self.forms)), np.uint64)
-        groups = np.array(list(map(features.families, self.forms)), np.uint32)[self.group]
+        own, groups = features.form_features(self.forms), features.families(self.forms)[self.group]
         votes = np.log(tables.families[pair(groups, self.rivals.type[:, None])] + 0.3)
         names = ("same_stems", "same_starts", "same_head", "type_breadth")
         return {"form": self._classify(tables.form, own), **dict(zip(names, votes.T, strict=True))}
@@ -117,7 +117,7 @@ class Contest:
         terms, rivals = self.passage.terms, self.rivals
         prior = tables.patterns[rivals.type] + 1e-4
         in_note = np.bincount(terms.type, minlength=len(TYPES))[rivals.type]
-        heads = np.fromiter((features.families(form)[2] for form in terms.forms), np.uint32)
+        heads = terms.head
         name_words = _among(rivals.name, self.passage.words) & (
             rivals.name != self.passage.units.word[terms.unit[rivals.term], None]
         )

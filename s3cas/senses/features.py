@@ -1,12 +1,15 @@
 """Feature vectors, for training and inference alike. Each is a row of keys, padded with 0."""
 
 import re
+from array import array
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.senses.passage import Passage, code
+from s3cas.senses.codes import code
+from s3cas.senses.passage import Passage
 from s3cas.senses.tables import pair
 from s3cas.vocabulary.words import singular
 
@@ -73,13 +76,19 @@ def surroundings(passage: Passage, terms: Array) -> Array:
     return np.concatenate((near, adjoining), axis=1)
 
 
-def form_codes(passage: Passage, terms: Array) -> Array:
-    return np.fromiter((code(passage.terms.forms[term]) for term in terms.tolist()), np.uint32)
+def form_features(forms: Iterable[str]) -> Array:
+    """Each term's own words and the affixes of its last one."""
+    return np.frombuffer(b"".join(map(_form_features, forms)), np.uint32).reshape(-1, _FORM_WIDTH)
+
+
+def families(forms: Iterable[str]) -> Array:
+    """The groups of related terms that each term belongs to: those with the same stems, the same
+    first letters or the same last word, and all terms."""
+    return np.frombuffer(b"".join(map(_families, forms)), np.uint32).reshape(-1, 4)
 
 
 @lru_cache(maxsize=20_000)
-def form_features(form: str) -> tuple[int, ...]:
-    """A term's own words and the affixes of its last one."""
+def _form_features(form: str) -> bytes:
     words = form.lower().split() or [""]
     head = words[-1]
     features = [
@@ -90,18 +99,16 @@ def form_features(form: str) -> tuple[int, ...]:
         *(f"prefix {head[:length]}" for length in (3, 4, 5, 6, 7) if len(head) >= length),
         *(f"word {singular(word)}" for word in dict.fromkeys(reversed(words))),
     ]
-    return (*map(code, features), *[0] * _FORM_WIDTH)[:_FORM_WIDTH]
+    return array("I", [*map(code, features), *[0] * _FORM_WIDTH][:_FORM_WIDTH]).tobytes()
 
 
 @lru_cache(maxsize=50_000)
-def families(form: str) -> tuple[int, int, int, int]:
-    """The groups of related terms that a term belongs to: those with the same stems, the same
-    first letters or the same last word, and all terms."""
+def _families(form: str) -> bytes:
     words = form.lower().split() or [""]
-    stems = [_DERIVATION.sub("", word) for word in words]
-    return (
-        code(f"stems {' '.join(stems)}"),
-        code(f"starts {' '.join(singular(word)[:5] for word in words)}"),
-        code(f"head {singular(words[-1])}"),
-        code("all"),
+    groups = (
+        f"stems {' '.join(_DERIVATION.sub('', word) for word in words)}",
+        f"starts {' '.join(singular(word)[:5] for word in words)}",
+        f"head {singular(words[-1])}",
+        "all",
     )
+    return array("I", map(code, groups)).tobytes()

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from s3cas.framework.store import Array
 from s3cas.senses import classifier, features
+from s3cas.senses.codes import TYPES
 from s3cas.senses.evidence import Contest, weigh
-from s3cas.senses.passage import TYPES, Passage
+from s3cas.senses.passage import Passage
 from s3cas.senses.patterns import learn_patterns
 from s3cas.senses.schema import Tables
 from s3cas.senses.statistics import Statistics
@@ -72,7 +73,7 @@ def _context_classifier(sample: Sequence[Passage], settings: Settings) -> Table:
 def _form_classifier(statistics: Statistics, settings: Settings) -> Table:
     """Each distinct term is one example, and an ambiguous one counts a little for each type."""
     forms, types = zip(*sorted(statistics.forms), strict=True)
-    vectors = np.array(list(map(features.form_features, forms)), np.uint64)
+    vectors = features.form_features(forms)
     return classifier.fit(
         vectors,
         _targets(types),
@@ -88,7 +89,7 @@ def _families(statistics: Statistics) -> Table:
     senses = sorted(
         {(form.lower(), number) for form, types in statistics.forms for number in types}
     )
-    groups = np.array([features.families(form) for form, _ in senses], np.uint32)
+    groups = features.families(form for form, _ in senses)
     return Table.summing(pair(groups, np.array([number for _, number in senses])[:, None]))
 
 

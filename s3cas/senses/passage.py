@@ -1,17 +1,9 @@
-"""A document as the schema sees it: plain arrays of codes, read once from the CAS.
+"""A document as the schema sees it: plain arrays of codes, read once from the CAS."""
 
-A word that is neither part of a term nor a common word is reduced to its shape here, before
-anything is learned from it. That is what keeps people's names out of a schema.
-"""
-
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
-from typing import Any
-from zlib import crc32
 
 import numpy as np
 from cassis import Cas
@@ -19,24 +11,22 @@ from cassis import Cas
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.store import Array
+from s3cas.senses.codes import (
+    CONTENT,
+    NAME_WORDS,
+    NUMBER,
+    PUNCTUATION,
+    TYPE_NUMBER,
+    code,
+    describe_concept,
+    describe_term,
+    describe_token,
+)
 from s3cas.senses.terms import SETTLED, score
 from s3cas.vocabulary import words
-from s3cas.vocabulary.semantic_types import TUI, main_type
 
-TYPES = ("", *sorted(TUI))
-"""Semantic types by number; 0 is none. Stored schemas depend on this order."""
-TYPE_NUMBER: dict[str | None, int] = {name: number for number, name in enumerate(TYPES)}
-
-MAX_SOURCES, NAME_WORDS = 12, 4
+MAX_SOURCES = 12
 _MAX_DEFINITIONS = 200  # Each is searched for in the whole text.
-_WORD_CLASS = re.compile(r"(?<=...)(?:ing|ed|ly|al|ic|ous|ive|ary|ar|ion|ment|ity|y|s)$")
-_PUNCTUATION, _NUMBER, _SUPPORTING, _CONTENT = range(4)
-
-
-@lru_cache(maxsize=100_000)
-def code(text: str | None) -> int:
-    """A 32-bit stand-in for a string; 0 for none."""
-    return crc32(text.encode(errors="replace")) or 1 if text else 0
 
 
 @dataclass
@@ -60,6 +50,8 @@ class Terms:
     unit: Array
     forms: list[str]
     """Each term's text, folded; an acronym keeps its capitals."""
+    head: Array
+    """Its last word."""
     type: Array
     """The type where that is unambiguous."""
     concept: Array
@@ -93,28 +85,24 @@ class Passage:
 
 
 def read_passage(cas: Cas, terms: Sequence[Structure]) -> Passage:
-    text = cas.sofa_string
-    tokens = cases.select(cas, "Token")
-    token_begins, token_ends = cases.offsets(tokens)
-    token_rows = [
-        _token(text[begin:end]) for begin, end in zip(token_begins, token_ends, strict=True)
-    ]
-    word, word_class, kind = _matrix(token_rows, 3).T
-    begins, ends = cases.offsets(terms)
-    term_rows = [_term(text[begin:end]) for begin, end in zip(begins, ends, strict=True)]
-    forms = [row[0] for row in term_rows]
-    types = _column((TYPE_NUMBER.get(term.semanticType, 0) for term in terms), np.uint8)
+    text, tokens = cas.sofa_string, cases.select(cas, "Token")
+    packed = b"".join([describe_token(text[each.begin : each.end]) for each in tokens])
+    # One more row, of zeros, stands for what lies before the first token or after the last.
+    word, word_class, kind = _rows(packed + bytes(12), 3).T
+    tags, syntax = (_feature(tokens, name) for name in ("pos", "syntaxType"))
+    described = [describe_term(text[term.begin : term.end]) for term in terms]
+    types = np.array([TYPE_NUMBER.get(term.semanticType, 0) for term in terms], np.uint8)
     chosen = [term.candidates.elements[0] if term.test in SETTLED else None for term in terms]
 
-    starts, term_begins = np.array(token_begins, np.intp), np.array(begins, np.intp)
-    term_ends = np.array([0, *ends], np.intp)
-    covered = starts < term_ends[term_begins.searchsorted(starts, "right")]
-    kept = np.flatnonzero(~covered & (kind != _PUNCTUATION))
-    heads = np.maximum(starts.searchsorted(term_ends[1:]) - 1, 0)
-    offset = np.concatenate((starts[kept], term_begins))
+    starts = np.array([each.begin for each in tokens], np.intp)
+    begins, ends = (np.array(column, np.intp) for column in cases.offsets(terms))
+    covered = starts < np.append(0, ends)[begins.searchsorted(starts, "right")]
+    kept = np.flatnonzero(~covered & (kind[:-1] != PUNCTUATION))
+    heads = starts.searchsorted(ends) - 1
+    offset = np.concatenate((starts[kept], begins))
     order = offset.argsort(kind="stable")
     sentence = _place(cas, "Sentence", offset[order])
-    number = np.concatenate((kind[kept] == _NUMBER, np.zeros(len(terms), bool)))[order]
+    number = np.concatenate((kind[kept] == NUMBER, np.zeros(len(terms), bool)))[order]
     repeated = np.append(False, number[1:] & number[:-1] & (sentence[1:] == sentence[:-1]))
     order, sentence = order[~repeated[: len(order)]], sentence[~repeated[: len(order)]]
 
@@ -122,62 +110,53 @@ def read_passage(cas: Cas, terms: Sequence[Structure]) -> Passage:
         blank = np.zeros((len(kept), *of_terms.shape[1:]), of_terms.dtype)
         return np.concatenate((blank if of_tokens is None else of_tokens[kept], of_terms))[order]
 
-    def of_head(column: Array) -> Array:
-        return merged(column, np.append(column, np.uint32(0))[heads])
-
-    tags, syntax = (_feature(tokens, name) for name in ("pos", "syntaxType"))
+    pos = np.where(tags, tags, word_class)
     units = Units(
-        word=merged(word, _column(row[1] for row in term_rows)),
-        pos=of_head(np.where(tags, tags, word_class)),
-        syntax=of_head(syntax),
+        word=merged(word, np.array([row[1] for row in described], np.uint32)),
+        pos=merged(pos, pos[heads]),
+        syntax=merged(syntax, syntax[heads]),
         type=merged(None, types),
-        name=merged(None, _column(code(each and each.name) for each in chosen)),
-        sources=merged(
-            None, _sources(chosen) if syntax.any() else np.zeros((len(terms), 0), np.uint32)
-        ),
+        name=merged(None, _codes([each and each.name for each in chosen])),
+        sources=merged(None, _sources(chosen, MAX_SOURCES if syntax.any() else 0)),
         sentence=sentence,
-        content=merged(kind == _CONTENT, np.ones(len(terms), bool)),
+        content=merged(kind == CONTENT, np.ones(len(terms), bool)),
     )
-    marks = [
-        (_mark(text[max(b - 2, 0) : b].strip()[-1:]), _mark(text[e : e + 2].strip()[:1]))
-        for b, e in zip(begins, ends, strict=True)
-    ]
-    categories = _column([0, *(code(section.category) for section in cases.select(cas, "Section"))])
+    beside = np.stack((starts.searchsorted(begins) - 1, heads + 1), axis=1)
+    categories = _codes([None, *(section.category for section in cases.select(cas, "Section"))])
     read_terms = Terms(
         unit=np.flatnonzero(order >= len(kept)).astype(np.int32),
-        forms=forms,
+        forms=[row[0] for row in described],
+        head=np.array([row[2] for row in described], np.uint32),
         type=types,
-        concept=_column(code(each and each.conceptId) for each in chosen),
-        marks=_matrix(marks, 2),
-        section=categories[_place(cas, "Section", term_begins)],
+        concept=_codes([each and each.conceptId for each in chosen]),
+        marks=word[beside] * (kind[beside] == PUNCTUATION),
+        section=categories[_place(cas, "Section", begins)],
     )
-    open_terms = [place for place, each in enumerate(chosen) if each is None]
-    rivals = _rivals(cas, terms, open_terms)
-    return Passage(units, read_terms, rivals, np.unique(word[kind == _CONTENT]))
-
-
-def rival_type(candidate: Structure, term: Structure) -> str:
-    return term.semanticType or main_type(cases.elements(candidate.semanticTypes))
+    rivals = _rivals(cas, terms, [place for place, each in enumerate(chosen) if each is None])
+    rivals.type = np.where(types[rivals.term], types[rivals.term], rivals.type)
+    return Passage(units, read_terms, rivals, np.unique(word[kind == CONTENT]))
 
 
 def _rivals(cas: Cas, terms: Sequence[Structure], places: list[int]) -> Rivals:
-    pairs = [(place, rival) for place in places for rival in terms[place].candidates.elements]
-    definitions = _definitions(cas, terms) if pairs else {}
+    groups = [terms[place].candidates.elements for place in places]
+    rivals = list(chain.from_iterable(groups))
+    described = [
+        describe_concept(each.conceptId, each.name, *cases.elements(each.semanticTypes))
+        for each in rivals
+    ]
+    rows = _rows(b"".join(described), 2 + NAME_WORDS)
+    definitions = _definitions(cas, terms) if rivals else {}
+    defined = np.zeros(len(rivals), np.float32)
+    for place, rival in enumerate(rivals if definitions else ()):
+        if rival.begin in definitions:
+            defined[place] = _fit_to_definition(rival, *definitions[rival.begin])
     return Rivals(
-        term=_column((place for place, _ in pairs), np.int32),
-        concept=_column(code(rival.conceptId) for _, rival in pairs),
-        type=_column((TYPE_NUMBER.get(rival_type(r, terms[p]), 0) for p, r in pairs), np.uint8),
-        score=_column((score(rival) for _, rival in pairs), np.int32),
-        name=_matrix([_name_words(rival.name or "") for _, rival in pairs], NAME_WORDS),
-        defined=_column(
-            (
-                _fit_to_definition(rival, *found)
-                if (found := definitions.get(terms[p].begin))
-                else 0
-                for p, rival in pairs
-            ),
-            np.float32,
-        ),
+        term=np.array(places, np.int32).repeat(list(map(len, groups))),
+        concept=rows[:, 0],
+        type=rows[:, 1].astype(np.uint8),
+        score=np.array(list(map(score, rivals)), np.int32),
+        name=rows[:, 2:],
+        defined=defined,
     )
 
 
@@ -210,64 +189,28 @@ def _fit_to_definition(rival: Structure, long_form: str, meanings: list[Structur
     return 0.5 * any(types.intersection(cases.elements(each.semanticTypes)) for each in meanings)
 
 
-@lru_cache(maxsize=100_000)
-def _token(text: str) -> tuple[int, int, int]:
-    """A token's word, a class that stands in for a missing tag, and its kind."""
-    word = words.fold(text)
-    if not any(map(str.isalnum, text)):
-        return 0, 0, _PUNCTUATION
-    if not any(map(str.isalpha, text)):
-        return code("<number>"), code("<number>"), _NUMBER
-    if not word or word in words.FUNCTION_WORDS:
-        return code(word or "'s"), code("<supporting>"), _SUPPORTING
-    if word.replace(".", "") not in words.common_words():
-        shape = "<capitals>" if text.isupper() else "<name>" if text.istitle() else "<word>"
-        return code(shape), code(shape), _SUPPORTING
-    return code(words.singular(word)), _word_class(word), _CONTENT
-
-
-@lru_cache(maxsize=50_000)
-def _term(text: str) -> tuple[str, int]:
-    form = " ".join(map(words.fold, words.split(text)[1::2]))
-    return form.upper() if words.is_acronym(text) else form, code(words.normal_form(text))
-
-
-@lru_cache(maxsize=20_000)
-def _name_words(name: str) -> tuple[int, ...]:
-    rows = map(_token, words.split(name)[1::2])
-    codes = [word for word, _, kind in rows if kind == _CONTENT]
-    return (*codes, *[0] * NAME_WORDS)[:NAME_WORDS]
-
-
-@lru_cache(maxsize=1000)
-def _mark(character: str) -> int:
-    return code("<none>" if character.isalnum() else character or "<space>")
-
-
-def _word_class(word: str) -> int:
-    ending = _WORD_CLASS.search(word)
-    return code(f"<-{ending[0] if ending else ''}>")
-
-
 def _feature(tokens: Sequence[Structure], name: str) -> Array:
     values = list(map(attrgetter(name), tokens))
-    return _column(map(code, values)) if any(values) else np.zeros(len(values), np.uint32)
+    return _codes([*values, None]) if any(values) else np.zeros(len(values) + 1, np.uint32)
 
 
-def _sources(chosen: Sequence[Structure | None]) -> Array:
-    rows = [list(map(code, cases.elements(each and each.sources))) for each in chosen]
-    return _matrix([[*row, *[0] * MAX_SOURCES][:MAX_SOURCES] for row in rows], MAX_SOURCES)
+def _sources(chosen: Sequence[Structure | None], width: int) -> Array:
+    sources = np.zeros((len(chosen), width), np.uint32)
+    for place, each in enumerate(chosen if width else ()):
+        names = cases.elements(each and each.sources)[:width]
+        sources[place, : len(names)] = _codes(names)
+    return sources
 
 
 def _place(cas: Cas, type_name: str, offsets: Array) -> Array:
     """For each offset, how many annotations of the type begin at or before it."""
-    begins, _ = cases.offsets(cases.select(cas, type_name))
-    return np.array(begins, np.intp).searchsorted(offsets, "right").astype(np.int32)
+    begins = np.array([each.begin for each in cases.select(cas, type_name)], np.intp)
+    return begins.searchsorted(offsets, "right").astype(np.int32)
 
 
-def _column(values: Iterable[Any], dtype: Any = np.uint32) -> Array:
-    return np.fromiter(values, dtype)
+def _codes(values: Sequence[str | None]) -> Array:
+    return np.fromiter(map(code, values), np.uint32, len(values))
 
 
-def _matrix(rows: Sequence[Sequence[int]], width: int) -> Array:
-    return np.fromiter(chain.from_iterable(rows), np.uint32, len(rows) * width).reshape(-1, width)
+def _rows(packed: bytes, width: int) -> Array:
+    return np.frombuffer(packed, np.uint32).reshape(-1, width)

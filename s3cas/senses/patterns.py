@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from s3cas.framework.store import Array
+from s3cas.senses.codes import TYPES
 from s3cas.senses.features import WINDOW
-from s3cas.senses.passage import TYPES
 from s3cas.senses.tables import Table, Tally
 
 MIN_COUNT = 2

@@ -19,10 +19,11 @@ from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.runner import Summary, as_corpus, check_needs, process
 from s3cas.framework.store import Array, check_target
 from s3cas.senses import sublanguages, weighting
+from s3cas.senses.codes import code
 from s3cas.senses.evidence import Contest
 from s3cas.senses.gold import chosen_rivals
 from s3cas.senses.learning import Settings, learn_tables
-from s3cas.senses.passage import code, read_passage
+from s3cas.senses.passage import read_passage
 from s3cas.senses.schema import KIND, Schema, Sublanguage
 from s3cas.senses.statistics import Observation, Statistics
 from s3cas.vocabulary import Vocabulary

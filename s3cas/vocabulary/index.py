@@ -90,9 +90,10 @@ def readings(name: str) -> Iterator[tuple[str, int]]:
         yield name, 0
         return
     yield " ".join(reversed(parts)), 0
-    yield name, INVERTED
     if _SUBTYPE.match(parts[-1]):
-        yield " ".join(parts), 0
+        yield from ((name, 0), (" ".join(parts), 0))
+    else:
+        yield name, INVERTED
 
 
 def _entries(name: str) -> Iterator[tuple[tuple[int, ...], int, int]]:

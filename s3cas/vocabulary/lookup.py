@@ -18,7 +18,7 @@ VARIANT = 880
 """The score of another inflection, or of a plain word where capitals spell an acronym."""
 
 _TITLE = re.compile(r"[DM](?<!\w.)(?:(?<=D)(?:r\.?|R\.)|(?<=M)(?:rs?\.?|s\.|iss|RS\.?)) +")
-_PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t-]|$|(\w+))")
+_PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t,-]|$|(\w+))")
 
 
 class Hit(NamedTuple):
@@ -219,5 +219,7 @@ def _read_words(text: str, breaks: Sequence[int]) -> _Words:
 
 
 def _ends_phrase(text: str, end: int) -> bool:
+    """Whether what follows is neither more of a noun phrase nor more of a list."""
     following = _PHRASE_END.match(text, end)
-    return following is not None and (following[1] or "and").lower() in words.FUNCTION_WORDS
+    word = (following[1] or "").lower() if following else "or"
+    return not word or (word in words.FUNCTION_WORDS and word not in ("and", "or", "nor"))

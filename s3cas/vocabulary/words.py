@@ -17,7 +17,8 @@ from s3cas.framework.store import SHIPPED, open_model
 
 FUNCTION_WORDS = read_words(Path(__file__).with_name("function_words.txt"))
 _SINGULAR = dict(rule.split(">") for rule in read_words(Path(__file__).with_name("plurals.txt")))
-_LONGEST_ENDING = max(map(len, _SINGULAR))
+# Matched against the reversed word, so that one attempt finds the longest ending.
+_ENDING = re.compile("|".join(re.escape(e[::-1]) for e in sorted(_SINGULAR, key=len, reverse=True)))
 
 _HYPHENS = r"\-\u2010-\u2013"
 _DASHES = _HYPHENS + r"\u2014\u2212"
@@ -49,26 +50,23 @@ def split(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def fold(word: str) -> str:
-    word = _POSSESSIVE.sub("", word).casefold()
+    word = word.casefold().removesuffix("'s").removesuffix("’s")
     if word.isascii():
         return word
     letters = unicodedata.normalize("NFKD", word).translate(_UNDECOMPOSED)
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+@lru_cache(maxsize=100_000)
 def singular(word: str) -> str:
     """The folded word without its plural ending."""
     folded = fold(word)
     if len(word) > 2 and word[-1] == "s" and word[:-1].isalpha() and word[:-1].isupper():
         return singular(word[:-1])  # MRIs
-    marked = "^" + folded
-    if marked in _SINGULAR:
-        return _SINGULAR[marked]
-    if len(folded) > 3:
-        for length in range(min(len(folded), _LONGEST_ENDING), 0, -1):
-            if folded[-length:] in _SINGULAR:
-                return folded[:-length] + _SINGULAR[folded[-length:]]
-    return folded
+    found = _ENDING.match(folded[::-1] + "^")
+    if not found or (len(folded) <= 3 and "^" not in found[0]):
+        return folded
+    return folded[: -len(found[0])] + _SINGULAR[found[0][::-1]]
 
 
 @lru_cache(maxsize=200_000)
@@ -104,11 +102,14 @@ def compounds(words: Sequence[str], links: Sequence[int]) -> Iterator[tuple[int,
         # Beyond letters spelt out, only the first pair is solid: "noninsulin-dependent".
         while stop in linked and len(words[stop - 1]) == len(words[stop]) == 1:
             stop += 1
-        yield place - 1, stop
+        if len(words[place]) > 1 or len(words[place - 1]) == 1:  # "Retin-A" is not "retina".
+            yield place - 1, stop
 
 
 def is_acronym(name: str) -> bool:
     """Whether a name is short and in capitals. One with a digit cannot be mistaken for a word."""
+    if name[1:2].islower():
+        return False
     stem = _POSSESSIVE.sub("", name).removesuffix("s") if len(name) > 2 else name
     return (
         stem.isupper()

@@ -1,0 +1,31 @@
+"""Rebuild the shipped models from the public corpora: `python -m recipes.build DATA [MODEL...]`."""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+from s3cas.framework.store import SHIPPED
+
+# Each model's folder and recipe. A later one may depend on an earlier one.
+RECIPES = {
+    "common-words": "common_words",
+    "starter": "starter",
+    "mtsamples": "schema",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public corpora")
+    parser.add_argument("models", nargs="*", help=f"of {', '.join(RECIPES)} (default: all)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.models) - set(RECIPES):
+        parser.error(f"no recipe for {', '.join(unknown)}")
+    for name, recipe in RECIPES.items():
+        if name in (arguments.models or RECIPES):
+            print(f"building {name}", flush=True)
+            import_module(f"recipes.{recipe}").build(arguments.data, SHIPPED / name)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Words, terms, concepts and types as numbers. Stored schemas depend on every code here.
+
+A word that is neither part of a term nor a common word is reduced to its shape, before anything
+is learned from it. That is what keeps people's names out of a schema.
+"""
+
+import re
+import struct
+from functools import lru_cache
+from zlib import crc32
+
+from s3cas.vocabulary import words
+from s3cas.vocabulary.semantic_types import TUI, main_type
+
+TYPES = ("", *sorted(TUI))
+"""Semantic types by number; 0 is none."""
+TYPE_NUMBER: dict[str | None, int] = {name: number for number, name in enumerate(TYPES)}
+PUNCTUATION, NUMBER, SUPPORTING, CONTENT = range(4)
+NAME_WORDS = 4
+
+_WORD_CLASS = re.compile(r"(?<=...)(?:ing|ed|ly|al|ic|ous|ive|ary|ar|ion|ment|ity|y|s)$")
+
+
+@lru_cache(maxsize=100_000)
+def code(text: str | None) -> int:
+    """A 32-bit stand-in for a string; 0 for none."""
+    return crc32(text.encode(errors="replace")) or 1 if text else 0
+
+
+@lru_cache(maxsize=100_000)
+def describe_token(text: str) -> bytes:
+    """A token's word, a class that stands in for a missing tag, and its kind.
+
+    They are packed, because joining bytes is the fastest way to a matrix.
+    """
+    return struct.pack("3I", *_token(text))
+
+
+@lru_cache(maxsize=50_000)
+def describe_term(text: str) -> tuple[str, int, int]:
+    """A term's form, the code of its words, and that of its last word."""
+    parts = words.split(text)[1::2] or [text]
+    form, singulars = " ".join(map(words.fold, parts)), list(map(words.singular, parts))
+    form = form.upper() if words.is_acronym(text) else form
+    return form, code(" ".join(singulars)), code(singulars[-1])
+
+
+@lru_cache(maxsize=50_000)
+def describe_concept(identifier: str | None, name: str | None, *types: str) -> bytes:
+    """A concept, its type and the first content words of its name, packed."""
+    rows = map(_token, words.split(name or "")[1::2])
+    content = [word for word, _, kind in rows if kind == CONTENT]
+    numbers = (code(identifier), TYPE_NUMBER.get(main_type(types), 0), *content, *[0] * NAME_WORDS)
+    return struct.pack(f"{2 + NAME_WORDS}I", *numbers[: 2 + NAME_WORDS])
+
+
+def _token(text: str) -> tuple[int, int, int]:
+    word = words.fold(text)
+    if not word or word in words.FUNCTION_WORDS:
+        return code(word or "'s"), code("<supporting>"), SUPPORTING
+    if word.replace(".", "") in words.common_words():
+        ending = _WORD_CLASS.search(word)
+        return code(words.singular(word)), code(f"<-{ending[0] if ending else ''}>"), CONTENT
+    if any(map(str.isalpha, text)):
+        shape = "<capitals>" if text.isupper() else "<name>" if text.istitle() else "<word>"
+        return code(shape), code(shape), SUPPORTING
+    if any(map(str.isalnum, text)):
+        return code("<number>"), code("<number>"), NUMBER
+    return code(text[:1]), 0, PUNCTUATION

@@ -1,0 +1,84 @@
+"""Feature values as XMI text. Most values recur, so each is formatted once."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
+from operator import index, itemgetter
+from typing import Any
+
+from s3cas.framework.cas import FORBIDDEN_IN_XML
+
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {
+    character: f"&#{ord(character)};" for character in "\t\n\r\x85\u2028"
+}
+_SPECIAL = re.compile(f"[{''.join(_ESCAPES)}]|{FORBIDDEN_IN_XML.pattern}")
+_BITS = {"Byte": 8, "Short": 16, "Integer": 32, "Long": 64}
+_LARGEST_TABLE = 1 << 17
+
+
+def escape(text: str) -> str:
+    return _SPECIAL.sub(lambda found: _ESCAPES.get(found[0], " "), text)
+
+
+def _integer(bits: int, value: int) -> str:
+    if isinstance(value, bool) or not -(1 << bits - 1) <= index(value) < 1 << bits - 1:
+        raise TypeError
+    return str(value)
+
+
+def _real(value: float) -> str:
+    if math.isfinite(value):
+        return repr(float(value))
+    return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+
+
+FORMATTERS: dict[str, Callable[[Any], str]] = {
+    "String": escape,
+    "Boolean": lambda value: "true" if value else "false",
+    "Float": _real,
+    "Double": _real,
+    **{kind: partial(_integer, bits) for kind, bits in _BITS.items()},
+}
+"""By primitive type. Each raises TypeError for a value that Java would refuse."""
+
+
+@lru_cache(maxsize=256)
+def attributes_formatter(features: tuple[tuple[str, str], ...]) -> Callable[[Any], str]:
+    """From the values of the (name, kind) features, as `attrgetter` gives them, to attributes."""
+    formatters = [_attribute_formatter(name, kind) for name, kind in features]
+    if len(formatters) == 1:
+        return formatters[0]
+
+    @lru_cache(maxsize=20_000)
+    def attributes(values: tuple[Any, ...]) -> str:
+        return "".join([each(value) for each, value in zip(formatters, values, strict=True)])
+
+    return attributes
+
+
+@lru_cache(maxsize=256)
+def _attribute_formatter(name: str, kind: str) -> Callable[[Any], str]:
+    @lru_cache(maxsize=10_000, typed=kind != "String")
+    def attribute(value: Any) -> str:
+        return "" if value is None else f' {name}="{FORMATTERS[kind](value)}"'
+
+    return attribute
+
+
+@lru_cache(maxsize=10_000)
+def string_elements(name: str, *values: str | None) -> str:
+    return "".join(f"<{name}>{escape(value or '')}</{name}>" for value in values)
+
+
+def numerals(numbers: Sequence[int], largest: int) -> Sequence[str]:
+    """Ids or offsets from 0 to `largest` as text. Looking them up is five times as fast as str."""
+    if len(numbers) < 2 or largest >= _LARGEST_TABLE:
+        return list(map(str, numbers))
+    return itemgetter(*numbers)(_numerals(largest.bit_length()))
+
+
+@cache
+def _numerals(bits: int) -> list[str]:
+    smaller = _numerals(bits - 1) if bits else []
+    return smaller + list(map(str, range(len(smaller), 1 << bits)))
