@@ -10,6 +10,7 @@ from s3cas.framework.store import SHIPPED
 RECIPES = {
     "common-words": "common_words",
     "starter": "starter",
+    "evidence-weights": "evidence_weights",
     "mtsamples": "schema",
 }
 

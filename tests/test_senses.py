@@ -92,6 +92,16 @@ def test_a_definition_outweighs_the_context_and_the_choice_expands_the_rest(site
     assert short.expansion is None
 
 
+def test_a_term_keeps_its_probabilities_and_evidence(site):
+    cas = load(site)("She has mitral stenosis (MS).")
+    term = s3cas.select(cas, "Term")[-1]
+    odds = dict(
+        zip((c.name for c in term.candidates.elements), term.probabilities.elements, strict=True)
+    )
+    assert sum(odds.values()) == pytest.approx(1, abs=0.002) and odds["mitral stenosis"] > 0.99
+    assert term.evidence.startswith("definition")
+
+
 def test_the_papers_thresholds(site):
     def method(**settings):
         found = mapping(load(site, rule="paper", **settings)("Zorp discharge"), "discharge")
@@ -197,6 +207,14 @@ def test_labels_are_read_only_when_asked_for(site, tmp_path):
     s3cas.train_schema(inputs, tmp_path / "taught", vocabulary=site / "v", reviewed=labels)
     assert mapping(load(site, tmp_path / "blind")(text), "discharge").conceptId == "secretion"
     assert mapping(load(site, tmp_path / "taught")(text), "discharge").conceptId == "release"
+
+
+@pytest.mark.parametrize("arguments", [["g.pubtator", "--reviewed"], ["--reviewed", "g.pubtator"]])
+def test_gold_alone_can_be_learned_from(site, command, tmp_path, arguments):
+    gold(tmp_path / "g.pubtator", ("Severe discharge.", "discharge", "hlca", ""))
+    command("train", "schema", *arguments, "-o", "s", "--vocabulary", site / "v")
+    trained_on = Schema.open(tmp_path / "s")[1].manifest["trained_on"]
+    assert (trained_on["notes"], trained_on["reviewed_notes"]) == (1, 1)
 
 
 def test_evaluation(site, command, tmp_path):

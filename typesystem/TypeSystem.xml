@@ -198,6 +198,16 @@
           <description>The test of unambiguity passed: single-candidate, identical-match or best-score, which settle on the first candidate, or same-type, which settles the type only.</description>
           <rangeTypeName>uima.cas.String</rangeTypeName>
         </featureDescription>
+        <featureDescription>
+          <name>probabilities</name>
+          <description>Where the schema had to choose, each candidate's probability, in the same order.</description>
+          <rangeTypeName>uima.cas.DoubleArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>evidence</name>
+          <description>The kinds of evidence that most favoured the best candidate over the next, strongest first.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
       </features>
     </typeDescription>
     <typeDescription>

@@ -39,8 +39,10 @@ def add_group(commands: Group, name: str, help: str) -> Group:
     return parser.add_subparsers(required=True, metavar="WHAT")
 
 
-def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT") -> None:
-    parser.add_argument("inputs", nargs="+", metavar=name, help="files or folders, of any formats")
+def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT", nargs: str = "+") -> None:
+    parser.add_argument(
+        "inputs", nargs=nargs, metavar=name, help="files or folders, of any formats"
+    )
     parser.add_argument(
         "-j",
         "--jobs",

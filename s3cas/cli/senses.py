@@ -4,6 +4,7 @@ import json
 from argparse import SUPPRESS, Namespace
 
 from s3cas.cli import options as shared
+from s3cas.framework.errors import S3casError
 
 
 def add_commands(commands: shared.Commands) -> None:
@@ -11,9 +12,9 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="S", help="the folder to write")
     parser.add_argument(
         "--reviewed",
-        nargs="+",
+        nargs="*",
         metavar="GOLD",
-        help="also learn from the reviewed Mappings in these",
+        help="also learn from the reviewed Mappings in GOLD or, without it, in INPUT",
     )
     parser.add_argument("--by-type", action="store_true", help="also learn each note type apart")
     for flag, text in (
@@ -22,7 +23,7 @@ def add_commands(commands: shared.Commands) -> None:
         ("--seed", "for sampling"),
     ):
         parser.add_argument(flag, type=int, default=SUPPRESS, metavar="N", help=text)
-    shared.add_inputs(parser)
+    shared.add_inputs(parser, nargs="*")
     shared.add_pipeline(parser, schema=False)
 
     parser = shared.add_command(commands.evaluate, "senses", senses)
@@ -42,13 +43,16 @@ def schema(options: Namespace) -> int:
     from s3cas.senses.training import train_schema
 
     given = {k: v for k, v in vars(options).items() if k in ("records", "max_features", "seed")}
+    if not options.inputs and not options.reviewed:
+        raise S3casError("give the notes to learn from: s3cas train schema INPUT... -o S")
+    only_gold = options.reviewed == [] or not options.inputs
     summary = train_schema(
-        shared.corpus(options),
+        [] if only_gold else shared.corpus(options),
         options.output,
         pipeline=options.pipeline,
         vocabulary=options.vocabulary,
         settings=dict(options.settings),
-        reviewed=options.reviewed and shared.corpus(options, options.reviewed),
+        reviewed=None if options.reviewed is None else shared.corpus(options, options.reviewed),
         by_type=options.by_type,
         jobs=options.jobs,
         progress=True,

@@ -83,7 +83,7 @@ def offsets(annotations: Sequence[Structure]) -> tuple[list[int], list[int]]:
 
 
 def arrays(cas: Cas, kind: str, values: Iterable[Iterable[Any]]) -> list[Structure]:
-    """A column of UIMA arrays: `kind` is `FS`, `String` or `Integer`.
+    """A column of UIMA arrays: `kind` is `FS`, `String`, `Double` and so on.
 
     Equal string arrays are one object, so replace such an array rather than change it.
     """

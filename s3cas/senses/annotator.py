@@ -5,7 +5,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -23,7 +23,7 @@ from s3cas.senses.gold import reviewed_mappings
 from s3cas.senses.passage import read_passage
 from s3cas.senses.patterns import FORMATS, LEVELS, pattern_types
 from s3cas.senses.schema import Schema
-from s3cas.senses.tables import best_within, pair
+from s3cas.senses.tables import best_within, group_starts, pair, softmax_within, sum_alike
 from s3cas.senses.terms import SETTLED, SINGLE, score
 from s3cas.vocabulary.semantic_types import main_type
 
@@ -39,7 +39,7 @@ class S3(Annotator):
 
     reads = ("Sentence", "Token", "Term")
     uses = ("Token:pos", "Section", "Abbreviation")
-    writes = ("Mapping", "Pattern", "Metadata:sublanguage")
+    writes = ("Mapping", "Pattern", "Term:probabilities", "Term:evidence", "Metadata:sublanguage")
 
     schema: Path = parameter(help="A trained schema.", shipped={"en": "mtsamples"})
     rule: Literal["model", "paper"] = parameter(
@@ -111,27 +111,27 @@ class S3(Annotator):
         local = schema.sublanguages.get(about.sublanguage)
         contest = Contest(passage, self.features == "paper")
         patterns = contest.pattern_probabilities(schema.general, local)
+        open_terms = [terms[place] for place in contest.terms.tolist()]
         if self.features == "paper":
-            probabilities = contest.classifier_probabilities(schema.general, local)
+            of_type = contest.classifier_probabilities(schema.general, local)
+            probabilities = softmax_within(np.log(of_type + 1e-9), contest.group)
+            reasons: Sequence[str | None] = ["neighbours"] * len(open_terms)
         else:
-            probabilities = contest.probabilities(schema.general, schema.weights, local)
+            votes = contest.votes(schema.general, schema.weights, local)
+            probabilities = softmax_within(votes.sum(axis=0), contest.group)
+            reasons = decision.reasons(votes, tuple(schema.weights), contest.group)
         if self.rule == "model":
-            if self.features == "paper":
-                probabilities = _normalised(probabilities + 1e-9, contest.group)
             found = decision.by_model(contest, probabilities, self.threshold)
         else:
             if self.features == "all":
-                _, same_type = np.unique(
-                    pair(contest.group, passage.rivals.type), return_inverse=True
-                )
-                probabilities = np.bincount(same_type, probabilities)[same_type]
-            found = decision.by_paper(contest, patterns, probabilities, self.level, self.threshold)
+                of_type = sum_alike(probabilities, pair(contest.group, passage.rivals.type))
+            found = decision.by_paper(contest, patterns, of_type, self.level, self.threshold)
 
-        open_terms = [terms[place] for place in contest.terms.tolist()]
+        _write_probabilities(cas, open_terms, contest, probabilities, reasons)
         if self.patterns != "none":
             _write_patterns(cas, open_terms, contest, patterns, self.patterns == "all")
         rivals = [rival for term in open_terms for rival in term.candidates.elements]
-        confidences = np.minimum(found.confidence, decision.MAX_CONFIDENCE).astype(float).round(4)
+        confidences = np.minimum(found.confidence, decision.MAX_CONFIDENCE).astype(float).round(3)
         columns = (found.rival, confidences, found.by_pattern, found.decided)
         return [
             (
@@ -153,7 +153,7 @@ def _settled(term: Structure) -> Choice:
         return term, candidates[0], 1.0, SINGLE
     # Each 40 points of score make a rival e times less likely.
     odds = sum(math.exp((score(each) - score(candidates[0])) / 40) for each in candidates)
-    return term, candidates[0], round(min(1 / odds, decision.MAX_CONFIDENCE), 4), term.test
+    return term, candidates[0], round(min(1 / odds, decision.MAX_CONFIDENCE), 3), term.test
 
 
 def _expand_abbreviations(cas: Cas, mappings: Sequence[Structure]) -> None:
@@ -165,8 +165,18 @@ def _expand_abbreviations(cas: Cas, mappings: Sequence[Structure]) -> None:
             abbreviation.expansion, abbreviation.inferred = mapping.name, True
 
 
-def _normalised(values: Array, groups: Array) -> Array:
-    return values / np.bincount(groups, values)[groups]
+def _write_probabilities(
+    cas: Cas,
+    terms: Sequence[Structure],
+    contest: Contest,
+    probabilities: Array,
+    reasons: Sequence[str | None],
+) -> None:
+    flat = probabilities.round(3).tolist()
+    bounds = pairwise([*group_starts(contest.group).tolist(), len(flat)])
+    arrays = cases.arrays(cas, "Double", [flat[start:stop] for start, stop in bounds])
+    for term, array, reason in zip(terms, arrays, reasons, strict=True):
+        term.probabilities, term.evidence = array, reason
 
 
 def _outside(choices: list[Choice], reviewed: list[Structure]) -> list[Choice]:
@@ -203,5 +213,5 @@ def _write_patterns(
         format=[each.number for each in chosen],
         types=cases.arrays(cas, "String", sequences),
         semanticType=[TYPES[number] for number in own],
-        probability=probabilities[rows, formats].astype(float).round(6).tolist(),
+        probability=probabilities[rows, formats].astype(float).round(4).tolist(),
     )

@@ -47,11 +47,12 @@ def describe_term(text: str) -> tuple[str, int, int]:
 
 @lru_cache(maxsize=50_000)
 def describe_concept(identifier: str | None, name: str | None, *types: str) -> bytes:
-    """A concept, its type and the first content words of its name, packed."""
-    rows = map(_token, words.split(name or "")[1::2])
-    content = [word for word, _, kind in rows if kind == CONTENT]
-    numbers = (code(identifier), TYPE_NUMBER.get(main_type(types), 0), *content, *[0] * NAME_WORDS)
-    return struct.pack(f"{2 + NAME_WORDS}I", *numbers[: 2 + NAME_WORDS])
+    """A concept, its type, its name as a term and the first content words of that, packed."""
+    parts = list(map(words.singular, words.split(name or "")[1::2]))
+    content = [code(part) for part in parts if part.isalpha() and part not in words.FUNCTION_WORDS]
+    whole = code(" ".join(filter(str.isalnum, parts)))
+    numbers = (code(identifier), TYPE_NUMBER.get(main_type(types), 0), whole, *content)
+    return struct.pack(f"{3 + NAME_WORDS}I", *(*numbers, *[0] * NAME_WORDS)[: 3 + NAME_WORDS])
 
 
 def _token(text: str) -> tuple[int, int, int]:

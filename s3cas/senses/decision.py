@@ -1,5 +1,6 @@
 """Choosing one rival for each open term."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,3 +52,47 @@ def by_paper(
     return Decisions(
         best, scores[best] / np.bincount(group, same), matched, matched | known | passes
     )
+
+
+# The evidence by the names that users see.
+_REASONS = {
+    "definition": ("defined",),
+    "reviews": ("reviewed_concept", "reviewed_type", "reviewed_topic"),
+    "neighbours": ("context", "context_in_note"),
+    "patterns": ("pattern",),
+    "topic": ("topic", "topic_in_note", "sense_topic"),
+    "note": ("type_in_note", "head_in_note", "concept_in_note", "name_in_note"),
+    "frequency": (
+        "type_frequency",
+        "type_breadth",
+        "concept_frequency",
+        "concept_in_type",
+        "term_prior",
+    ),
+    "wording": ("form", "same_stems", "same_starts", "same_head"),
+    "score": ("score",),
+}
+_SLIGHT = 0.1
+
+
+def reasons(votes: Array, kinds: tuple[str, ...], group: Array) -> list[str | None]:
+    """For each term, the two reasons that most favour its best rival over the next."""
+    ranked, starts = np.lexsort((-votes.sum(axis=0), group)), group_starts(group)
+    lead = np.einsum(
+        "rk,kt->tr",
+        _membership(kinds),
+        votes[:, ranked[starts]] - votes[:, ranked.take(starts + 1, mode="clip")],
+    )
+    top = np.argsort(-lead, axis=1, kind="stable")[:, :2]
+    top[np.take_along_axis(lead, top, axis=1) < _SLIGHT] = -1
+    return list(map(_phrase, *top.T.tolist()))
+
+
+@cache
+def _membership(kinds: tuple[str, ...]) -> Array:
+    return np.array([[kind in members for kind in kinds] for members in _REASONS.values()], float)
+
+
+@cache
+def _phrase(*places: int) -> str | None:
+    return ", ".join(list(_REASONS)[place] for place in places if place >= 0) or None

@@ -3,15 +3,17 @@
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.senses import features, patterns
+from s3cas.senses import features, patterns, vectors
 from s3cas.senses.codes import TYPES, code
 from s3cas.senses.passage import Passage
-from s3cas.senses.schema import WEIGHT_STEP, Sublanguage, Tables
+from s3cas.senses.schema import WEIGHT_STEP, Sublanguage, Tables, Weights
 from s3cas.senses.tables import Table, group_starts, pair, softmax_within
 
 Evidence = dict[str, Array]
 
-_PROFILE_SMOOTHING = 300
+_CLOSE_SCORE = 100
+# In mentions: what a concept's name is worth beside its own, and they beside a term's uses.
+_NAME_WEIGHT, _CONCEPT_WEIGHT = 1.5, 8
 
 
 class Contest:
@@ -25,9 +27,14 @@ class Contest:
         self.form_codes = np.fromiter(map(code, self.forms), np.uint32)
         self.windows = features.neighbour_types(passage, self.terms)
         self.context = features.context_features(passage, self.terms, paper_features)
-        self.surroundings = features.surroundings(passage, self.terms)
         self.senses = pair(self.form_codes[self.group], self.rivals.concept)
         self.typed_senses = pair(self.form_codes[self.group], self.rivals.type)
+        first = group_starts(self.group)[self.group]
+        names, scores = self.rivals.name[:, 0], self.rivals.score
+        differs = (names != names[first]) & (scores >= scores[first] - _CLOSE_SCORE)
+        self.distinct = (np.bincount(self.group, differs) > 0)[self.group].astype(np.intp)
+        """For each rival, 1 if its term's best rivals differ in preferred name, and not just in
+        type. Only then is there evidence about concepts, which outweighs that about types."""
         self._patterns: dict[int, Array] = {}
 
     def pattern_probabilities(
@@ -59,38 +66,76 @@ class Contest:
 
     def evidence(self, tables: Tables, sublanguage: Sublanguage | None = None) -> Evidence:
         found = self._local(tables) | self._of_form(tables) | self._of_note(tables)
-        found["concept_context"] = self._profile_fit(tables)
         if sublanguage:
             for name, column in self._local(sublanguage.tables).items():
                 found[name] = sublanguage.blend(found[name], column)
+        found["concept_in_type"] = self._affinity(tables, sublanguage)
+        found |= self._of_topic(tables) | self.of_reviews(tables)
+        found["score"], found["defined"] = self.rivals.score / 100, self.rivals.defined
         # A term tends to keep its sense throughout a note.
         _, same = np.unique(self.senses, return_inverse=True)
-        for name in ("context", "concept_context"):
+        for name in ("context", "topic"):
             found[f"{name}_in_note"] = (np.bincount(same, found[name]) / np.bincount(same))[same]
-        found["score"] = self.rivals.score / 100
-        found["defined"] = self.rivals.defined
-        return found | reviewed_evidence(
-            tables.reviewed[self.senses], tables.reviewed[self.typed_senses]
-        )
-
-    def attested(self, tables: Tables) -> Array:
-        """For each rival, 1 if the notes name one of its term's best rivals in another way.
-
-        Only then is there evidence about concepts, which then outweighs that about types.
-        """
-        starts = group_starts(self.group)
-        best = self.rivals.score == self.rivals.score[starts][self.group]
-        named = best & (tables.concepts[self.rivals.concept] > 0)
-        return np.logical_or.reduceat(named, starts)[self.group].astype(np.intp)
+        return found
 
     def probabilities(
-        self,
-        tables: Tables,
-        weights: dict[str, list[float]],
-        sublanguage: Sublanguage | None = None,
+        self, tables: Tables, weights: Weights, sublanguage: Sublanguage | None = None
     ) -> Array:
-        scores = weigh(self.evidence(tables, sublanguage), weights, self.attested(tables))
-        return softmax_within(scores, self.group)
+        return softmax_within(self.votes(tables, weights, sublanguage).sum(axis=0), self.group)
+
+    def votes(
+        self, tables: Tables, weights: Weights, sublanguage: Sublanguage | None = None
+    ) -> Array:
+        """The weighted evidence: a row for each kind, in the order of `weights`."""
+        evidence = self.evidence(tables, sublanguage)
+        columns = np.array([evidence[name] for name in weights], np.float64)
+        return columns * np.array(list(weights.values()))[:, self.distinct]
+
+    def surroundings(self, tables: Tables, rivals: Array) -> Array:
+        """The vectors around the terms of the given rivals."""
+        terms, places = np.unique(self.rivals.term[rivals], return_inverse=True)
+        return vectors.surroundings(tables.word_vectors, self.passage, terms)[places]
+
+    def topics(self, tables: Tables, rivals: Array) -> Array:
+        """The unit vectors of the given rivals. A name stands in for missing mentions."""
+        names = vectors.of_names(tables.word_vectors, self.rivals.name[rivals])
+        return vectors.unit(
+            tables.concept_vectors[self.rivals.concept[rivals]] + _NAME_WEIGHT * names
+        )
+
+    def of_reviews(self, tables: Tables, without: Tables | None = None) -> Evidence:
+        """What reviewers chose for the term, leaving out the choices in `without`."""
+
+        def lookup(name: str, keys: Array) -> Array:
+            found = getattr(tables, name)[keys].astype(np.float32)
+            return found - getattr(without, name)[keys] if without else found
+
+        chosen, fit = lookup("reviewed", self.senses), np.zeros(len(self.group))
+        if len(known := np.flatnonzero(chosen)):
+            usual = lookup("reviewed_vectors", self.senses[known])
+            fit[known] = vectors.similarity(usual, self.surroundings(tables, known))
+        return {
+            "reviewed_concept": np.log1p(5 * chosen),
+            "reviewed_type": np.log1p(5 * lookup("reviewed", self.typed_senses)),
+            "reviewed_topic": fit,
+        }
+
+    def _affinity(self, tables: Tables, sublanguage: Sublanguage | None) -> Array:
+        """How much more often than in general this note type names the concept."""
+        if not sublanguage:
+            return np.zeros(len(self.group))
+        local, general, concepts = sublanguage.tables.concepts, tables.concepts, self.rivals.concept
+        expected = general[concepts] * local.values.sum() / max(general.values.sum(), 1)
+        return np.log((local[concepts] + 1) / (expected + 1))
+
+    def _of_topic(self, tables: Tables) -> Evidence:
+        of_concept, of_sense = np.zeros((2, len(self.group)))
+        if len(rivals := np.flatnonzero(self.distinct)):
+            around, topics = self.surroundings(tables, rivals), self.topics(tables, rivals)
+            uses = tables.sense_vectors[self.senses[rivals]] + _CONCEPT_WEIGHT * topics
+            of_concept[rivals] = vectors.similarity(topics, around)
+            of_sense[rivals] = vectors.similarity(uses, around)
+        return {"topic": of_concept, "sense_topic": of_sense}
 
     def _local(self, tables: Tables) -> Evidence:
         """The evidence that differs from one note type to another."""
@@ -118,47 +163,19 @@ class Contest:
         prior = tables.patterns[rivals.type] + 1e-4
         in_note = np.bincount(terms.type, minlength=len(TYPES))[rivals.type]
         heads = terms.head
-        name_words = _among(rivals.name, self.passage.words) & (
-            rivals.name != self.passage.units.word[terms.unit[rivals.term], None]
-        )
+        name = rivals.name[:, 1:]
+        own = self.passage.units.word[terms.unit[rivals.term], None]
+        name_words = _among(name, self.passage.words) & (name != own)
         return {
             "type_in_note": np.log(in_note / prior + 10),
             "head_in_note": _among(pair(heads[rivals.term], rivals.type), pair(heads, terms.type)),
             "concept_in_note": _among(rivals.concept, terms.concept),
-            "name_in_note": name_words.sum(axis=1) / np.maximum((rivals.name != 0).sum(axis=1), 1),
+            "name_in_note": name_words.sum(axis=1) / np.maximum((name != 0).sum(axis=1), 1),
         }
-
-    def _profile_fit(self, tables: Tables) -> Array:
-        """How much likelier the surrounding words are near this concept than near any."""
-        totals = tables.profiles[pair(self.rivals.concept, 0)]
-        fit, profiled = np.zeros(len(totals)), np.flatnonzero(totals)
-        expected = tables.background[self.surroundings][self.group[profiled]] * _PROFILE_SMOOTHING
-        seen = tables.profiles[
-            pair(self.rivals.concept[profiled, None], self.surroundings[self.group[profiled]])
-        ]
-        known = expected > 0
-        ratio = (1 + seen / np.where(known, expected, 1)) / (
-            1 + totals[profiled, None] / _PROFILE_SMOOTHING
-        )
-        fit[profiled] = (np.log(ratio) * known).sum(axis=1) / np.sqrt(1 + known.sum(axis=1))
-        return fit
 
     def _classify(self, classifier: Table, vectors: Array) -> Array:
         rows = classifier.rows(vectors)[self.group]
         return classifier.values[rows, self.rivals.type[:, None]].sum(axis=1) * WEIGHT_STEP
-
-
-def reviewed_evidence(of_concept: Array, of_type: Array) -> Evidence:
-    """From how often reviewers chose the rival, and its type, for this term."""
-    return {
-        "reviewed_concept": np.log1p(of_concept / 0.2),
-        "reviewed_type": np.log1p(of_type / 0.2),
-    }
-
-
-def weigh(evidence: Evidence, weights: dict[str, list[float]], attested: Array) -> Array:
-    columns = np.array([evidence[name] for name in weights], np.float64)
-    return (columns * np.array(list(weights.values()))[:, attested]).sum(axis=0)
 
 
 def _among(wanted: Array, present: Array) -> Array:

@@ -15,8 +15,6 @@ from s3cas.vocabulary.words import singular
 
 WINDOW = np.array([-3, -2, -1, 1, 2, 3])
 _OUTSIDE = code("<outside>")
-_NEAR = np.array([*range(-10, 0), *range(1, 11)])
-_SIDES = np.array([code("<left>"), code("<right>")], np.uint32)
 _FORM_WIDTH = 16
 _DERIVATION = re.compile(
     r"(?<=...)(?:ations?|ions?|ments?|ing|ed|ly|ies|es|al|ity|ive|ic|ness|[esy])$"
@@ -62,18 +60,6 @@ def context_features(passage: Passage, terms: Array, paper: bool) -> Array:
         slots = np.append(slots, len(slots) + np.arange(len(WINDOW)).repeat(width))
         codes = np.concatenate((codes, sources), axis=1)
     return pair(codes, slots) * (codes != 0)
-
-
-def surroundings(passage: Passage, terms: Array) -> Array:
-    """The content words near each term, across sentence ends, and its two adjoining words."""
-    units, centre = passage.units, passage.terms.unit[terms, None]
-    places = centre + _NEAR
-    clipped = places.clip(0, len(units.word) - 1)
-    near = units.word[clipped] * ((clipped == places) & units.content[clipped])
-    near[near == units.word[centre]] = 0
-    window, inside = neighbours(passage, terms)
-    adjoining = np.where(inside, units.word[window], np.uint32(_OUTSIDE))[:, 2:4] ^ _SIDES
-    return np.concatenate((near, adjoining), axis=1)
 
 
 def form_features(forms: Iterable[str]) -> Array:

@@ -1,23 +1,29 @@
 """From statistics to a schema's tables. No label is needed: unambiguous terms are the examples."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from s3cas.framework.store import Array
-from s3cas.senses import classifier, features
+from s3cas.senses import classifier, features, vectors
 from s3cas.senses.codes import TYPES
-from s3cas.senses.evidence import Contest, weigh
+from s3cas.senses.evidence import Contest
 from s3cas.senses.passage import Passage
 from s3cas.senses.patterns import learn_patterns
-from s3cas.senses.schema import Tables
+from s3cas.senses.schema import Schema, Sublanguage, Tables, Weights
 from s3cas.senses.statistics import Statistics
-from s3cas.senses.tables import Table, pair, softmax_within
+from s3cas.senses.tables import Table, pair
 
-_PROFILE_MENTIONS = 300
-_ROUNDS = 8
+_MAX_MENTIONS = 300
+_MAX_RIVALS = 200_000
+_NEGLIGIBLE = 0.02
+_EVEN_TRUST = 50_000
+"""With this many unambiguous terms, a note type's own tables weigh as much as the general ones."""
+
+Uses = list[tuple[Contest, Array]]
+"""Notes, each with the probability of every rival."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Settings:
 
 
 def learn_tables(
-    statistics: Statistics, weights: dict[str, list[float]], contested: Array, settings: Settings
+    statistics: Statistics, weights: Weights, contested: Array, settings: Settings
 ) -> Tables:
     """`contested` holds concepts that will have rivals in other notes, if not in these."""
     sample = statistics.sample()
@@ -43,9 +49,30 @@ def learn_tables(
         concepts=statistics.concepts.table(),
     )
     contested = np.concatenate([contested, *(passage.rivals.concept for passage in sample)])
-    tables.profiles, tables.background = _profiles(sample, np.unique(contested), settings.seed)
-    contests = [Contest(p, settings.paper_features) for p in sample if len(p.rivals.term)]
-    return replace(tables, senses=_term_priors(contests, tables, weights)) if contests else tables
+    tables.word_vectors = vectors.learn_words(sample, settings.seed)
+    tables.concept_vectors = _concept_vectors(
+        sample, tables.word_vectors, np.unique(contested), settings.seed
+    )
+    uses = _decide_uses(sample, settings, lambda contest: contest.probabilities(tables, weights))
+    if uses:
+        tables.senses, tables.sense_vectors = _sense_shares(uses), _sense_vectors(uses, tables)
+    return tables
+
+
+def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings) -> Sublanguage:
+    """The tables that differ enough from one note type to another to be kept for each."""
+    sample = statistics.sample()
+    tables = Tables(
+        learn_patterns(statistics.patterns),
+        _context_classifier(sample, settings),
+        statistics.concepts.table(),
+    )
+    share = statistics.unambiguous / (statistics.unambiguous + _EVEN_TRUST)
+    local = Sublanguage(tables, round(share, 4))
+    general, weights = schema.general, schema.weights
+    if uses := _decide_uses(sample, settings, lambda c: c.probabilities(general, weights, local)):
+        tables.senses = _sense_shares(uses)
+    return local
 
 
 def _context_classifier(sample: Sequence[Passage], settings: Settings) -> Table:
@@ -93,89 +120,62 @@ def _families(statistics: Statistics) -> Table:
     return Table.summing(pair(groups, np.array([number for _, number in senses])[:, None]))
 
 
-def _profiles(sample: Sequence[Passage], contested: Array, seed: int) -> tuple[Table, Table]:
-    """The words near each contested concept where it is named unambiguously, and near any term."""
-    concepts = [p.terms.concept * np.isin(p.terms.concept, contested) for p in sample]
-    chosen = _balanced(concepts, None, seed)
-    pairs, everywhere = [], []
-    for passage, terms in zip(sample, chosen, strict=True):
-        near = features.surroundings(passage, np.arange(len(passage.terms.unit)))
-        everywhere.append(near[near != 0][::3])
-        keys = pair(passage.terms.concept[terms, None], near[terms])
-        pairs.append(keys[near[terms] != 0])
-    keys = np.concatenate(pairs)
-    totals = keys >> np.uint64(32) << np.uint64(32)
-    background = Table.summing(np.concatenate(everywhere))
-    background.values /= max(background.values.sum(), 1)
-    return Table.summing(np.concatenate((keys, totals))), background
+def _concept_vectors(sample: Sequence[Passage], words: Table, contested: Array, seed: int) -> Table:
+    wanted = Table.of(contested.astype(np.uint64), contested)
+    chosen = _balanced([wanted[passage.terms.concept] for passage in sample], None, seed)
+    mentions = list(zip(sample, chosen, strict=True))
+    return vectors.summed(
+        np.concatenate([passage.terms.concept[terms] for passage, terms in mentions]),
+        np.concatenate([vectors.surroundings(words, *each) for each in mentions]),
+    )
 
 
-def _term_priors(
-    contests: Sequence[Contest], tables: Tables, weights: dict[str, list[float]]
-) -> Table:
-    """Each ambiguous term's mix of senses, by expectation maximisation over its uses.
+def _decide_uses(
+    sample: Sequence[Passage], settings: Settings, decide: Callable[[Contest], Array]
+) -> Uses:
+    """Decide the ambiguous terms as well as can be done so far, to learn from the decisions.
 
-    How often a concept is spelt out says little about how often it is abbreviated, so the mix is
-    estimated from the evidence of each use alone.
+    A concept is not abbreviated as often, nor in the same places, as it is spelt out.
     """
-    of_use = {name: weight for name, weight in weights.items() if name in _OF_USE}
-    of_term = {
-        name: weight for name, weight in weights.items() if name not in (*_OF_USE, "term_prior")
-    }
-    parts, offset = [], 0
-    for contest in contests:
-        evidence, attested = contest.evidence(tables), contest.attested(tables)
-        likelihood, prior = (weigh(evidence, part, attested) for part in (of_use, of_term))
-        parts.append(
-            (
-                contest.senses,
-                contest.group + offset,
-                likelihood,
-                softmax_within(prior, contest.group),
-            )
-        )
-        offset += len(contest.terms)
-    senses, groups, likelihood, prior = map(np.concatenate, zip(*parts, strict=True))
-    keys, sense = np.unique(senses, return_inverse=True)
-    _, form = np.unique(keys >> np.uint64(32), return_inverse=True)
-    share = start = np.bincount(sense, prior) / np.bincount(sense)
-    for _ in range(_ROUNDS):
-        counts = np.bincount(
-            sense, softmax_within(likelihood + np.log(share[sense] + 1e-9), groups)
-        )
-        counts = counts + 2 * start
-        share = counts / np.bincount(form, counts)[form]
-    return Table.of(keys, share.astype(np.float32))
+    uses, rivals = [], 0
+    for passage in sample:
+        if len(passage.rivals.term) and rivals < _MAX_RIVALS:
+            contest = Contest(passage, settings.paper_features)
+            uses.append((contest, decide(contest)))
+            rivals += len(passage.rivals.term)
+    return uses
 
 
-_OF_USE = (
-    "context",
-    "pattern",
-    "type_in_note",
-    "head_in_note",
-    "concept_in_note",
-    "name_in_note",
-    "concept_context",
-    "context_in_note",
-    "concept_context_in_note",
-    "defined",
-)
+def _sense_shares(uses: Uses) -> Table:
+    senses = np.concatenate([contest.senses for contest, _ in uses])
+    counts = Table.summing(senses, np.concatenate([probabilities for _, probabilities in uses]))
+    forms = counts.keys >> np.uint64(32)
+    totals = Table.summing(forms, counts.values[:-1])[forms]
+    return Table.of(counts.keys, counts.values[:-1] / (totals + 2))
+
+
+def _sense_vectors(uses: Uses, tables: Tables) -> Table:
+    keys, weighted = [], []
+    for contest, probabilities in uses:
+        rivals = np.flatnonzero(contest.distinct * (probabilities > _NEGLIGIBLE))
+        keys.append(contest.senses[rivals])
+        shares = probabilities[rivals, None].astype(np.float32)
+        weighted.append(contest.surroundings(tables, rivals) * shares)
+    return vectors.summed(np.concatenate(keys), np.concatenate(weighted))
 
 
 def _balanced(kinds: Sequence[Array], limit: int | None, seed: int) -> list[Array]:
     """For each passage, the places of a sample of its terms whose kind is not 0.
 
     The commonest kinds are thinned first: to `limit` terms in all or, without one, to
-    _PROFILE_MENTIONS of each.
+    _MAX_MENTIONS of each.
     """
     flat = np.concatenate(kinds)
     order = np.random.default_rng(seed).permutation(np.flatnonzero(flat))
     order = order[flat[order].argsort(kind="stable")]
     nth = np.arange(len(order)) - flat[order].searchsorted(flat[order])
     kept = (
-        order[nth < _PROFILE_MENTIONS]
-        if limit is None
-        else order[nth.argsort(kind="stable")[:limit]]
+        order[nth < _MAX_MENTIONS] if limit is None else order[nth.argsort(kind="stable")[:limit]]
     )
     mask = np.zeros(len(flat), bool)
     mask[kept] = True

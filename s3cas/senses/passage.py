@@ -70,7 +70,7 @@ class Rivals:
     type: Array
     score: Array
     name: Array
-    """The content words of the preferred name, padded with 0."""
+    """The preferred name as a whole, then its content words, padded with 0."""
     defined: Array
     """Whether the note defines the term, an abbreviation, as this concept."""
 
@@ -144,7 +144,7 @@ def _rivals(cas: Cas, terms: Sequence[Structure], places: list[int]) -> Rivals:
         describe_concept(each.conceptId, each.name, *cases.elements(each.semanticTypes))
         for each in rivals
     ]
-    rows = _rows(b"".join(described), 2 + NAME_WORDS)
+    rows = _rows(b"".join(described), 3 + NAME_WORDS)
     definitions = _definitions(cas, terms) if rivals else {}
     defined = np.zeros(len(rivals), np.float32)
     for place, rival in enumerate(rivals if definitions else ()):

@@ -8,14 +8,19 @@ import numpy as np
 
 from s3cas.framework.store import Array, Stored, open_model, save_model
 from s3cas.senses.tables import Table
+from s3cas.senses.vectors import DIMENSIONS
 
 KIND, VERSION = "schema", 1
 WEIGHT_STEP = 1 / 24
 """Classifier weights are stored as 8-bit multiples of this."""
 
+Weights = dict[str, list[float]]
 
-def _empty() -> Any:
-    return field(default_factory=lambda: Table.of(np.zeros(0, np.uint64), np.zeros(0, np.float32)))
+
+def _empty(*width: int) -> Any:
+    return field(
+        default_factory=lambda: Table.of(np.zeros(0, np.uint64), np.zeros((0, *width), np.float32))
+    )
 
 
 @dataclass
@@ -25,20 +30,23 @@ class Tables:
     patterns: Table
     context: Table
     """The classifier on a term's window: a row of weights, by type, for each feature."""
-    form: Table
-    """The classifier on a term's own words and affixes."""
-    families: Table
-    """By family of related terms and type: how many distinct terms can have that type."""
     concepts: Table
     """How often each concept is named unambiguously."""
-    profiles: Table = _empty()
-    """By concept and word: how often the word stands near the concept. Word 0 has the total."""
-    background: Table = _empty()
-    """The probability of each word near any term."""
+    form: Table = _empty()
+    """The classifier on a term's own words and affixes."""
+    families: Table = _empty()
+    """By family of related terms and type: how many distinct terms can have that type."""
+    word_vectors: Table = _empty(DIMENSIONS)
+    concept_vectors: Table = _empty(DIMENSIONS)
+    """The summed surroundings of each contested concept's unambiguous names."""
+    sense_vectors: Table = _empty(DIMENSIONS)
+    """By ambiguous term and concept: the summed surroundings of the uses estimated to mean it."""
     senses: Table = _empty()
     """By ambiguous term and concept: the estimated share of its uses."""
     reviewed: Table = _empty()
     """By term, and concept or type: how often reviewers chose it."""
+    reviewed_vectors: Table = _empty(DIMENSIONS)
+    """By term and concept: the summed surroundings of the uses where they did."""
 
 
 @dataclass
@@ -56,8 +64,8 @@ class Sublanguage:
 @dataclass
 class Schema:
     general: Tables
-    weights: dict[str, list[float]]
-    """Each kind of evidence, with its weight for terms without and with attested rivals."""
+    weights: Weights
+    """Each kind of evidence, with its weight for terms whose rivals have one name, and several."""
     sublanguages: dict[str, Sublanguage] = field(default_factory=dict)
     selector: Table = _empty()
     """By word, a row of weights for the sublanguages, to tell a note's type from its text."""

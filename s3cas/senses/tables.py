@@ -85,6 +85,12 @@ def softmax_within(scores: Array, groups: Array) -> Array:
     return odds / np.add.reduceat(odds, starts).repeat(sizes)
 
 
+def sum_alike(values: Array, keys: Array) -> Array:
+    """Each value replaced by the sum of all with the same key."""
+    _, alike = np.unique(keys, return_inverse=True)
+    return np.bincount(alike, values)[alike]
+
+
 def best_within(scores: Array, groups: Array) -> Array:
     """The place of each group's highest score; the first of equals."""
     return np.lexsort((-scores, groups))[group_starts(groups)]

@@ -22,9 +22,9 @@ from s3cas.senses import sublanguages, weighting
 from s3cas.senses.codes import code
 from s3cas.senses.evidence import Contest
 from s3cas.senses.gold import chosen_rivals
-from s3cas.senses.learning import Settings, learn_tables
+from s3cas.senses.learning import Settings, learn_sublanguage, learn_tables
 from s3cas.senses.passage import read_passage
-from s3cas.senses.schema import KIND, Schema, Sublanguage
+from s3cas.senses.schema import KIND, Schema, Weights
 from s3cas.senses.statistics import Observation, Statistics
 from s3cas.vocabulary import Vocabulary
 
@@ -34,8 +34,6 @@ MAX_NOTE_TYPES = 500
 MIN_NOTES_OF_TYPE = 10
 _SAMPLE_PER_RECORD = 8
 """Words of sampled notes for each record wanted; about one word in three is an unambiguous term."""
-_EVEN_TRUST = 50_000
-"""With this many unambiguous terms, a note type's own tables weigh as much as the general ones."""
 
 
 def train_schema(
@@ -60,21 +58,19 @@ def train_schema(
     upstream, paper_features = term_pipeline(pipeline, gather(settings, vocabulary=vocabulary))
     learner = Learner(Settings(records, max_features, paper_features, seed), by_type)
     summary = Summary()
-    labelled = as_corpus(reviewed) if reviewed else None
-    for corpus in filter(None, (as_corpus(inputs), labelled)):
-        check_needs(upstream, corpus)
-        corpus.excluded = Path(output).resolve()
-        task = partial(observe, upstream, corpus is labelled)
 
-        def collect(_: Document, result: tuple[Observation, int]) -> None:
-            learner.add(result[0])
-            summary.words += result[1]
+    def collect(_: Document, result: tuple[Observation, int]) -> None:
+        learner.add(result[0])
+        summary.words += result[1]
 
-        process(corpus, task, collect, summary, jobs, progress)
-    if labelled and not learner.reviewed:
-        raise S3casError(
-            "no reviewed Mapping lies on an ambiguous term and names one of its rivals"
-        )
+    for source, labelled in ((reviewed, True), (inputs, False)):
+        if source:
+            corpus = as_corpus(source)
+            corpus.excluded = Path(output).resolve()
+            check_needs(upstream, corpus)
+            process(corpus, partial(observe, upstream, labelled), collect, summary, jobs, progress)
+        if source and labelled and not learner.reviewed:
+            raise S3casError("no reviewed Mapping names a rival of an ambiguous term at its span")
     stored = upstream.models.get("vocabulary")
     schema = learner.learn(contested_concepts(upstream))
     general = learner.general
@@ -123,9 +119,14 @@ class Learner:
         self.general = Statistics(_SAMPLE_PER_RECORD * max(settings.records, Settings.records))
         self.types: dict[str, Statistics] = {}
         self.reviewed: list[tuple[Contest, Array]] = []
+        self._labelled: set[bytes] = set()
         self._names: dict[str, str] = {}
 
     def add(self, note: Observation) -> None:
+        if note.chosen is not None:
+            self._labelled.add(note.rank)
+        elif note.rank in self._labelled:
+            return  # It was given as reviewed too, and counts once.
         if note.chosen is not None and note.chosen.any():
             self.reviewed.append((Contest(note.passage, self.settings.paper_features), note.chosen))
         self.general.add(note)
@@ -134,18 +135,18 @@ class Learner:
                 note
             )
 
-    def learn(self, contested: Array) -> Schema:
+    def learn(self, contested: Array, weights: Weights | None = None) -> Schema:
         if not self.general.unambiguous:
             raise S3casError(
                 "the notes hold no unambiguous term; is the vocabulary in their language?"
             )
-        weights = weighting.shipped_weights()
+        weights = weights or weighting.shipped_weights()
         schema = Schema(learn_tables(self.general, weights, contested, self.settings), weights)
         if self.reviewed:
-            schema.general.reviewed = weighting.count_choices(self.reviewed)
-            schema.weights = weighting.fit_weights(self.reviewed, schema.general, weights)
+            schema.general = weighting.with_reviews(schema.general, self.reviewed)
+            schema.weights = weighting.fit_weights([(self.reviewed, schema.general)], weights)
         if self.by_type:
-            self._add_sublanguages(schema, contested)
+            self._add_sublanguages(schema)
         return schema
 
     def _of_type(self, name: str) -> Statistics:
@@ -159,7 +160,7 @@ class Learner:
                 statistics.trim()
         return self.types[name]
 
-    def _add_sublanguages(self, schema: Schema, contested: Array) -> None:
+    def _add_sublanguages(self, schema: Schema) -> None:
         large = {
             name: statistics
             for name, statistics in sorted(self.types.items())
@@ -173,9 +174,7 @@ class Learner:
                 "notes and get no tables of their own"
             )
         for name, statistics in large.items():
-            tables = learn_tables(statistics, schema.weights, contested, self.settings)
-            share = statistics.unambiguous / (statistics.unambiguous + _EVEN_TRUST)
-            schema.sublanguages[name] = Sublanguage(tables, round(share, 4))
+            schema.sublanguages[name] = learn_sublanguage(statistics, schema, self.settings)
         if large:
             schema.selector = sublanguages.learn_selector(
                 [each.sample() for each in large.values()]

@@ -9,7 +9,7 @@ import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, chain, pairwise, repeat
+from itertools import chain, repeat
 from operator import attrgetter, gt, is_
 from typing import Any
 
@@ -22,6 +22,7 @@ from s3cas.writers.xmi_values import (
     FORMATTERS,
     attributes_formatter,
     escape,
+    item_formatter,
     numerals,
     string_elements,
 )
@@ -141,16 +142,13 @@ class _Serializer:
             distinct = dict(zip(map(id, rows), rows, strict=True))
             formatted = {key: string_elements(name, *(row or ())) for key, row in distinct.items()}
             return empty, list(map(formatted.__getitem__, map(id, rows)))
-        if kind == "FS":
-            ids = self._references(list(chain.from_iterable(filter(None, rows))))
-            bounds = pairwise(accumulate((len(row or ()) for row in rows), initial=0))
-            texts = [" ".join(ids[start:stop]) for start, stop in bounds]
-        elif kind == "Byte":
-            texts = ["".join(f"{byte & 0xFF:02X}" for byte in row or ()) for row in rows]
-        else:
-            texts = [" ".join(map(FORMATTERS[kind], row or ())) for row in rows]
-        pairs = zip(rows, texts, strict=True)
-        return ["" if row is None else f' {name}="{text}"' for row, text in pairs], ""
+        flat = list(chain.from_iterable(filter(None, rows)))
+        items = self._references(flat) if kind == "FS" else list(map(item_formatter(kind), flat))
+        join, stop = ("" if kind == "Byte" else " ").join, 0
+        return [
+            "" if row is None else f' {name}="{join(items[stop : (stop := stop + len(row))])}"'
+            for row in rows
+        ], ""
 
     def _references(self, structures: list[Structure]) -> Sequence[str]:
         if all(structures) and self.seen.issuperset(ids := list(map(_id, structures))):

@@ -66,6 +66,13 @@ def _attribute_formatter(name: str, kind: str) -> Callable[[Any], str]:
     return attribute
 
 
+@cache
+def item_formatter(kind: str) -> Callable[[Any], str]:
+    """For the items of an array or list."""
+    formatter = (lambda byte: f"{byte & 0xFF:02X}") if kind == "Byte" else FORMATTERS[kind]
+    return lru_cache(maxsize=10_000)(formatter)
+
+
 @lru_cache(maxsize=10_000)
 def string_elements(name: str, *values: str | None) -> str:
     return "".join(f"<{name}>{escape(value or '')}</{name}>" for value in values)

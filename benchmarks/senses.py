@@ -1,0 +1,107 @@
+"""Accuracy on ambiguous terms, from raw text to Mapping: MedMentions, and clinical notes."""
+
+import argparse
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import s3cas
+from recipes.clinical_senses import write_gold
+
+PAPER = {"s3.rule": "paper", "s3.features": "paper", "s3.level": 2, "s3.threshold": 0.1}
+HEADER = "Accuracy | Answered | Random | Type prior | Most frequent sense | Calibration error"
+
+
+def heading(first: str, rest: str = HEADER) -> None:
+    print(f"\n| {first} | {rest} |\n" + "|---" * (2 + f"{first}{rest}".count("|")) + "|")
+
+
+def row(label: str, report: dict[str, Any]) -> None:
+    found = report["ambiguous"]
+    figures = [*found["baselines"].values(), found["calibration_error"]]
+    answered = f"{found['coverage']:.1%} of {found['mentions']:,}"
+    cells = [label, f"{found['accuracy']:.3f}", answered, *(f"{x:.3f}" for x in figures)]
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def thresholds(report: dict[str, Any]) -> None:
+    heading("`s3.threshold`", "Answered | Accuracy")
+    for each in report["ambiguous"]["thresholds"]:
+        print("| {threshold} | {coverage:.1%} | {accuracy:.3f} |".format(**each))
+
+
+class MedMentions:
+    """Schemas are trained on the text of both parts, with the sense inventory as vocabulary."""
+
+    def __init__(self, data: Path, scratch: Path, part: str) -> None:
+        folder = data / "medmentions"
+        self.train, self.gold = folder / "train.conll.gz", folder / f"{part}.conll.gz"
+        self.texts = [self.train, folder / "test.conll.gz"]
+        self.scratch, self.vocabulary, self.runs = scratch, scratch / "inventory", 0
+        s3cas.build_vocabulary([folder / "inventory.tsv"], self.vocabulary)
+
+    def score(self, settings: dict[str, Any], **options: Any) -> tuple[dict[str, Any], float]:
+        """The report, and the CPU seconds that training took."""
+        self.runs += 1
+        schema, started = self.scratch / f"schema{self.runs}", time.process_time()
+        texts = self.texts[1:] if "reviewed" in options else self.texts
+        s3cas.train_schema(texts, schema, vocabulary=self.vocabulary, settings=settings, **options)
+        seconds = time.process_time() - started
+        pipeline = s3cas.load(vocabulary=self.vocabulary, schema=schema, settings=settings)
+        counts = self.train if self.gold != self.train else None
+        return s3cas.evaluate_senses(self.gold, pipeline, counts_from=counts), seconds
+
+
+def medmentions(data: Path, scratch: Path, dev: bool) -> None:
+    task = MedMentions(data, scratch, "train" if dev else "test")
+    heading("MedMentions")
+    row("default, no labels", default := task.score({})[0])
+    if not dev:
+        row("`--reviewed` with the training part", task.score({}, reviewed=task.train)[0])
+    row("the paper's classifier alone", task.score({"s3.features": "paper"})[0])
+    row("the paper's rule", task.score(PAPER)[0])
+    print("\nDefault, all terms:", default["terms"])
+    thresholds(default)
+
+
+def clinical(data: Path, scratch: Path, dev: bool) -> None:
+    counts = write_gold(data, "dev", scratch)
+    gold = counts if dev else write_gold(data, "test", scratch)
+    heading("Clinical notes")
+    reports = [
+        s3cas.evaluate_senses(gold, s3cas.load(settings=s), counts_from=None if dev else counts)
+        for s in ({}, PAPER)
+    ]
+    row("default", reports[0])
+    row("the paper's rule", reports[1])
+    thresholds(reports[0])
+
+
+def sizes(data: Path, scratch: Path, dev: bool) -> None:
+    """Always on the training part, since it serves to choose the defaults."""
+    task = MedMentions(data, scratch, "train")
+    heading("Features | Records", "Accuracy | Training, CPU s")
+    for features, records in (
+        *((count, 150_000) for count in (100, 1_000, 10_000, 30_000)),
+        *((30_000, count) for count in (1_000, 10_000, 50_000)),
+    ):
+        report, seconds = task.score({}, max_features=features, records=records)
+        accuracy = report["ambiguous"]["accuracy"]
+        print(f"| {features:,} | {records:,} | {accuracy:.3f} | {seconds:.1f} |", flush=True)
+
+
+def main() -> None:
+    tables = {each.__name__: each for each in (medmentions, clinical, sizes)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public corpora")
+    parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
+    parser.add_argument("--dev", action="store_true", help="leave the test labels unread")
+    arguments = parser.parse_args()
+    for name in arguments.tables:
+        with TemporaryDirectory() as scratch:
+            tables[name](arguments.data, Path(scratch), arguments.dev)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""Word vectors, and from them the topic of a term's surroundings.
+
+Semantic types cannot tell multiple sclerosis from mitral stenosis. The words around their
+unambiguous names can, and vectors make a handful of mentions enough.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from s3cas.framework.store import Array
+from s3cas.senses.passage import Passage
+from s3cas.senses.tables import Table
+
+DIMENSIONS = 64
+_REACH = np.array([*range(-12, 0), *range(1, 13)])
+_CLOSENESS = (np.abs(_REACH) ** -0.5).astype(np.float32)
+_COOCCURRENCE = 5
+_MAX_WORDS = 20_000
+_MEAN = np.zeros(1, np.uint64)
+"""The key of the average surroundings, which is no word's code."""
+
+
+def surroundings(words: Table, passage: Passage, terms: Array) -> Array:
+    """For each term, the unit vector of the content words around it, the nearer the weightier."""
+    content = passage.units.word[passage.units.content]
+    centre = passage.units.content.cumsum()[passage.terms.unit[terms], None] - 1
+    places = centre + _REACH
+    clipped = places.clip(0, len(content) - 1)
+    weights = _CLOSENESS * ((clipped == places) & (content[clipped] != content[centre]))
+    vectors = words[content].astype(np.float32)
+    summed = np.matmul(weights[:, None, :], vectors[clipped])[:, 0]
+    return unit(unit(summed) - words[_MEAN] / np.float32(127) * summed.any(axis=1, keepdims=True))
+
+
+def of_names(words: Table, names: Array) -> Array:
+    return unit(words[names].sum(axis=1, dtype=np.float32))
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + np.float32(1e-9))
+
+
+def similarity(directions: Array, units: Array) -> Array:
+    """Cosines, scaled to about the size of the other evidence."""
+    return 5 * np.einsum("ij,ij->i", unit(directions), units)
+
+
+def summed(keys: Array, vectors: Array) -> Table:
+    """The sum of the vectors under each key."""
+    order = keys.argsort(kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    sums = np.add.reduceat(vectors[order], starts) if len(keys) else vectors
+    return Table.of(distinct.astype(np.uint64), sums.astype(np.float16))
+
+
+def learn_words(sample: Sequence[Passage], seed: int) -> Table:
+    """Factorise the positive mutual information of neighbouring words. Rare words weigh more."""
+    from scipy import sparse  # Slow to import, and needed only in training.
+
+    texts = [passage.units.word[passage.units.content] for passage in sample]
+    codes, notes = np.unique(np.concatenate(list(map(np.unique, texts))), return_counts=True)
+    kept = np.sort(np.argsort(-notes, kind="stable")[: min(_MAX_WORDS, np.sum(notes > 1))])
+    index = Table.of(codes[kept].astype(np.uint64), notes[kept])
+    size = len(kept) + 1
+    # Unknown words drop out, and a run of them keeps one note from the next.
+    rows = [index.rows(text) for text in texts]
+    gap = np.full(_COOCCURRENCE, size - 1)
+    stream = np.concatenate([part for row in rows for part in (row[row < size - 1], gap)])
+    counts = sparse.csr_matrix((size, size), dtype=np.float32)
+    for distance in range(1, _COOCCURRENCE + 1):
+        ones = np.ones(len(stream) - distance, np.float32)
+        counts += sparse.csr_matrix((ones, (stream[:-distance], stream[distance:])), (size, size))
+    pairs = (counts + counts.T)[:-1, :-1].tocoo()
+    totals = np.bincount(pairs.row, pairs.data, size - 1)
+    smoothed = totals**0.75 / max((totals**0.75).sum(), 1)
+    information = np.log(pairs.data / totals[pairs.row] / smoothed[pairs.col])
+    pairs.data = np.maximum(information, 0).astype(np.float32)
+    vectors = np.zeros((size, DIMENSIONS), np.float32)
+    if pairs.nnz:
+        found = _leading_directions(pairs.tocsr(), seed)
+        rarity = np.sqrt(np.log((len(sample) + 1) / notes[kept]))[:, None]
+        vectors[1:, : found.shape[1]] = unit(found - found.mean(axis=0)) * rarity
+    scale = 127 / max(np.abs(vectors).max(), 1e-9)
+    words = Table.of(np.append(_MEAN, index.keys), np.rint(vectors * scale).astype(np.int8))
+    around = [surroundings(words, p, np.arange(0, len(p.terms.unit), 5)) for p in sample[:500]]
+    words.values[0] = np.rint(127 * np.concatenate(around).mean(axis=0))
+    return words
+
+
+def _leading_directions(matrix: Array, seed: int) -> Array:
+    """Left singular vectors by subspace iteration, several times as fast as ARPACK here."""
+    basis = np.random.default_rng(seed).standard_normal((matrix.shape[1], DIMENSIONS), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
+    return basis
