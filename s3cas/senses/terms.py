@@ -1,5 +1,6 @@
 """The `features` annotator: Patterson's term rules and tests of unambiguity (section 4.2.1.1)."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator
 from s3cas.framework.cas import Structure
 from s3cas.vocabulary.semantic_types import main_type
-from s3cas.vocabulary.words import FUNCTION_WORDS
+from s3cas.vocabulary.words import FUNCTION_WORDS, fold, split
 
 SINGLE, IDENTICAL, BEST_SCORE, SAME_TYPE = (
     "single-candidate",
@@ -28,6 +29,8 @@ _SUPPORTING = frozenset(
     {"aux", "compl", "conj", "det", "modal", "prep", "pron", "punc"}
     | {"CC", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "TO", "WDT", "WP", "WP$"}
 )
+# What the UMLS adds to a name without changing it: "[D]Pain", "Pain, NOS", "Pain (finding)".
+_QUALIFIER = re.compile(r"^\[\w\]|\bNOS\b|\s[(<][^()<>]*[)>]$")
 _span = attrgetter("begin", "end")
 
 
@@ -44,7 +47,7 @@ class Features(Annotator):
             candidates = list(_contiguous(cas, candidates))
         groups = _longest_from_right([list(group) for _, group in groupby(candidates, _span)])
         groups = [group if len(group) == 1 else _ranked(group) for group in groups]
-        verdicts = list(map(_verdict, groups))
+        verdicts = [_verdict(group, cas.sofa_string) for group in groups]
         cases.annotate(
             cas,
             "Term",
@@ -56,12 +59,15 @@ class Features(Annotator):
 
 
 def unambiguity(
-    scores: Sequence[int], types: Sequence[Sequence[str]]
+    scores: Sequence[int], types: Sequence[Sequence[str]], identical: bool = False
 ) -> tuple[str | None, str | None]:
-    """The test that candidates, best score first, pass, and their type; or neither."""
+    """The test that candidates, best score first, pass, and their type; or neither.
+
+    `identical` says that the first, and no other, matched by the very words of the term.
+    """
     if len(scores) == 1:
         return SINGLE, main_type(types[0])
-    if scores[0] == 1000 > scores[1]:
+    if scores[0] > scores[1] and (identical or scores[0] == 1000):
         return IDENTICAL, main_type(types[0])
     if scores[0] > 900 >= scores[1] or scores[0] > 800 >= scores[1]:
         return BEST_SCORE, main_type(types[0])
@@ -74,10 +80,28 @@ def score(candidate: Structure) -> int:
     return 1000 if candidate.score is None else candidate.score
 
 
-def _verdict(group: Sequence[Structure]) -> tuple[str | None, str | None]:
+def _verdict(group: Sequence[Structure], text: str) -> tuple[str | None, str | None]:
     if len(group) == 1:
         return SINGLE, main_type(cases.elements(group[0].semanticTypes))
-    return unambiguity(list(map(score, group)), [cases.elements(c.semanticTypes) for c in group])
+    types = [cases.elements(candidate.semanticTypes) for candidate in group]
+    return unambiguity(list(map(score, group)), types, _only_first_is_identical(group, text))
+
+
+def _only_first_is_identical(group: Sequence[Structure], text: str) -> bool:
+    """MetaMap scores a candidate against its whole phrase, so within a longer phrase even an
+    identical match stays below 1000. The name that matched tells."""
+    first = group[0]
+    if not first.matchedName:
+        return False
+    term = _bare_words(text[first.begin : first.end])
+    same = [_bare_words(candidate.matchedName or "") == term for candidate in group]
+    return same[0] and not any(same[1:])
+
+
+def _bare_words(name: str) -> list[str]:
+    """The same for `Cancer, Lung, NOS` and `lung cancer`."""
+    words = map(fold, split(_QUALIFIER.sub("", name))[1::2])
+    return sorted(word for word in words if word.isalnum())
 
 
 def _ranked(group: list[Structure]) -> list[Structure]:

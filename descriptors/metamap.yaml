@@ -1,0 +1,7 @@
+name: metamap
+description: MetaMap's output, alone or beside its notes, to disambiguated concepts
+language: en
+annotators:
+  - metamap
+  - features
+  - s3

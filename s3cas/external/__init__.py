@@ -1,0 +1,1 @@
+"""Candidates that another tool has found: MetaMap, MetaMapLite and cTAKES."""

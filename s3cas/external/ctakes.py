@@ -1,0 +1,95 @@
+"""The `ctakes` annotator."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cassis import Cas
+
+from s3cas.external.segments import ensure_segments
+from s3cas.framework import cas as cases
+from s3cas.framework.annotator import Annotator
+from s3cas.framework.cas import Structure
+from s3cas.vocabulary.semantic_types import UNTYPED, abbreviation, is_type
+
+_PACKAGE = "org.apache.ctakes.typesystem.type"
+_MENTION = f"{_PACKAGE}.textsem.IdentifiedAnnotation"
+_SENTENCE = f"{_PACKAGE}.textspan.Sentence"
+_TOKEN = f"{_PACKAGE}.syntax.BaseToken"
+_NEGATED = {-1: True, 1: False}
+"""By polarity. 0 is what a pipeline without an assertion step leaves."""
+
+
+@dataclass
+class Ctakes(Annotator):
+    """Takes the concepts in cTAKES's XMI as candidates, with its sentences, tokens and tags."""
+
+    reads = (f"{_MENTION}|{_SENTENCE}|{_PACKAGE}.textspan.Segment",)
+    writes = ("Sentence", "Token", "Token:pos", "Abbreviation", "Candidate")
+
+    def process(self, cas: Cas) -> None:
+        sentences, tokens = _with_text(cas, _SENTENCE), _with_text(cas, _TOKEN)
+        if sentences and not cases.indexed(cas, "Token"):
+            cases.annotate(cas, "Sentence", *cases.offsets(sentences))
+            tags = [token.partOfSpeech for token in tokens]
+            cases.annotate(cas, "Token", *cases.offsets(tokens), pos=tags)
+        ensure_segments(cas)
+        _add_candidates(cas)
+
+
+def _add_candidates(cas: Cas) -> None:
+    # cTAKES repeats a span for each semantic group, and a concept for each code and type.
+    repeats: dict[tuple[int, int, str], list[Structure]] = defaultdict(list)
+    polarities: dict[tuple[int, int], set[int]] = defaultdict(set)
+    for mention in _with_text(cas, _MENTION):
+        for concept in filter(None, cases.elements(mention.ontologyConceptArr)):
+            if identifier := getattr(concept, "cui", None) or concept.code:
+                repeats[mention.begin, mention.end, identifier].append(concept)
+                polarities[mention.begin, mention.end].add(mention.polarity)
+    if not repeats:
+        return
+    # cTAKES lists a span's concepts in no fixed order.
+    keys = sorted(repeats)
+    groups = [repeats[key] for key in keys]
+    begins, ends, identifiers = zip(*keys, strict=True)
+    cuis = [_first(group, "cui") for group in groups]
+    negated = [_NEGATED.get(min(polarities[key[:2]] & {-1, 1}, default=0)) for key in keys]
+    cases.annotate(
+        cas,
+        "Candidate",
+        begins,
+        ends,
+        conceptId=identifiers,
+        codingScheme=[
+            "UMLS" if cui else _first(group, "codingScheme")
+            for cui, group in zip(cuis, groups, strict=True)
+        ],
+        cui=cuis,
+        name=[_first(group, "preferredText") for group in groups],
+        semanticTypes=cases.arrays(cas, "String", map(_types, groups)),
+        sources=cases.arrays(cas, "String", (_values(group, "codingScheme") for group in groups)),
+        assessed=[None if each is None else True for each in negated],
+        negated=negated,
+    )
+
+
+def _with_text(cas: Cas, type_name: str) -> list[Structure]:
+    """Line breaks are tokens too in cTAKES."""
+    if not cas.typesystem.contains_type(type_name):
+        return []
+    text = cas.sofa_string
+    return [each for each in cases.select(cas, type_name) if text[each.begin : each.end].strip()]
+
+
+def _values(concepts: Sequence[Structure], feature: str) -> list[str]:
+    return sorted({value for each in concepts if (value := getattr(each, feature, None))})
+
+
+def _first(concepts: Sequence[Structure], feature: str) -> str | None:
+    return next(iter(_values(concepts, feature)), None)
+
+
+def _types(concepts: Sequence[Structure]) -> list[str]:
+    codes = re.findall(r"\w+", " ".join(_values(concepts, "tui")))
+    return list(dict.fromkeys(map(abbreviation, filter(is_type, codes)))) or [UNTYPED]

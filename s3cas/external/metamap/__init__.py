@@ -1,0 +1,1 @@
+"""MetaMap's output formats, and fitting what they hold to a note."""

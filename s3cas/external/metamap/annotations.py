@@ -1,0 +1,83 @@
+"""Writing a record to the CAS that has its text."""
+
+import re
+
+from cassis import Cas
+
+from s3cas.external.metamap.record import Match, Record, Span
+from s3cas.external.segments import ensure_segments
+from s3cas.framework import cas as cases
+from s3cas.framework.cas import Structure
+from s3cas.framework.typesystem import full_name
+from s3cas.vocabulary.semantic_types import UNTYPED
+
+_TOKEN = re.compile(
+    r"\d+(?:[.:/]\d+)+|[^\W_]+(?:['’](?![sS]\b)[^\W_]+)*|(?<=\w)['’][sS]\b|_+|[^\s\ufeff]"
+)
+
+
+def add_record(cas: Cas, record: Record) -> None:
+    """Sentences and tokens that an earlier annotator has made stay, and get MetaMap's tags."""
+    if record.complete and not cases.indexed(cas, "Token"):
+        _annotate(cas, "Sentence", record.sentences)
+        _annotate(cas, "Token", [found.span() for found in _TOKEN.finditer(cas.sofa_string)])
+    ensure_segments(cas)
+    _annotate(cas, "Phrase", record.phrases)
+    tags = {begin: (syntax, category) for begin, syntax, category in record.tags}
+    for token in cases.indexed(cas, "Token") if tags else ():
+        token.syntaxType, category = tags.get(token.begin, (None, None))
+        token.pos = token.pos or category
+    _add_abbreviations(cas, record.abbreviations)
+    if record.matches:
+        _add_candidates(cas, record.matches)
+
+
+def _annotate(cas: Cas, type_name: str, spans: list[Span], **features: list[str]) -> None:
+    cases.annotate(cas, type_name, [s[0] for s in spans], [s[1] for s in spans], **features)
+
+
+def _add_abbreviations(cas: Cas, long_forms: dict[str, str]) -> None:
+    """MetaMap gives no offsets for them: a definition holds throughout the text."""
+    short_forms = sorted(filter(None, long_forms), key=len, reverse=True)
+    if not short_forms:
+        return
+    known = {(each.begin, each.end): each for each in cases.indexed(cas, "Abbreviation")}
+    pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, short_forms))})(?!\w)"
+    added = {}
+    for found in re.finditer(pattern, cas.sofa_string):
+        if found.span() in known:
+            known[found.span()].expansion = long_forms[found[0]]
+        else:
+            added[found.span()] = long_forms[found[0]]
+    _annotate(cas, "Abbreviation", list(added), expansion=list(added.values()))
+
+
+def _add_candidates(cas: Cas, matches: list[Match]) -> None:
+    spans, cuis, names, types, sources, matched, scores, negated, cues, _ = zip(
+        *matches, strict=True
+    )
+    cases.annotate(
+        cas,
+        "Candidate",
+        [each[0][0] for each in spans],
+        [each[-1][1] for each in spans],
+        conceptId=cuis,
+        codingScheme=["UMLS"] * len(cuis),
+        cui=cuis,
+        name=names,
+        matchedName=matched,
+        semanticTypes=cases.arrays(cas, "String", (each or [UNTYPED] for each in types)),
+        sources=cases.arrays(cas, "String", sources),
+        score=scores,
+        fragments=[_fragments(cas, each) if len(each) > 1 else None for each in spans],
+        assessed=[None if each is None else True for each in negated],
+        negated=negated,
+        cue=cues,
+    )
+
+
+def _fragments(cas: Cas, spans: list[Span]) -> Structure:
+    """They are left out of the index, so that they go when their candidate does."""
+    fragment, sofa = cas.typesystem.get_type(full_name("Fragment")), cas.get_sofa()
+    parts = [fragment(begin=begin, end=end, sofa=sofa) for begin, end in spans]
+    return cases.arrays(cas, "FS", [parts])[0]
