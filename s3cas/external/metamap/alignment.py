@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, chain
 from os.path import commonprefix
+from string import punctuation
 
-from s3cas.external.metamap.builder import blanked
+from s3cas.external.metamap.builder import PIECE, blanked
 from s3cas.external.metamap.record import Record, Span
 from s3cas.framework.cas import FORBIDDEN_IN_XML
 from s3cas.framework.errors import S3casError
@@ -63,8 +64,9 @@ def _by_text(records: Sequence[Record], note: str) -> list[Mover]:
     for run in _RUNS.finditer(characters):
         foreign, wanted, at = len(run[1]), run[2], len(begins)
         is_last = run.end() == len(characters)
-        if is_last and not output.endswith(wanted):
-            wanted = wanted.rstrip("-_=*#.")  # A closing rule makes no utterance.
+        if is_last:  # A closing rule makes no utterance.
+            closing = output[len(output.rstrip(punctuation)) :]
+            wanted = wanted[: len(wanted.rstrip(punctuation)) + len(closing)]
         limit = at + foreign * _LONGEST_SPELLING + len(wanted)
         found = (output.rfind if is_last else output.find)(wanted, at, limit)
         if found < 0:
@@ -97,7 +99,7 @@ def _visible(text: str) -> tuple[str, list[int]]:
 
 
 def _by_words(records: Sequence[Record], note: str) -> Iterator[Mover]:
-    """Each concept's words must be at its offsets, counted from the note's or a paragraph's start."""
+    """Each concept's words must be at its offsets, in the note or in one of its paragraphs."""
     paragraphs, current = [0, *(found.end() for found in _PARAGRAPH.finditer(note))], 0
     for record in records:
         mentions = _mentions(record)
@@ -121,10 +123,10 @@ def _looked_up(places: dict[Span, Span]) -> Mover:
 def _mentions(record: Record) -> list[Mention]:
     """Each span once, in text order, with the words that it may begin with."""
     words: dict[Span, set[str]] = defaultdict(set)
-    short_forms = _WORD.findall(" ".join(record.abbreviations).casefold())
+    short_forms = PIECE.findall(" ".join(record.abbreviations).casefold())
     for match in record.matches:
         for begin, end in match.spans:
-            words[begin, end].update(_WORD.findall(match.words.casefold()), short_forms)
+            words[begin, end].update(PIECE.findall(match.words.casefold()), short_forms)
     return sorted(words.items())
 
 
@@ -156,7 +158,7 @@ def _nearest_first(limit: int) -> list[int]:
 
 def _fit(note: str, begin: int, end: int, words: set[str]) -> Span | None:
     """The span, if whole words fill it and the first is one of those expected."""
-    first = _WORD.search(note, max(begin, 0), max(end, 0))
+    first = PIECE.search(note, max(begin, 0), max(end, 0))
     if begin < 0 or not first or note[begin].isspace() or _splits_word(note, begin):
         return None
     # For an abbreviation MetaMap lists the words of the long form.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from s3cas.external.metamap.record import Match, Record, Span, own_id
 from s3cas.framework.errors import S3casError
 
-_PIECE = re.compile(r"[^\W_]+|\S")
+PIECE = re.compile(r"[^\W_]+|\S")
 _BLANKS = str.maketrans("\t\n\v\f\r", "     ")
 _MAX_COMPARED = 300  # Comparing the words of a phrase takes quadratic time.
 
@@ -108,8 +108,8 @@ def _tags(
     text: str, offset: int, units: list[Unit]
 ) -> Iterator[tuple[int, str | None, str | None]]:
     """Syntax units have no offsets, so their words are found in the phrase."""
-    found = list(_PIECE.finditer(text))
-    pieces = [(word, unit) for unit in units for word in _PIECE.findall(unit[0])]
+    found = list(PIECE.finditer(text))
+    pieces = [(word, unit) for unit in units for word in PIECE.findall(unit[0])]
     written, listed = [each[0] for each in found], [word for word, _ in pieces]
     if written == listed or len(written) > _MAX_COMPARED:
         for each, (word, unit) in zip(found, pieces, strict=False):
@@ -148,5 +148,5 @@ def _widened(words: str, phrase: Phrase) -> str:
     edges = {edge - begin for match in phrase.matches for span in match.spans for edge in span}
     return max(
         (words[:gap] + missing + words[gap:] for gap in gaps),
-        key=lambda text: len(edges & {e for word in _PIECE.finditer(text) for e in word.span()}),
+        key=lambda text: len(edges & {e for word in PIECE.finditer(text) for e in word.span()}),
     )

@@ -12,6 +12,7 @@ LINE = re.compile(
     r"^([^|\n]*)\|(?:MMI?\|(-?[\d.]+)\|.*?\|C\w{7}\||(?:AA|UA)\|.*\|\d+\|\d+\|)", re.M
 )
 
+_START = re.compile(r"([^|]*)\|(?:MMI?|AA|UA)\|(?:(\d+(?:\.\d+)?)\|(?=.*\|\[))?")
 _CONCEPT = re.compile(
     r"[^|]*\|MMI?\|[^|]*\|(?P<name>.*?)\|(?P<cui>C\w{7})\|\[(?P<types>[\w, ]*)\]\|"
     r'(?P<triggers>.*"[^"|]*)\|(?:[A-Za-z][^|]*\||\|)?'
@@ -25,10 +26,9 @@ _BAD_LINE = "is cut short, or is not fielded MMI with positions"
 def read_mmi(stream: IO[str]) -> Iterator[Record]:
     record: Record | None = None
     name, rank = "", 0.0
-    for number, ended in enumerate(stream, 1):
-        line = ended.strip()
-        start = LINE.match(line)
-        if not start and not (record and (line.startswith(f"{name}|") or ended[-1] not in "\r\n")):
+    for number, line in enumerate(map(str.strip, stream), 1):
+        start = _START.match(line)
+        if not start and not (record and "|" in line):
             continue  # MetaMap's banner and its messages
         if start:
             # A text's concepts are ranked, so where all texts lack an id a rise begins the next.
@@ -38,11 +38,10 @@ def read_mmi(stream: IO[str]) -> Iterator[Record]:
                     yield _finished(record)
                 name, record = start[1], Record(own_id(start[1]), number, complete=False)
                 rank = float(start[2] or 0)
+        assert record
         try:
-            if record and line:
-                _add(record, check_decoded(line))
+            _add(record, check_decoded(line))
         except S3casError as error:
-            assert record
             record.problem = record.problem or f"line {number} {error}"
     if record:
         yield _finished(record)

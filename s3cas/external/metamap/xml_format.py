@@ -21,6 +21,7 @@ Element = Any
 _MARKER = re.compile(r"</?MMO(?:s|list)?\s{0,9}>")
 _LISTS = ("MMOs", "MMOlist")
 _CUT_SHORT = "the XML is cut short, so documents may be missing"
+_CUI, _POSITIONS = ("CandidateCUI", "UMLSCUI"), ("ConceptPIs", "Spans")
 _RENAMED = {
     "UText": "UttText",
     "UStartPos": "UttStartPos",
@@ -31,12 +32,8 @@ _RENAMED = {
     "Tags": "SyntaxUnits",
     "Type": "SyntaxType",
     "POS": "LexCat",
-    "NegScore": "CandidateScore",
-    "UMLSCUI": "CandidateCUI",
-    "UMLSConcept": "CandidateMatched",
     "UMLSPreferred": "CandidatePreferred",
     "STs": "SemTypes",
-    "Spans": "ConceptPIs",
     "NTSpans": "NegTriggerPIs",
     "NCSpans": "NegConcPIs",
     "AAName": "AAText",
@@ -130,18 +127,23 @@ class _Parser:
         )
 
     def _match(self, element: Element) -> Match:
-        fields = _fields(element)
-        cui, matched = key = fields["CandidateCUI"].text.strip(), fields["CandidateMatched"].text
-        if key not in self._concepts:
+        # Most of a file is candidates, so the fields that all DTDs begin with are taken by place.
+        first = element[:3]
+        if first[1].tag not in _CUI:
+            raise LookupError
+        score, cui, matched = first[0].text, first[1].text, first[2].text
+        if (key := (cui, matched)) not in self._concepts:
+            fields = _fields(element)
             self._concepts[key] = (
                 fields["CandidatePreferred"].text,
                 [each.text for each in fields["SemTypes"] if each.text],
                 [each.text for each in fields.get("Sources", ()) if each.text],
             )
-        score = abs(int(fields["CandidateScore"].text))
-        negated = "Negated" in fields and fields["Negated"].text == "1"
-        spans = _spans(fields["ConceptPIs"])
-        return Match(spans, cui, *self._concepts[key], matched, score, negated)
+        negated, last = False, element[-1]
+        while (tag := last.tag) not in _POSITIONS:
+            negated = negated or (tag == "Negated" and last.text == "1")
+            last = last.getprevious()
+        return Match(_spans(last), cui, *self._concepts[key], matched, abs(int(score)), negated)
 
 
 def _fields(element: Element) -> dict[str, Element]:
@@ -159,4 +161,7 @@ def _unit(element: Element) -> Unit:
 
 
 def _spans(element: Element) -> tuple[Span, ...]:
-    return tuple(sorted([span(each[0].text, each[1].text) for each in element]))
+    if len(element) == 1:
+        only = element[0]
+        return (span(only[0].text, only[1].text),)
+    return tuple(sorted(span(each[0].text, each[1].text) for each in element))

@@ -1,0 +1,148 @@
+"""Sampling each group's notes, annotating them, and writing the report."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from s3cas.framework import cas as cases
+from s3cas.framework.corpus import Corpus, Inputs
+from s3cas.framework.descriptor import DEFAULT
+from s3cas.framework.documents import Document, Unreadable
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming, read_words, without_gz, write_whole
+from s3cas.framework.pipeline import Pipeline, gather
+from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.profiling.transfer import score_schemas
+from s3cas.senses.passage import TYPES
+from s3cas.senses.patterns import LEVELS
+from s3cas.senses.training import observe, term_pipeline
+from s3cas.sublanguage.analysis import analyse
+from s3cas.sublanguage.groups import Groups, Note, text_rank
+from s3cas.sublanguage.report import render
+from s3cas.vocabulary import words
+
+log = logging.getLogger(__name__)
+
+SAMPLE, MIN_NOTES = 300, 5
+_AFTER_TITLE = re.compile(
+    r"\b(?:Dr|DR|Mr|Mrs|MRS|Ms|Miss|Prof|Herrn?|Frau)\b\.? +((?:[A-ZÄÖÜ][\w'’-]*\.? ?){1,3})"
+)
+
+
+@dataclass
+class ProfileSummary(Summary):
+    figures: dict[str, Any] = field(default_factory=dict)
+    """Purity, F-score, and the figures of each group and cluster."""
+
+
+def profile(
+    inputs: Inputs | Corpus,
+    output: str | Path,
+    *,
+    pipeline: str | Path = DEFAULT,
+    vocabulary: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    sample: int = SAMPLE,
+    min_notes: int = MIN_NOTES,
+    stop_words: str | Path | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    progress: bool = False,
+) -> ProfileSummary:
+    """Write an HTML report on notes grouped by their type or, failing that, by folder or file."""
+    if not 2 <= min_notes <= sample or seed < 0:
+        raise S3casError("min_notes must be from 2 to the size of the sample, and seed at least 0")
+    corpus, report = as_corpus(inputs), Path(output)
+    if report.suffix.lower() not in (".html", ".htm") or report.is_dir():
+        raise S3casError(f"{report}: the report is one file, whose name ends in .html")
+    with blaming(stop_words):
+        stopped = read_words(Path(stop_words)) if stop_words else frozenset()
+    upstream, _ = term_pipeline(pipeline, gather(settings, vocabulary=vocabulary))
+    check_needs(upstream, corpus)
+    report.parent.mkdir(parents=True, exist_ok=True)
+
+    summary, sampler = ProfileSummary(), _Sampler(corpus, sample)
+
+    def collect(_: Document, result: tuple[Note, int]) -> None:
+        sampler.add(result[0])
+        summary.words += result[1]
+
+    process(sampler, partial(_note, upstream), collect, summary, jobs, progress)
+    groups = [group for group in sampler.groups.values() if len(group.notes) >= min_notes]
+    if len(groups) < 2:
+        raise S3casError(
+            f"a profile needs two groups of at least {min_notes} different notes, and there are "
+            f"{len(groups)}. Name the column of note types with --type-column, put each type in "
+            "its own folder, or lower --min-notes"
+        )
+    if sampler.ungrouped:
+        log.warning(f"{sampler.ungrouped} notes have no type and no folder, and are left out")
+    left_out = len(sampler.groups) - len(groups)
+    found = analyse(groups, left_out, partial(score_schemas, seed), stopped, seed)
+    with write_whole(report) as stream:
+        stream.write(render(found).encode(errors="replace"))
+    summary.figures = found.figures()
+    return summary
+
+
+class _Sampler(Corpus):
+    """The corpus without the notes that cannot enter their group's sample, which so are never
+    annotated. An XMI file shows its text and type only once it is loaded, so it always passes."""
+
+    def __init__(self, corpus: Corpus, size: int) -> None:
+        self.inputs, self._corpus, self._size = corpus.inputs, corpus, size
+        self.groups, self.ungrouped = Groups(), 0
+
+    def __iter__(self) -> Iterator[Document]:
+        for document in self._corpus:
+            name = _group_name(document.note_type, document)
+            if name and document.text.strip() and not isinstance(document, Unreadable):
+                group = self.groups.named(name)
+                if not group.wants(text_rank(document.text), self._size):
+                    group.seen += 1
+                    continue
+            yield document
+
+    def add(self, note: Note) -> None:
+        if not note.group:
+            self.ungrouped += 1
+        elif note.extra.passage.units.word.size:
+            self.groups.named(note.group).add(note, self._size)
+
+
+def _group_name(note_type: str | None, document: Document) -> str:
+    """The type, or else the first folder below the input, or else the file of many notes."""
+    if note_type and note_type.strip():
+        return note_type
+    if "/" in document.name:
+        return document.name.partition("/")[0]
+    source = document.source
+    return without_gz(source).stem if source and document.origin != str(source) else ""
+
+
+def _note(pipeline: Pipeline, document: Document) -> tuple[Note, int]:
+    cas = pipeline.to_cas(document)
+    seen, size = observe(pipeline, False, cas)
+    text, terms = cas.sofa_string, seen.passage.terms
+    in_terms = (word for form in terms.forms for word in form.lower().split())
+    note = Note(
+        group=_group_name(cases.metadata(cas).noteType, document),
+        rank=text_rank(document.text or text),
+        words=Counter(words.singular(word) for word in in_terms if _is_content(word)),
+        names={
+            words.fold(w) for name in _AFTER_TITLE.findall(text) for w in words.split(name)[1::2]
+        },
+        types=Counter(TYPES[number] for number in terms.type.tolist() if number),
+        patterns=seen.patterns[LEVELS[seen.patterns >> 24] == 2],
+        extra=seen,
+    )
+    return note, size
+
+
+def _is_content(word: str) -> bool:
+    return len(word) > 1 and word.isalpha() and word not in words.FUNCTION_WORDS

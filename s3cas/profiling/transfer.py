@@ -1,0 +1,89 @@
+"""Scoring each group's schema on the others with no labels, by hiding known types."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import fields, replace
+
+import numpy as np
+
+from s3cas.framework.store import Array
+from s3cas.senses.decision import by_paper
+from s3cas.senses.evidence import Contest
+from s3cas.senses.learning import Settings
+from s3cas.senses.passage import TYPE_NUMBER, Passage
+from s3cas.senses.schema import Tables
+from s3cas.senses.training import Learner
+from s3cas.sublanguage.analysis import Transfer
+from s3cas.sublanguage.groups import Note
+
+_RIVAL_TYPES, _HIDDEN_PER_NOTE = 20, 60
+
+
+def score_schemas(seed: int, training: list[list[Note]], held_out: list[list[Note]]) -> Transfer:
+    """By the paper's features and rule, to which a term's own words give nothing away."""
+    everything = list({note.rank: note for notes in training for note in notes}.values())
+    rivals = np.array([number for number, _ in _types(everything).most_common(_RIVAL_TYPES)])
+    tests = [
+        [test for note in notes if (test := _hidden(note.extra.passage, rivals))]
+        for notes in held_out
+    ]
+    accuracy = []
+    for notes in [*training, everything]:
+        tables = _learn(notes, seed)
+        accuracy.append([_accuracy(tables, group) if tables else np.nan for group in tests])
+    baseline = []
+    for notes, group in zip(training, tests, strict=True):
+        commonest = max(rivals.tolist(), key=_types(notes).__getitem__, default=0)
+        baseline.append(_mean([truth == commonest for _, truth in group]))
+    return Transfer(
+        np.array(accuracy),
+        np.array(baseline),
+        trained_on=[_types(notes).total() for notes in training],
+        tested_on=[sum(len(truth) for _, truth in group) for group in tests],
+    )
+
+
+def _types(notes: Sequence[Note]) -> Counter[int]:
+    counts: Counter[int] = Counter()
+    for note in notes:
+        counts.update({TYPE_NUMBER[name]: count for name, count in note.types.items()})
+    return counts
+
+
+def _learn(notes: Sequence[Note], seed: int) -> Tables | None:
+    learner = Learner(Settings(paper_features=True, seed=seed))
+    for note in notes:
+        learner.add(note.extra)
+    return learner.learn(np.zeros(0, np.uint32)).general if learner.general.unambiguous else None
+
+
+def _hidden(passage: Passage, types: Array) -> tuple[Passage, Array] | None:
+    """The passage with some unambiguous terms open to all these types, and their true types.
+    As neighbours they keep their types."""
+    terms = np.flatnonzero(np.isin(passage.terms.type, types))
+    if not len(terms):
+        return None
+    terms = terms[:: -(-len(terms) // _HIDDEN_PER_NOTE)]
+    blank = {
+        each.name: np.zeros((len(terms) * len(types), *column.shape[1:]), column.dtype)
+        for each in fields(passage.rivals)
+        for column in [getattr(passage.rivals, each.name)]
+    }
+    blank["term"][:], blank["type"][:] = terms.repeat(len(types)), np.tile(types, len(terms))
+    untyped = replace(passage.terms, type=np.zeros_like(passage.terms.type))
+    hidden = replace(passage, terms=untyped, rivals=replace(passage.rivals, **blank))
+    return hidden, passage.terms.type[terms]
+
+
+def _accuracy(tables: Tables, tests: Sequence[tuple[Passage, Array]]) -> float:
+    right = []
+    for passage, truth in tests:
+        contest = Contest(passage, paper_features=True)
+        patterns = contest.pattern_probabilities(tables)
+        chosen = by_paper(contest, patterns, contest.classifier_probabilities(tables), 2, 0).rival
+        right.append(passage.rivals.type[chosen] == truth)
+    return _mean(right)
+
+
+def _mean(parts: Sequence[Array]) -> float:
+    return float(np.concatenate(parts).mean()) if parts else np.nan

@@ -1,0 +1,1 @@
+"""How the language of one note type differs from another's (Patterson, chapter 3)."""

@@ -1,0 +1,137 @@
+"""HTML and SVG pieces. Every text passes through `tag`, which escapes it."""
+
+import math
+from collections.abc import Callable, Sequence
+from html import escape
+
+import numpy as np
+
+from s3cas.framework.store import Array
+from s3cas.sublanguage.clustering import Cluster
+from s3cas.sublanguage.curves import COVERED, Curve
+
+ROW = 40
+"""The height of a leaf of the tree, and of the table row beside it."""
+_WIDTH, _HEIGHT, _LEFT, _BOTTOM, _TOP, _RIGHT = 560, 340, 48, 44, 10, 16
+_POINTS = 120
+
+
+class Markup(str):
+    """Text that is escaped already."""
+
+
+def tag(name: str, *content: object, **attributes: object) -> Markup:
+    """An element. `class_` and `text_anchor` give `class` and `text-anchor`."""
+    written = "".join(
+        f' {key.strip("_").replace("_", "-")}="{escape(str(value))}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    inner = "".join(each if isinstance(each, Markup) else escape(str(each)) for each in content)
+    return Markup(f"<{name}{written}>{inner}</{name}>")
+
+
+def table(head: Sequence[object], rows: Sequence[Sequence[object]], kind: str = "") -> Markup:
+    """The first cell of each row is its heading."""
+    body = (tag("tr", tag("th", first), *(tag("td", c) for c in rest)) for first, *rest in rows)
+    heading = tag("thead", tag("tr", *(tag("th", each) for each in head)))
+    return tag("table", heading, tag("tbody", *body), class_=kind or None)
+
+
+def heat_map(
+    rows: Sequence[str],
+    columns: Sequence[str],
+    values: Array,
+    shades: Array,
+    shown: Callable[[float], str],
+    *,
+    diagonal: bool = False,
+) -> Markup:
+    """`shades` run from 0 to 1. With `diagonal`, the cells of a group with itself are framed."""
+    upright = max(map(len, columns)) > 3
+    head = [tag("th", tag("span", c, class_="upright" if upright else None)) for c in columns]
+    body = []
+    for row, name in enumerate(rows):
+        cells = []
+        for column, other in enumerate(columns):
+            known = not np.isnan(values[row, column])
+            text, shade = (shown(values[row, column]), shades[row, column]) if known else ("–", 0)
+            light = f"background:hsl(208 62% {99 - 66 * shade:.0f}%)"
+            cells.append(
+                tag(
+                    "td",
+                    text,
+                    title=f"{name} / {other}",
+                    style=light + ";color:#fff" * bool(shade > 0.72),
+                    class_="own" if diagonal and row == column else None,
+                )
+            )
+        body.append(tag("tr", tag("th", name), *cells))
+    grid = tag("table", tag("thead", tag("tr", tag("th"), *head)), *body, class_="heat")
+    return tag("div", grid, class_="wide")
+
+
+def tree(root: Cluster, width: int = 170) -> Markup:
+    """The earlier a split, the further to the left. Each leaf is one ROW high."""
+    leaves = {leaf: place for place, leaf in enumerate(root.leaves())}
+    lines = []
+
+    def draw(cluster: Cluster) -> tuple[float, float]:
+        if not cluster.children:
+            return width, (leaves[cluster] + 0.5) * ROW
+        (x1, y1), (x2, y2) = map(draw, cluster.children)
+        x = 2 + (cluster.step - 1) / len(leaves) * (width - 8)
+        lines.append(f"M{x1:.1f} {y1:.1f}H{x:.1f}V{y2:.1f}H{x2:.1f}")
+        return x, (y1 + y2) / 2
+
+    draw(root)
+    path = tag("path", d="".join(lines), class_="branch")
+    size = {"width": width, "height": len(leaves) * ROW}
+    return tag("svg", tag("title", "The cluster tree"), path, role="img", **size)
+
+
+def curve_plot(names: Sequence[str], curves: Sequence[Curve], unit: str, at: int) -> Markup:
+    """All curves; the steepest and the flattest are coloured and named, or all if they are few.
+
+    Steepness is judged by the share of the commonest `at`.
+    """
+    drawn = [place for place, curve in enumerate(curves) if len(curve.shares)]
+    if not drawn:
+        return tag("p", f"The notes hold too few {unit} for a curve.")
+    ranked = sorted(drawn, key=lambda place: -curves[place].share(at))
+    full = [place for place in ranked if not curves[place].short] or ranked
+    named = ranked if len(ranked) <= 6 else list(dict.fromkeys((full[0], full[-1])))
+    ticks = _ticks(max(len(curves[place].shares) for place in drawn))
+
+    def x(count: float) -> str:
+        return f"{_LEFT + count / ticks[-1] * (_WIDTH - _LEFT - _RIGHT):.1f}"
+
+    def y(share: float) -> str:
+        return f"{_TOP + (1 - share) * (_HEIGHT - _TOP - _BOTTOM):.1f}"
+
+    parts = [tag("title", f"Cumulative frequency of {unit}")]
+    for share in (0, 0.25, 0.5, 0.75, COVERED, 1):
+        rule = "mark" if share == COVERED else "grid"
+        parts.append(tag("path", d=f"M{x(0)} {y(share)}H{x(ticks[-1])}", class_=rule))
+        parts.append(tag("text", f"{share:.0%}", x=_LEFT - 6, y=y(share), dy=4, text_anchor="end"))
+    parts += [tag("text", f"{t:,}", x=x(t), y=y(0), dy=17, text_anchor="middle") for t in ticks]
+    label = f"{unit.capitalize()}, commonest first"
+    parts.append(tag("text", label, x=x(ticks[-1] / 2), y=_HEIGHT - 6, text_anchor="middle"))
+    for place in sorted(drawn, key=named.__contains__):
+        shares = curves[place].shares
+        counts = np.unique(np.geomspace(1, len(shares), _POINTS).round().astype(int))
+        points = " ".join([f"{x(0)},{y(0)}", *(f"{x(n)},{y(shares[n - 1])}" for n in counts)])
+        kind = "curve" + " short" * curves[place].short
+        kind += f" named c{named.index(place)}" if place in named else ""
+        parts.append(tag("polyline", tag("title", names[place]), points=points, class_=kind))
+    legend = (tag("span", names[place], class_=f"key c{n}") for n, place in enumerate(named))
+    others = [tag("span", "the others", class_="key")] * (len(named) < len(drawn))
+    picture = tag("svg", *parts, viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img")
+    return tag("figure", picture, tag("figcaption", *legend, *others))
+
+
+def _ticks(highest: int) -> list[int]:
+    """Round numbers from 0 to at least `highest`."""
+    power = 10 ** max(int(math.log10(highest)) - 1, 0)
+    step = next(n * power for n in (1, 2, 5, 10, 20) if n * power * 7 >= highest)
+    return list(range(0, highest + step, step))
