@@ -18,7 +18,7 @@ from s3cas.framework.files import blaming, read_words, without_gz, write_whole
 from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.runner import Summary, as_corpus, check_needs, process
 from s3cas.profiling.transfer import score_schemas
-from s3cas.senses.passage import TYPES
+from s3cas.senses.codes import TYPES
 from s3cas.senses.patterns import LEVELS
 from s3cas.senses.training import observe, term_pipeline
 from s3cas.sublanguage.analysis import analyse

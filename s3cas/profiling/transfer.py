@@ -7,10 +7,11 @@ from dataclasses import fields, replace
 import numpy as np
 
 from s3cas.framework.store import Array
+from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.decision import by_paper
 from s3cas.senses.evidence import Contest
 from s3cas.senses.learning import Settings
-from s3cas.senses.passage import TYPE_NUMBER, Passage
+from s3cas.senses.passage import Passage
 from s3cas.senses.schema import Tables
 from s3cas.senses.training import Learner
 from s3cas.sublanguage.analysis import Transfer

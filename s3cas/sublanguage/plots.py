@@ -12,7 +12,7 @@ from s3cas.sublanguage.curves import COVERED, Curve
 
 ROW = 40
 """The height of a leaf of the tree, and of the table row beside it."""
-_WIDTH, _HEIGHT, _LEFT, _BOTTOM, _TOP, _RIGHT = 560, 340, 48, 44, 10, 16
+_WIDTH, _HEIGHT, _LEFT, _BOTTOM, _TOP, _RIGHT = 560, 340, 48, 44, 10, 24
 _POINTS = 120
 
 
@@ -100,7 +100,7 @@ def curve_plot(names: Sequence[str], curves: Sequence[Curve], unit: str, at: int
         return tag("p", f"The notes hold too few {unit} for a curve.")
     ranked = sorted(drawn, key=lambda place: -curves[place].share(at))
     full = [place for place in ranked if not curves[place].short] or ranked
-    named = ranked if len(ranked) <= 6 else list(dict.fromkeys((full[0], full[-1])))
+    named = drawn if len(ranked) <= 6 else list(dict.fromkeys((full[0], full[-1])))
     ticks = _ticks(max(len(curves[place].shares) for place in drawn))
 
     def x(count: float) -> str:

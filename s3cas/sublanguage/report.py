@@ -109,8 +109,8 @@ def _curves(profile: Profile) -> list[Markup]:
             "group says, and the more restricted its language. A pattern is the types of a term "
             "and of two neighbours, with their places. Patterns are counted in a sample of "
             f"{size:,} occurrences from each group{dashed}. Their curves end where only "
-            "patterns seen once are left. The steepest and the flattest curve are named; point "
-            "at another for its name.",
+            "patterns seen once are left. Point at a grey curve for its name; where there are "
+            "many, the steepest and the flattest of the solid ones are coloured.",
         ),
         tag(
             "div",

@@ -44,7 +44,7 @@ def format_of(path: Path, encoding: str | None = None) -> str | None:
     """The format, if the file is MetaMap's output."""
     try:
         with open_text(path, encoding) as stream:
-            head = stream.read(_HEAD)
+            head = stream.read(_HEAD).replace("\r", "\n")
     except (S3casError, OSError):
         head = ""  # Whoever reads the file says what is wrong with it.
     for name, (word, sign) in _SIGNS.items():
