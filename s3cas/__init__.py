@@ -23,6 +23,7 @@ _PUBLIC = {
     "Pipeline": "framework.pipeline",
     "load": "framework.pipeline",
     "run": "framework.runner",
+    "profile": "profiling.command",
     "Writer": "framework.writer",
     "evaluate_senses": "senses.evaluation",
     "train_schema": "senses.training",

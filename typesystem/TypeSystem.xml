@@ -175,6 +175,26 @@
           <rangeTypeName>uima.cas.FSArray</rangeTypeName>
           <elementType>s3cas.type.Fragment</elementType>
         </featureDescription>
+        <featureDescription>
+          <name>matchedName</name>
+          <description>The concept's name that matched, from MetaMap.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>assessed</name>
+          <description>Whether the tool that found it, MetaMap or cTAKES, judged negation.</description>
+          <rangeTypeName>uima.cas.Boolean</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>negated</name>
+          <description>Negated, according to that tool.</description>
+          <rangeTypeName>uima.cas.Boolean</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>cue</name>
+          <description>The words behind that negation.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
       </features>
     </typeDescription>
     <typeDescription>

@@ -30,6 +30,8 @@ class Annotator(ABC):
     """What it makes. Earlier annotations of these types are dropped before the pipeline runs."""
     typesystem: ClassVar[Path | None] = None
     """A file that declares types of its own."""
+    imports: ClassVar[bool] = False
+    """Whether its results are another tool's. A pipeline that replaces them says so."""
 
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
         """Open what it needs, once per process, and return its stored models by parameter name.
@@ -41,6 +43,10 @@ class Annotator(ABC):
     @staticmethod  # noqa: B027
     def retract(cas: Cas) -> None:
         """Undo what an earlier run changed besides `writes`, which the pipeline erases itself."""
+
+    def is_done(self, cas: Cas) -> bool:
+        """Whether the document already holds its results. They then stay, and it is not run."""
+        return False
 
     @abstractmethod
     def process(self, cas: Cas) -> None:

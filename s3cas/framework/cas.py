@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from cassis import Cas, TypeSystem
@@ -128,6 +129,11 @@ def metadata(cas: Cas) -> Structure:
     if not indexed(cas, "Metadata"):
         cas.add(cas.typesystem.get_type(full_name("Metadata"))())
     return indexed(cas, "Metadata")[0]
+
+
+def source(cas: Cas) -> Path | None:
+    """The file that a pipeline read the document from. It is never written out."""
+    return getattr(cas, "source_file", None)
 
 
 def next_id(cas: Cas) -> int:

@@ -40,9 +40,16 @@ class Corpus:
     def __iter__(self) -> Iterator[Document]:
         names = Names()
         passed_over: Counter[str] = Counter()
+        given, companions = {path.resolve() for path in self.inputs}, 0
         for path, relative in self._files():
             try:
-                for document in self._reader(path).read(path):
+                reader = self._reader(path)
+                if notes := reader.describes(path):
+                    notes = notes.parent.resolve() / notes.name
+                    if path not in self.inputs or not given.isdisjoint((notes, *notes.parents)):
+                        companions += 1
+                        continue
+                for document in reader.read(path):
                     _identify(document, path, relative, names)
                     yield document
             except Exception as error:
@@ -55,6 +62,11 @@ class Corpus:
         for reason, count in passed_over.items():
             if count > _SHOWN:
                 log.warning(f"{count - _SHOWN} more files passed over: {reason}")
+        if companions:
+            log.warning(
+                f"files that annotate the notes beside them: {companions}. They are not read as "
+                "notes; `-p metamap` adds them to theirs"
+            )
         if names.repeats:
             log.warning(f"{names.repeats} documents share a name with another and got ~2, ~3 added")
 
@@ -67,7 +79,7 @@ class Corpus:
             os.scandir(path).close()  # A folder gets here only if it could not be listed.
         if path not in self.inputs and path.exists() and not path.is_file():
             raise NotNotes("not a regular file")
-        for reader in self._readers.values():
+        for reader in sorted(self._readers.values(), key=lambda each: not each.by_content):
             if reader.accepts(path):
                 return reader
         if path in self.inputs and suffix(path) not in (".xml", ".json"):
@@ -116,6 +128,7 @@ def is_typesystem_file(path: Path) -> bool:
 
 def _identify(document: Document, path: Path, relative: PurePosixPath, names: Names) -> None:
     document.origin = f"{path}, {document.origin}" if document.origin else str(path)
+    document.source = path
     if not isinstance(document, Unreadable):
         stem = without_gz(path).stem if suffix(path)[1:].isalpha() else without_gz(path).name
         document.name = names.claim([*relative.parent.parts, document.id or stem])

@@ -32,6 +32,8 @@ class Document:
     """Its path in the output folder, without extension. Unique within a run."""
     typesystem: Path | None = None
     """The file that declares its foreign types."""
+    source: Path | None = field(default=None, kw_only=True)
+    """The file that it was read from."""
 
     def to_cas(self, *plugin_types: Path) -> Cas:
         check_length(len(self.text))
@@ -88,11 +90,17 @@ class Reader(ABC):
     suffixes: ClassVar[tuple[str, ...]] = ()
     annotated: ClassVar[bool] = False
     """Whether its documents may come with annotations, which then count as provided."""
+    by_content: ClassVar[bool] = False
+    """Whether it knows its files by their content. It is then asked before the others."""
 
     options: ReadOptions
 
     def accepts(self, path: Path) -> bool:
         return suffix(path) in self.suffixes
+
+    def describes(self, path: Path) -> Path | None:
+        """The file of notes that this one only annotates. Of the two, a run reads the notes."""
+        return None
 
     @abstractmethod
     def read(self, path: Path) -> Iterator[Document]:

@@ -1,6 +1,7 @@
 """A pipeline: a descriptor's annotators, loaded and run in order on a CAS."""
 
 import gc
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,8 @@ from s3cas.framework.files import blaming
 from s3cas.framework.plugins import plugin, registered
 from s3cas.framework.store import Stored
 from s3cas.framework.typesystem import PACKAGE, full_name, typesystem
+
+log = logging.getLogger(__name__)
 
 
 def load(
@@ -57,6 +60,7 @@ class Pipeline:
         self.models: dict[str, Stored] = {}
         """The stored models in use, by parameter name."""
         self._labels: list[str] = []
+        self._replaced: set[str] = set()
         for name, values in descriptor.annotators.items():
             with blaming(name):
                 self.annotators[name] = classes[name](**values)
@@ -70,9 +74,10 @@ class Pipeline:
     def __call__(self, document: str | Document | Cas) -> Cas:
         with collector_paused():
             cas = self.to_cas(document)
-            self._prepare(cas)
-            for annotator in self.annotators.values():
-                annotator.process(cas)
+            due = [name for name, each in self.annotators.items() if not each.is_done(cas)]
+            self._prepare(cas, due)
+            for name in due:
+                self.annotators[name].process(cas)
         return cas
 
     def pipe(
@@ -96,21 +101,31 @@ class Pipeline:
         if isinstance(document, str):
             document = Document(document)
         if isinstance(document, Document):
-            return document.to_cas(*self.plugin_types)
+            cas = document.to_cas(*self.plugin_types)
+            cas.source_file = document.source
+            return cas
         if not isinstance(document, Cas):
             raise S3casError(f"expected a text, a Document or a Cas, not {type(document).__name__}")
         if document.sofa_string is None or not document.typesystem.contains_type(f"{PACKAGE}.Term"):
             raise S3casError("a CAS needs a text and the s3cas types; see pipeline.typesystem")
         return document
 
-    def _prepare(self, cas: Cas) -> None:
+    def _prepare(self, cas: Cas, due: list[str]) -> None:
         """Drop what this run replaces or outdates, check the needs, and record the run."""
         about = cases.metadata(cas)
         earlier = cases.elements(about.annotators)
         installed = [name for name in earlier if name in registered("annotator")]
-        stale = dataflow.outdated(self.annotators, installed) if installed else []
+        others = [name for name in installed if name in due or name not in self.annotators]
+        stale = dataflow.outdated(due, others) if others else []
+        for name in set(stale).difference(due, self._replaced):
+            self._replaced.add(name)
+            if plugin("annotator", name).imports:
+                log.warning(
+                    f"the pipeline '{self.descriptor.name}' replaces what '{name}' found; "
+                    f"`-p {name}` keeps it"
+                )
         kept = [name for name in earlier if name not in stale and name not in self.annotators]
-        dropped = self._written | dataflow.written(stale)
+        dropped = (self._written & dataflow.written(due)) | dataflow.written(stale)
         for need, annotator in self.needs.items():
             # An annotator that ran and found nothing has still provided its type.
             provided = dataflow.written(name for name in kept if name in installed)

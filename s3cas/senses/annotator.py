@@ -94,6 +94,10 @@ class S3(Annotator):
             ],
             confidence=confidences,
             method=methods,
+            # What MetaMap or cTAKES said of negation stands until `assertion` runs.
+            assessed=[each.assessed for each in winners],
+            negated=[each.negated for each in winners],
+            cue=[each.cue for each in winners],
         )
         _expand_abbreviations(cas, mappings)
 

@@ -50,9 +50,15 @@ def describe_concept(identifier: str | None, name: str | None, *types: str) -> b
     """A concept, its type, its name as a term and the first content words of that, packed."""
     parts = list(map(words.singular, words.split(name or "")[1::2]))
     content = [code(part) for part in parts if part.isalpha() and part not in words.FUNCTION_WORDS]
-    whole = code(" ".join(filter(str.isalnum, parts)))
-    numbers = (code(identifier), TYPE_NUMBER.get(main_type(types), 0), whole, *content)
+    numbers = (code(identifier), TYPE_NUMBER.get(main_type(types), 0), name_code(name), *content)
     return struct.pack(f"{3 + NAME_WORDS}I", *(*numbers, *[0] * NAME_WORDS)[: 3 + NAME_WORDS])
+
+
+@lru_cache(maxsize=50_000)
+def name_code(name: str | None) -> int:
+    """A preferred name, by which a concept is known across vocabularies."""
+    parts = map(words.singular, words.split(name or "")[1::2])
+    return code(" ".join(filter(str.isalnum, parts)))
 
 
 def _token(text: str) -> tuple[int, int, int]:

@@ -100,7 +100,7 @@ class Contest:
         """The unit vectors of the given rivals. A name stands in for missing mentions."""
         names = vectors.of_names(tables.word_vectors, self.rivals.name[rivals])
         return vectors.unit(
-            tables.concept_vectors[self.rivals.concept[rivals]] + _NAME_WEIGHT * names
+            tables.concept_vectors[self.rivals.name[rivals, 0]] + _NAME_WEIGHT * names
         )
 
     def of_reviews(self, tables: Tables, without: Tables | None = None) -> Evidence:

@@ -39,7 +39,7 @@ class Settings:
 def learn_tables(
     statistics: Statistics, weights: Weights, contested: Array, settings: Settings
 ) -> Tables:
-    """`contested` holds concepts that will have rivals in other notes, if not in these."""
+    """`contested` names concepts that will have rivals in other notes, if not in these."""
     sample = statistics.sample()
     tables = Tables(
         patterns=learn_patterns(statistics.patterns),
@@ -48,7 +48,7 @@ def learn_tables(
         families=_families(statistics),
         concepts=statistics.concepts.table(),
     )
-    contested = np.concatenate([contested, *(passage.rivals.concept for passage in sample)])
+    contested = np.concatenate([contested, *(passage.rivals.name[:, 0] for passage in sample)])
     tables.word_vectors = vectors.learn_words(sample, settings.seed)
     tables.concept_vectors = _concept_vectors(
         sample, tables.word_vectors, np.unique(contested), settings.seed
@@ -122,10 +122,11 @@ def _families(statistics: Statistics) -> Table:
 
 def _concept_vectors(sample: Sequence[Passage], words: Table, contested: Array, seed: int) -> Table:
     wanted = Table.of(contested.astype(np.uint64), contested)
-    chosen = _balanced([wanted[passage.terms.concept] for passage in sample], None, seed)
+    names = [wanted[passage.units.name[passage.terms.unit]] for passage in sample]
+    chosen = _balanced(names, None, seed)
     mentions = list(zip(sample, chosen, strict=True))
     return vectors.summed(
-        np.concatenate([passage.terms.concept[terms] for passage, terms in mentions]),
+        np.concatenate([each[terms] for each, terms in zip(names, chosen, strict=True)]),
         np.concatenate([vectors.surroundings(words, *each) for each in mentions]),
     )
 

@@ -21,6 +21,7 @@ from s3cas.senses.codes import (
     describe_concept,
     describe_term,
     describe_token,
+    name_code,
 )
 from s3cas.senses.terms import SETTLED, score
 from s3cas.vocabulary import words
@@ -116,7 +117,7 @@ def read_passage(cas: Cas, terms: Sequence[Structure]) -> Passage:
         pos=merged(pos, pos[heads]),
         syntax=merged(syntax, syntax[heads]),
         type=merged(None, types),
-        name=merged(None, _codes([each and each.name for each in chosen])),
+        name=merged(None, np.array([name_code(each and each.name) for each in chosen], np.uint32)),
         sources=merged(None, _sources(chosen, MAX_SOURCES if syntax.any() else 0)),
         sentence=sentence,
         content=merged(kind == CONTENT, np.ones(len(terms), bool)),

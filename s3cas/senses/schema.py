@@ -38,7 +38,7 @@ class Tables:
     """By family of related terms and type: how many distinct terms can have that type."""
     word_vectors: Table = _empty(DIMENSIONS)
     concept_vectors: Table = _empty(DIMENSIONS)
-    """The summed surroundings of each contested concept's unambiguous names."""
+    """By preferred name: the summed surroundings of a contested concept's unambiguous names."""
     sense_vectors: Table = _empty(DIMENSIONS)
     """By ambiguous term and concept: the summed surroundings of the uses estimated to mean it."""
     senses: Table = _empty()

@@ -4,8 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, pairwise
 from operator import attrgetter
+from typing import Any
 
 from cassis import Cas
 
@@ -23,6 +25,8 @@ SINGLE, IDENTICAL, BEST_SCORE, SAME_TYPE = (
 )
 SETTLED = (SINGLE, IDENTICAL, BEST_SCORE)
 """The tests that settle the concept. SAME_TYPE settles the type only."""
+UNSCORED = 1000
+"""A candidate that another tool left unscored is as good as any."""
 
 # MetaMap's syntax types and lexical categories, then the Penn tags, of supporting tokens.
 _SUPPORTING = frozenset(
@@ -46,8 +50,16 @@ class Features(Annotator):
         if any(map(attrgetter("fragments"), candidates)):
             candidates = list(_contiguous(cas, candidates))
         groups = _longest_from_right([list(group) for _, group in groupby(candidates, _span)])
-        groups = [group if len(group) == 1 else _ranked(group) for group in groups]
-        verdicts = [_verdict(group, cas.sofa_string) for group in groups]
+        text, verdicts = cas.sofa_string, []
+        for group in groups:
+            if len(group) == 1:
+                verdicts.append((SINGLE, main_type(cases.elements(group[0].semanticTypes))))
+                continue
+            identical = group[0].matchedName and _identical(group, text)
+            rivals = [(c.conceptId, c.score, *cases.elements(c.semanticTypes)) for c in group]
+            order, verdict = _judge(identical, *rivals)
+            group[:] = [group[place] for place in order]
+            verdicts.append(verdict)
         cases.annotate(
             cas,
             "Term",
@@ -76,40 +88,40 @@ def unambiguity(
 
 
 def score(candidate: Structure) -> int:
-    """A candidate that another tool left unscored is as good as any."""
-    return 1000 if candidate.score is None else candidate.score
+    return UNSCORED if candidate.score is None else candidate.score
 
 
-def _verdict(group: Sequence[Structure], text: str) -> tuple[str | None, str | None]:
-    if len(group) == 1:
-        return SINGLE, main_type(cases.elements(group[0].semanticTypes))
-    types = [cases.elements(candidate.semanticTypes) for candidate in group]
-    return unambiguity(list(map(score, group)), types, _only_first_is_identical(group, text))
+@lru_cache(maxsize=20_000)
+def _judge(
+    identical: tuple[int, ...] | None, *rivals: tuple[Any, ...]
+) -> tuple[list[int], tuple[str | None, str | None]]:
+    """From each rival's id, score and types: the places of the distinct concepts, best score
+    first, and the verdict on them."""
+    scores = [UNSCORED if rival[1] is None else rival[1] for rival in rivals]
+    best: dict[str, int] = {}
+    for place in sorted(range(len(rivals)), key=lambda place: -scores[place]):
+        best.setdefault(rivals[place][0], place)
+    order = list(best.values())
+    only_first = [place for place in order if place in (identical or ())] == order[:1]
+    types = [rivals[place][2:] for place in order]
+    return order, unambiguity([scores[place] for place in order], types, only_first)
 
 
-def _only_first_is_identical(group: Sequence[Structure], text: str) -> bool:
-    """MetaMap scores a candidate against its whole phrase, so within a longer phrase even an
-    identical match stays below 1000. The name that matched tells."""
-    first = group[0]
-    if not first.matchedName:
-        return False
-    term = _bare_words(text[first.begin : first.end])
-    same = [_bare_words(candidate.matchedName or "") == term for candidate in group]
-    return same[0] and not any(same[1:])
+def _identical(group: Sequence[Structure], text: str) -> tuple[int, ...]:
+    """The places of the candidates that matched by the term's very words.
+
+    MetaMap scores a candidate against its whole phrase, so within a longer phrase even an
+    identical match stays below 1000. The name that matched tells.
+    """
+    term = _bare_words(text[group[0].begin : group[0].end])
+    names = (_bare_words(candidate.matchedName or "") for candidate in group)
+    return tuple(place for place, name in enumerate(names) if name == term)
 
 
 def _bare_words(name: str) -> list[str]:
     """The same for `Cancer, Lung, NOS` and `lung cancer`."""
     words = map(fold, split(_QUALIFIER.sub("", name))[1::2])
     return sorted(word for word in words if word.isalnum())
-
-
-def _ranked(group: list[Structure]) -> list[Structure]:
-    """Best score first, and each concept once."""
-    best: dict[str, Structure] = {}
-    for candidate in sorted(group, key=score, reverse=True):
-        best.setdefault(candidate.conceptId, candidate)
-    return list(best.values())
 
 
 def _longest_from_right(groups: list[list[Structure]]) -> list[list[Structure]]:

@@ -19,7 +19,7 @@ from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.runner import Summary, as_corpus, check_needs, process
 from s3cas.framework.store import Array, check_target
 from s3cas.senses import sublanguages, weighting
-from s3cas.senses.codes import code
+from s3cas.senses.codes import name_code
 from s3cas.senses.evidence import Contest
 from s3cas.senses.gold import chosen_rivals
 from s3cas.senses.learning import Settings, learn_sublanguage, learn_tables
@@ -99,7 +99,7 @@ def term_pipeline(pipeline: str | Path, settings: Mapping[str, Any]) -> tuple[Pi
 
 def contested_concepts(pipeline: Pipeline) -> Array:
     stored = pipeline.models.get("vocabulary")
-    return np.fromiter(map(code, Vocabulary(stored).contested() if stored else []), np.uint32)
+    return np.fromiter(map(name_code, Vocabulary(stored).contested() if stored else []), np.uint32)
 
 
 def observe(pipeline: Pipeline, labelled: bool, document: Document) -> tuple[Observation, int]:

@@ -68,11 +68,11 @@ class Vocabulary:
             yield concept
 
     def contested(self) -> list[str]:
-        """The ids of the concepts that share a name with another."""
+        """The preferred names of the concepts that share a name with another."""
         owners = np.asarray(self._owners)
         shared = np.flatnonzero((self._keys[1:] == self._keys[:-1]) & (owners[1:] != owners[:-1]))
         numbers = np.union1d(owners[shared], owners[shared + 1])
-        return [self._read_concept(number).id for number in numbers.tolist()]
+        return [self._read_concept(number).name for number in numbers.tolist()]
 
     def lookup(self, term: str) -> tuple[Hit, ...]:
         """The concepts that the whole of `term` can name."""
