@@ -108,18 +108,18 @@ class Corpus:
             return
         visited.add(resolved)
         try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            with os.scandir(folder) as listing:
+                entries = sorted(entry.name + "/" * entry.is_dir() for entry in listing)
         except OSError:
             yield folder, relative
             return
-        for entry in entries:
-            path = folder / entry.name
-            if entry.name.startswith((".", "~$")) or entry.name in ("__MACOSX", "Thumbs.db"):
+        for name in entries:
+            if name.startswith((".", "~$")) or name in ("__MACOSX/", "Thumbs.db"):
                 continue
-            if entry.is_dir():
-                yield from self._walk(path, relative / entry.name, visited)
-            elif not is_typesystem_file(path):
-                yield path, relative / entry.name
+            if name.endswith("/"):
+                yield from self._walk(folder / name, relative / name, visited)
+            elif not is_typesystem_file(folder / name):
+                yield folder / name, relative / name
 
 
 def is_typesystem_file(path: Path) -> bool:

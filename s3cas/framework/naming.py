@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sqlite3
 import unicodedata
 from collections.abc import Iterable
 
@@ -14,24 +15,32 @@ _MAX_BYTES = 180
 
 
 class Names:
+    """The names given so far. They are kept on disk, as hashes, so that memory stays flat."""
+
     def __init__(self) -> None:
-        self._taken: dict[str, int] = {}
+        self._taken = sqlite3.connect("", check_same_thread=False)
+        self._taken.execute("CREATE TABLE names (key INTEGER PRIMARY KEY, uses INTEGER)")
         self.repeats = 0
+
+    def __del__(self) -> None:
+        self._taken.close()
 
     def claim(self, parts: Iterable[str]) -> str:
         """A relative path of these parts, with `~2`, `~3` added if it is already taken."""
         name = wanted = "/".join(map(_safe, parts))
-        while _key(name) in self._taken:
-            self._taken[_key(wanted)] += 1
-            name = f"{wanted}~{self._taken[_key(wanted)]}"
-        self._taken[_key(name)] = 1
+        execute = self._taken.execute
+        while not execute("INSERT OR IGNORE INTO names VALUES (?, 1)", _key(name)).rowcount:
+            execute("UPDATE names SET uses = uses + 1 WHERE key = ?", _key(wanted))
+            [uses] = execute("SELECT uses FROM names WHERE key = ?", _key(wanted)).fetchone()
+            name = f"{wanted}~{uses}"
         self.repeats += name != wanted
         return name
 
 
-def _key(name: str) -> str:
+def _key(name: str) -> tuple[int]:
     """Windows and macOS take names that differ in case or accent encoding for one file."""
-    return unicodedata.normalize("NFC", name).casefold()
+    folded = unicodedata.normalize("NFC", name).casefold().encode()
+    return (int.from_bytes(hashlib.sha256(folded).digest()[:8], "big", signed=True),)
 
 
 def _safe(part: str) -> str:
