@@ -1,0 +1,1 @@
+"""Part-of-speech taggers: TnT, Brill's, and a small network that the shipped models use."""

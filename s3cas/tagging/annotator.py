@@ -1,0 +1,40 @@
+"""The `tagger` annotator."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.store import Stored
+from s3cas.tagging.lexicon import Backed, read_lexicon
+from s3cas.tagging.model import open_tagger
+from s3cas.tagging.tokens import sentence_bounds
+
+SHIPPED = {"en": "tagger-en", "de": "tagger-de"}
+
+
+@dataclass
+class PartsOfSpeech(Annotator):
+    """Gives each token its part of speech."""
+
+    reads = ("Sentence", "Token")
+    writes = ("Token:pos",)
+
+    model: Path = parameter(help="A model from `s3cas train tagger`.", shipped=SHIPPED)
+    lexicon: Path = parameter(None, "A backup lexicon: on each line a word and its possible tags.")
+
+    def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
+        tagger, stored = open_tagger(self.model)
+        self._tagger = Backed(tagger, read_lexicon(self.lexicon))
+        self._tagger.warn_of_new_tags()
+        return {"model": stored}
+
+    def process(self, cas: Cas) -> None:
+        text, tokens = cas.sofa_string, cases.select(cas, "Token")
+        words = [text[token.begin : token.end] for token in tokens]
+        bounds = sentence_bounds(tokens, cases.select(cas, "Sentence"))
+        for token, tag in zip(tokens, self._tagger.tag(words, bounds), strict=True):
+            token.pos = tag

@@ -1,0 +1,41 @@
+"""What the taggers see of a word: its form, shape and affixes."""
+
+import re
+import unicodedata
+
+_PLAIN = str.maketrans("123456789‘’´“”„\t\n\r", '000000000\'\'\'"""   ', "\xad")
+_LONG_NUMBER = re.compile("0{5,}")
+_RUN = re.compile(r"(.)\1\1+")
+LETTERS = re.compile(r"[^\W\d_]+")
+_LONGEST = 40
+
+
+def form(word: str) -> str:
+    """The word with plain quotes and every digit as 0, so that no model holds a date or an id."""
+    if word.isascii() and word.isalpha():
+        return word
+    return _LONG_NUMBER.sub("00000", unicodedata.normalize("NFC", word).translate(_PLAIN))
+
+
+def shape(form: str) -> str:
+    """`Xxx` for Aspirin, `X0` for L4."""
+    if form.isalpha() and len(form) > 2:
+        if form.islower():
+            return "xx"
+        if form.istitle():
+            return "Xxx"
+    marks = ("X" if c.isupper() else "x" if c.isalpha() else c for c in form[:_LONGEST])
+    return _RUN.sub(r"\1\1", "".join(marks))[:8]
+
+
+def affixes(small: str) -> list[str]:
+    """The ends of a lower-case form: `>ing` is a suffix and `<un` a prefix."""
+    return [
+        ">" + small[-1:],
+        ">" + small[-2:],
+        ">" + small[-3:],
+        ">" + small[-4:],
+        ">" + small[-5:],
+        "<" + small[:2],
+        "<" + small[:4],
+    ]

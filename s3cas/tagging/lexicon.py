@@ -1,0 +1,84 @@
+"""The backup lexicon: a user's words with their possible tags, applied without retraining."""
+
+import csv
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from unicodedata import normalize
+
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming, check_decoded, open_text, suffix
+from s3cas.tagging.model import Tagger, flatten, spans
+
+log = logging.getLogger(__name__)
+
+Lexicon = Mapping[str, Sequence[str]]
+_HEADER = re.compile(r"(?i)(word|token|form)s? (tag|x?pos)s?")
+_COUNT = re.compile(r"[\d.]*\d")
+
+
+def read_lexicon(path: str | Path | None) -> dict[str, list[str]]:
+    """Each line is a word and its tags. Counts between them, as in TnT's files, are passed over."""
+    if path is None:
+        return {}
+    entries: dict[str, list[str]] = {}
+    with blaming(path), open_text(Path(path)) as stream:
+        for number, line in enumerate(stream, 1):
+            with blaming(f"line {number}"):
+                cells = _cells(check_decoded(line), suffix(Path(path)) == ".csv")
+                if not cells or cells[0].startswith(("#", "%%")):
+                    continue
+                if _HEADER.fullmatch(" ".join(cells)):
+                    continue
+                tags = [cell for cell in cells[1:] if not _COUNT.fullmatch(cell)]
+                if not tags:
+                    raise S3casError("expected a word and then its tags, divided by white space")
+            entries.setdefault(normalize("NFC", cells[0]), []).extend(tags)
+    return entries
+
+
+def _cells(line: str, is_table: bool) -> list[str]:
+    if is_table:
+        separator = next((mark for mark in "\t;" if mark in line), ",")
+        line = "\t".join(next(csv.reader([line], delimiter=separator), []))
+    word, _, tags = line.strip().partition("\t")
+    return [word.strip(), *tags.split()] if tags else line.split()
+
+
+class Backed:
+    """A tagger held to a lexicon. Context still decides among the tags that a word is given."""
+
+    def __init__(self, tagger: Tagger, lexicon: Lexicon) -> None:
+        self.tagger, self.lexicon = tagger, lexicon
+        self._numbers = {tag: number for number, tag in enumerate(tagger.tags)}
+
+    def entry(self, word: str) -> Sequence[str] | None:
+        """An entry in small letters serves every spelling that has none of its own."""
+        word = normalize("NFC", word)
+        return self.lexicon.get(word) or self.lexicon.get(word.lower())
+
+    def tag(self, words: Sequence[str], bounds: Sequence[int]) -> list[str]:
+        allowed, fixed = {}, {}
+        for place, entry in enumerate(map(self.entry, words) if self.lexicon else ()):
+            if entry and (known := [self._numbers[t] for t in entry if t in self._numbers]):
+                allowed[place] = known
+            elif entry:
+                fixed[place] = entry[0]
+        tags = list(map(self.tagger.tags.__getitem__, self.tagger.choose(words, bounds, allowed)))
+        for place, tag in fixed.items():
+            tags[place] = tag
+        return tags
+
+    def tag_sentences(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        words, bounds = flatten(sentences)
+        tags = self.tag(words, bounds)
+        return [tags[start:stop] for start, stop in spans(bounds)]
+
+    def warn_of_new_tags(self) -> None:
+        new = sorted({tag for tags in self.lexicon.values() for tag in tags} - set(self._numbers))
+        if new:
+            log.warning(
+                f"the lexicon has tags that the model lacks: {', '.join(new[:10])}. "
+                "A word with no other tag gets its first one"
+            )

@@ -1,0 +1,40 @@
+"""Reading sentences of tokens out of a CAS."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.cas import Structure
+from s3cas.tagging.model import Sentence, spans
+
+_DKPRO = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
+_CTAKES = "org.apache.ctakes.typesystem.type"
+_LAYERS: list[tuple[str, str, Callable[[Structure], str | None]]] = [
+    ("s3cas.type.Token", "s3cas.type.Sentence", attrgetter("pos")),
+    (f"{_DKPRO}.Token", f"{_DKPRO}.Sentence", lambda token: token.pos and token.pos.PosValue),
+    (f"{_CTAKES}.syntax.BaseToken", f"{_CTAKES}.textspan.Sentence", attrgetter("partOfSpeech")),
+]
+
+
+def sentence_bounds(tokens: Sequence[Structure], sentences: Sequence[Structure]) -> list[int]:
+    """Where each sentence starts among the tokens, and their number. No token is left out."""
+    begins = [token.begin for token in tokens]
+    return sorted({0, len(tokens), *(bisect_left(begins, each.begin) for each in sentences)})
+
+
+def tagged_sentences(cas: Cas) -> list[Sentence]:
+    """The tagged tokens of s3cas or, if there are none, of DKPro (INCEpTION) or cTAKES."""
+    text = cas.sofa_string
+    for token_type, sentence_type, tag_of in _LAYERS:
+        if not all(map(cas.typesystem.contains_type, (token_type, sentence_type))):
+            continue
+        tokens = [each for each in cases.select(cas, token_type) if (tag_of(each) or "").strip()]
+        if tokens:
+            words = [text[token.begin : token.end] for token in tokens]
+            tags = [" ".join(str(tag_of(token)).split()) for token in tokens]
+            bounds = sentence_bounds(tokens, cases.select(cas, sentence_type))
+            return [Sentence(words[a:b], tags[a:b]) for a, b in spans(bounds)]
+    return []
