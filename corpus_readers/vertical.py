@@ -54,7 +54,11 @@ class VerticalReader(TaggedReader):
 
 
 def _cells(line: str) -> list[str]:
-    return list(filter(None, map(str.strip, line.split("\t" if "\t" in line.strip() else None))))
+    cells = list(filter(None, map(str.strip, line.split("\t" if "\t" in line.strip() else None))))
+    # A spreadsheet may put every cell in quotes.
+    if all(len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in cells):
+        return [cell[1:-1].replace('""', '"') for cell in cells]
+    return cells
 
 
 def _divide(item: Item) -> Iterator[Item]:

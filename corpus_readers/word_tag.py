@@ -19,7 +19,9 @@ class WordTagReader(TaggedReader):
         for number, line in enumerate(lines, 1):
             pairs = _split(line)
             if pairs is None and not line.startswith(("# ", "%%", "====")):
-                sentence.refuse(number, "expected every token as word_TAG, or every one as word/TAG")
+                sentence.refuse(
+                    number, "expected every token as word_TAG, or every one as word/TAG"
+                )
             for word, tag in pairs or ():
                 sentence.add(number, Word(unescape(word), tag))
             yield sentence.take()

@@ -1,4 +1,4 @@
-"""The English tagger: CRAFT, EWT, GENIA and model-labelled notes, with word vectors from raw text."""
+"""The English tagger: CRAFT, EWT, GENIA, and MTSamples both model-labelled and raw."""
 
 import random
 from collections.abc import Iterator
@@ -18,7 +18,9 @@ def build(data: Path, out: Path) -> None:
     craft = read_gold(data / "craft" / "train.trees.gz").sentences
     ewt = read_gold(data / "ewt").sentences
     genia = read_gold(data / "genia" / "train.trees.gz").sentences
-    clinical = [s for part in ("train", "dev") for s in tag_labels.labelled(data, "mtsamples", part)]
+    clinical = [
+        s for part in ("train", "dev") for s in tag_labels.labelled(data, "mtsamples", part)
+    ]
     raw = [*tag_labels.untagged(data, "mtsamples"), *(sentence.words for sentence in genia)]
     sentences = mix(craft, ewt, clinical) + list(_genia_as_in_craft(genia))
     tagger = train_network(sentences, Privacy(), raw)
@@ -41,7 +43,9 @@ def _genia_as_in_craft(genia: list[Sentence]) -> Iterator[Sentence]:
     for words, tags in genia:
         if not any(len(word) > 1 and set(word) & set("-/()+") for word in words):
             pairs = zip(tags, [*tags[1:], ""], strict=True)
-            yield Sentence(words, ["IN" if t == "TO" and n not in ("VB", "RB") else t for t, n in pairs])
+            yield Sentence(
+                words, ["IN" if t == "TO" and n not in ("VB", "RB") else t for t, n in pairs]
+            )
 
 
 def _ewt_as_in_craft(sentence: Sentence) -> Sentence:

@@ -1,6 +1,8 @@
 import pytest
 from scipy.stats import chi2_contingency
+from support import write
 
+import s3cas
 from s3cas.sublanguage.similarity import Types, chi_squared, corpus_similarity
 
 PROSE = [["DT", "NN", "VBZ", "JJ"]] * 30
@@ -36,3 +38,19 @@ def test_groups_are_sampled_to_one_size():
 def test_types_by_frequency():
     group = [["A"]] * 9 + [["B"]] * 10 + [["C"]] * 1000 + [["D"]] * 1001
     assert corpus_similarity({"a": group}).types["a"][1] == Types(4, 1, 2, 1)
+
+
+def test_the_profile_compares_the_groups_grammar(tmp_path):
+    for number in range(5):
+        write(
+            tmp_path / "in" / "prose" / f"{number}.txt", f"She has had a cough for {number} days."
+        )
+        write(
+            tmp_path / "in" / "story" / f"{number}.txt", f"He has had a fever for {number} weeks."
+        )
+        write(tmp_path / "in" / "lists" / f"{number}.txt", f"Cough, fever, nausea, edema {number}.")
+    groups = s3cas.profile(tmp_path / "in", tmp_path / "p.html").figures["groups"]
+    trigrams = groups["prose"]["pos_ngrams"]["3"]
+    assert trigrams["with"]["story"]["common"] == trigrams["types"]["total"] == 7
+    assert trigrams["with"]["lists"]["common"] == 0
+    assert "Types in common" in (tmp_path / "p.html").read_text(encoding="utf-8")

@@ -3,10 +3,10 @@ import gzip
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from s3cas.corpus_readers.brackets import read_trees
 from support import covered, write
 
 import s3cas
-from s3cas.corpus_readers.brackets import read_trees
 from s3cas.tagging.gold import read_gold
 from s3cas.tagging.model import Sentence
 
@@ -44,6 +44,7 @@ def penn(between, line):
 FORMATS = {
     "a.conllu": conllu,
     "a.tt": joined("{}\t{}", "\n", "{}\n\n"),
+    "a.vert": joined('"{}"\t"{}"', "\n", "{}\n\n"),
     "a.vrt": joined("{}\t{}\tlemma", "\n", "<s n='1'>\n{}\n</s>\n"),
     "a.pos": joined("{}_{}", " ", "{}\n"),
     "a.tagged": joined("{}/{}", " ", "{}\n"),

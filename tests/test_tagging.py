@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml import etree
 from support import cases, write
 
 import s3cas
@@ -43,9 +44,11 @@ def shipped(tmp_path_factory):
 def trained(request):
     sentences = read_gold(CORPUS).sentences
     for who, what in product(["He", "She", "It"], ["cough", "rash", "fall"]):
-        sentences.append(Sentence([who, "reports", "a", what, "."], ["PRP", "VBZ", "DT", "NN", "."]))
+        sentences.append(
+            Sentence([who, "reports", "a", what, "."], ["PRP", "VBZ", "DT", "NN", "."])
+        )
     for how in ["clear", "normal", "old", "late"] * 4:
-        sentences.append(Sentence(["The", "reports", "are", how, "."], "DT NNS VBP JJ .".split()))
+        sentences.append(Sentence(["The", "reports", "are", how, "."], ["DT", "NNS", "VBP", "JJ", "."]))
     return trainer(request.param)(sentences * 2, Privacy())
 
 
@@ -120,7 +123,10 @@ def test_the_beam_finds_the_likeliest_path():
 
 
 def test_tnt_looks_two_tags_back():
-    corpus = [Sentence(["a", "b", "x"], ["A", "B", "P"]), Sentence(["c", "b", "x"], ["C", "B", "Q"])]
+    corpus = [
+        Sentence(["a", "b", "x"], ["A", "B", "P"]),
+        Sentence(["c", "b", "x"], ["C", "B", "Q"]),
+    ]
     tagger = Backed(TnT.train(corpus * 5, Privacy()), {})
     assert tagger.tag_sentences([s.words for s in corpus]) == [s.tags for s in corpus]
 
@@ -136,7 +142,10 @@ def test_tnt_looks_two_tags_back():
     ],
 )
 def test_lexicon_files(tmp_path, name, content):
-    assert read_lexicon(write(tmp_path / name, content)) == {"bid": ["RB"], "reports": ["VBZ", "NNS"]}
+    assert read_lexicon(write(tmp_path / name, content)) == {
+        "bid": ["RB"],
+        "reports": ["VBZ", "NNS"],
+    }
 
 
 def test_the_annotator_takes_a_lexicon(tmp_path, caplog):
@@ -179,7 +188,18 @@ def test_train_run_and_evaluate_with_a_medical_tagset(command, tmp_path):
     figures = ("accuracy", "known_accuracy", "unknown_accuracy", "unknown_share", "outside_tagset")
     assert [report[name] for name in figures] == [0.75, 1, 0, 0.25, 1]
     assert "line 2" in done.stderr
-    assert "ADV tagged as" in command("evaluate", "tagger", "test.pos", "--model", "m", status=1).stdout
+    assert (
+        "ADV tagged as"
+        in command("evaluate", "tagger", "test.pos", "--model", "m", status=1).stdout
+    )
+
+
+def test_learning_curves_rise_and_are_drawn(command, tmp_path):
+    options = ["--method", "tnt", "--method", "brill", "--folds", 4, "--sizes", "10,5000", "--json"]
+    done = command("evaluate", "tagger", CORPUS, *options, "--plot", "plots/c.svg")
+    for few, many in json.loads(done.stdout)["curves"].values():
+        assert few["accuracy"] < many["accuracy"] and few["unknown_share"] > many["unknown_share"]
+    assert len(etree.parse(tmp_path / "plots" / "c.svg").findall("{*}polyline")) == 6
 
 
 def test_learning_curves_never_test_on_what_they_trained_on(tmp_path):
@@ -192,6 +212,7 @@ def test_learning_curves_never_test_on_what_they_trained_on(tmp_path):
     ("options", "message"),
     [
         (["--folds", "1"], "at least 2 folds"),
+        (["--plot", "c.png"], "ends in .svg"),
         (["--folds", "50"], "there are 20"),
         (["--folds", "2", "--model", "tagger-de"], "leave out --model"),
         (["--model", "starter"], "not a tagger"),
@@ -207,7 +228,8 @@ def test_tagging_imports_no_training_library(tmp_path):
     pipeline_in(tmp_path)
     code = (
         "import s3cas, sys\n"
-        "for model in 'm', 'tagger-en': s3cas.load('p.yaml', settings={'tagger.model': model})('a')\n"
+        "for model in 'm', 'tagger-en':\n"
+        "    s3cas.load('p.yaml', settings={'tagger.model': model})('a')\n"
         "assert not {'nltk', 'sklearn', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)

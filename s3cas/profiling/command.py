@@ -24,6 +24,7 @@ from s3cas.senses.training import observe, term_pipeline
 from s3cas.sublanguage.analysis import analyse
 from s3cas.sublanguage.groups import Groups, Note, text_rank
 from s3cas.sublanguage.report import render
+from s3cas.tagging.tokens import tagged_sentences
 from s3cas.vocabulary import words
 
 log = logging.getLogger(__name__)
@@ -140,6 +141,7 @@ def _note(pipeline: Pipeline, document: Document) -> tuple[Note, int]:
         types=Counter(TYPES[number] for number in terms.type.tolist() if number),
         patterns=seen.patterns[LEVELS[seen.patterns >> 24] == 2],
         extra=seen,
+        tags=[sentence.tags for sentence in tagged_sentences(cas)],
     )
     return note, size
 

@@ -10,6 +10,7 @@ import numpy as np
 from s3cas.framework.store import Array
 from s3cas.sublanguage import clustering, curves
 from s3cas.sublanguage.groups import Group, Note
+from s3cas.sublanguage.similarity import Similarity, corpus_similarity
 from s3cas.sublanguage.vectors import tf_idf
 
 _TELLING = 8
@@ -51,6 +52,7 @@ class Profile:
     types: list[curves.Curve]
     patterns: list[curves.Curve]
     transfer: Transfer
+    similarity: Similarity
 
     def figures(self) -> dict[str, Any]:
         """The main figures, ready for JSON."""
@@ -67,6 +69,7 @@ class Profile:
                     "f_score": float(found.f_score[place]),
                     "types_for_90_percent": self.types[place].needed,
                     "share_of_top_100_patterns": self.patterns[place].share(),
+                    "pos_ngrams": self.similarity.figures(name),
                     "schema_accuracy_on": {
                         other: None if np.isnan(value) else value
                         for other, value in zip(self.groups, accuracy[place].tolist(), strict=True)
@@ -112,6 +115,10 @@ def analyse(
         types=list(map(curves.type_curve, samples)),
         patterns=curves.pattern_curves(samples, seed),
         transfer=score(*_split(samples)),
+        similarity=corpus_similarity(
+            {group.name: [tags for note in group.notes for tags in note.tags] for group in groups},
+            seed=seed,
+        ),
     )
 
 

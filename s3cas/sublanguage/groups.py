@@ -3,6 +3,7 @@
 import hashlib
 import heapq
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,6 +28,8 @@ class Note:
     """A key for each occurrence of a pattern of three types."""
     extra: Any = None
     """What other analyses need of it."""
+    tags: Sequence[Sequence[str]] = ()
+    """The parts of speech of each sentence."""
 
 
 @dataclass

@@ -1,7 +1,8 @@
 """HTML and SVG pieces. Every text passes through `tag`, which escapes it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 
 import numpy as np
@@ -14,6 +15,7 @@ ROW = 40
 """The height of a leaf of the tree, and of the table row beside it."""
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _TOP, _RIGHT = 560, 340, 48, 44, 10, 24
 _POINTS = 120
+_COLOURS, _DASHES = ("#0072b2", "#009e73", "#d55e00"), (None, "6 3", "2 3")
 
 
 class Markup(str):
@@ -90,6 +92,69 @@ def tree(root: Cluster, width: int = 170) -> Markup:
     return tag("svg", tag("title", "The cluster tree"), path, role="img", **size)
 
 
+@dataclass
+class _Axes:
+    """Counts across, shares upwards."""
+
+    ticks: list[int]
+    lowest: float = 0
+
+    def x(self, count: float) -> str:
+        return f"{_LEFT + count / self.ticks[-1] * (_WIDTH - _LEFT - _RIGHT):.1f}"
+
+    def y(self, share: float) -> str:
+        return f"{_TOP + (1 - share) / (1 - self.lowest) * (_HEIGHT - _TOP - _BOTTOM):.1f}"
+
+    def points(self, points: Iterable[tuple[float, float]]) -> str:
+        return " ".join(f"{self.x(count)},{self.y(share)}" for count, share in points)
+
+    def draw(
+        self, shares: Iterable[float], label: str, marked: float | None = None
+    ) -> list[Markup]:
+        x, y, last, parts = self.x, self.y, self.ticks[-1], []
+        for share in shares:
+            rule = "mark" if share == marked else "grid"
+            parts.append(tag("path", d=f"M{x(0)} {y(share)}H{x(last)}", class_=rule))
+            parts.append(
+                tag("text", f"{share:.0%}", x=_LEFT - 6, y=y(share), dy=4, text_anchor="end")
+            )
+        base = y(self.lowest)
+        parts += [
+            tag("text", f"{t:,}", x=x(t), y=base, dy=17, text_anchor="middle") for t in self.ticks
+        ]
+        return [*parts, tag("text", label, x=x(last / 2), y=_HEIGHT - 6, text_anchor="middle")]
+
+
+def line_plot(title: str, label: str, lines: Mapping[str, Sequence[tuple[int, float]]]) -> Markup:
+    """Named lines of (count, share), as an SVG file of its own. Colours repeat after three, and
+    each further three get another dash."""
+    points = [point for line in lines.values() for point in line]
+    span = max(1, math.ceil(100 * (1 - min(share for _, share in points))))
+    percents = _ticks(span)
+    axes = _Axes(_ticks(max(count for count, _ in points)), 1 - min(percents[-1], 100) / 100)
+    parts = axes.draw([1 - percent / 100 for percent in percents if percent <= 100], label)
+    for n, (name, line) in enumerate(lines.items()):
+        colour, dashes = _COLOURS[n % 3], _DASHES[n // 3 % 3]
+        pen = {"fill": "none", "stroke": colour, "stroke_width": 2, "stroke_dasharray": dashes}
+        parts.append(tag("polyline", tag("title", name), points=axes.points(line), **pen))
+        parts += [tag("circle", cx=axes.x(c), cy=axes.y(s), r=2.5, fill=colour) for c, s in line]
+        left, top = _LEFT + n % 3 * 165, _HEIGHT + 16 + n // 3 * 18
+        parts.append(tag("path", d=f"M{left} {top}h22", **pen))
+        parts.append(tag("text", name, x=left + 27, y=top, dy=4))
+    height = _HEIGHT + 48 + (len(lines) + 2) // 3 * 18
+    return tag(
+        "svg",
+        tag("title", title),
+        tag("style", "text { font: 12px sans-serif; fill: #4a5866 } .grid { stroke: #e6ebf0 }"),
+        tag("rect", y=-30, width=_WIDTH, height=height, fill="#fff"),
+        tag("text", title, x=_LEFT, y=-10),
+        *parts,
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 -30 {_WIDTH} {height}",
+        role="img",
+    )
+
+
 def curve_plot(names: Sequence[str], curves: Sequence[Curve], unit: str, at: int) -> Markup:
     """All curves; the steepest and the flattest are coloured and named, or all if they are few.
 
@@ -101,26 +166,15 @@ def curve_plot(names: Sequence[str], curves: Sequence[Curve], unit: str, at: int
     ranked = sorted(drawn, key=lambda place: -curves[place].share(at))
     full = [place for place in ranked if not curves[place].short] or ranked
     named = drawn if len(ranked) <= 6 else list(dict.fromkeys((full[0], full[-1])))
-    ticks = _ticks(max(len(curves[place].shares) for place in drawn))
-
-    def x(count: float) -> str:
-        return f"{_LEFT + count / ticks[-1] * (_WIDTH - _LEFT - _RIGHT):.1f}"
-
-    def y(share: float) -> str:
-        return f"{_TOP + (1 - share) * (_HEIGHT - _TOP - _BOTTOM):.1f}"
-
+    axes = _Axes(_ticks(max(len(curves[place].shares) for place in drawn)))
     parts = [tag("title", f"Cumulative frequency of {unit}")]
-    for share in (0, 0.25, 0.5, 0.75, COVERED, 1):
-        rule = "mark" if share == COVERED else "grid"
-        parts.append(tag("path", d=f"M{x(0)} {y(share)}H{x(ticks[-1])}", class_=rule))
-        parts.append(tag("text", f"{share:.0%}", x=_LEFT - 6, y=y(share), dy=4, text_anchor="end"))
-    parts += [tag("text", f"{t:,}", x=x(t), y=y(0), dy=17, text_anchor="middle") for t in ticks]
-    label = f"{unit.capitalize()}, commonest first"
-    parts.append(tag("text", label, x=x(ticks[-1] / 2), y=_HEIGHT - 6, text_anchor="middle"))
+    parts += axes.draw(
+        (0, 0.25, 0.5, 0.75, COVERED, 1), f"{unit.capitalize()}, commonest first", COVERED
+    )
     for place in sorted(drawn, key=named.__contains__):
         shares = curves[place].shares
         counts = np.unique(np.geomspace(1, len(shares), _POINTS).round().astype(int))
-        points = " ".join([f"{x(0)},{y(0)}", *(f"{x(n)},{y(shares[n - 1])}" for n in counts)])
+        points = axes.points([(0, 0), *((n, shares[n - 1]) for n in counts)])
         kind = "curve" + " short" * curves[place].short
         kind += f" named c{named.index(place)}" if place in named else ""
         parts.append(tag("polyline", tag("title", names[place]), points=points, class_=kind))

@@ -9,6 +9,7 @@ from s3cas.framework.store import Array
 from s3cas.sublanguage import plots
 from s3cas.sublanguage.analysis import Profile
 from s3cas.sublanguage.curves import COMMONEST, COVERED
+from s3cas.sublanguage.grammar_report import similarity_section
 from s3cas.sublanguage.plots import Markup, table, tag
 
 _TITLE = "Sublanguage profile"
@@ -179,5 +180,6 @@ SECTIONS: dict[str, Callable[[Profile], list[Markup]]] = {
     "Clusters": _clusters,
     "Types and patterns": _curves,
     "Each group's schema on the others": _transfer,
+    "Grammar": similarity_section,
     "Groups": _groups,
 }

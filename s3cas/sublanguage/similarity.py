@@ -3,14 +3,15 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import combinations
+from typing import Any
 
 ORDERS = (1, 2, 3)
 CRITICAL = 3.841
 """Chi-squared with one degree of freedom, at p = 0.05."""
 RARE, FREQUENT = 10, 1000
-_TOP = 5
+_TOP, _MAX_TOKENS = 5, 100_000
 
 Gram = tuple[str, ...]
 
@@ -45,6 +46,20 @@ class Similarity:
     overlaps: dict[tuple[str, str], dict[int, Overlap]]
     """For each pair of groups, under both orders of their names."""
 
+    def figures(self, name: str) -> dict[str, Any] | None:
+        """One group's figures by order, ready for JSON. None if it has no tags."""
+        if not self.tokens[name]:
+            return None
+        others = [other for other in self.tokens if other != name]
+        orders = {
+            str(n): {
+                "types": asdict(self.types[name][n]),
+                "with": {other: asdict(self.overlaps[name, other][n]) for other in others},
+            }
+            for n in ORDERS
+        }
+        return {"tokens": self.tokens[name], **orders}
+
 
 def corpus_similarity(
     groups: Mapping[str, Iterable[Sequence[str]]], tokens: int | None = None, seed: int = 0
@@ -52,11 +67,11 @@ def corpus_similarity(
     """Compare groups, each given as the tags of its sentences. No n-gram spans two sentences.
 
     Counts of types grow with a corpus, so each group is sampled down to `tokens`, by default the
-    size of the smallest that has any.
+    size of the smallest. A quarter of the groups may fall short, lest one tiny group set the size.
     """
     sentences = {name: list(group) for name, group in groups.items()}
-    sizes = [sum(map(len, group)) for group in sentences.values()]
-    size = min(filter(None, sizes), default=0) if tokens is None else tokens
+    sizes = sorted(filter(None, (sum(map(len, group)) for group in sentences.values()))) or [0]
+    size = min(sizes[len(sizes) // 4], _MAX_TOKENS) if tokens is None else tokens
     counts = {name: _count(_sample(group, size, seed)) for name, group in sentences.items()}
     overlaps = {}
     for one, other in combinations(counts, 2):

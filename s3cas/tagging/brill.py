@@ -75,7 +75,10 @@ class Brill(Tagger):
             for value, distances in conditions:
                 column = small if isinstance(value, str) else tags
                 found = {
-                    i for d in distances for i in found if i + d in ranges[i] and column[i + d] == value
+                    i
+                    for d in distances
+                    for i in found
+                    if i + d in ranges[i] and column[i + d] == value
                 }
             for place in found:
                 if new in allowed.get(place, (new,)):

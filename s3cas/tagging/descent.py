@@ -165,9 +165,11 @@ class _Learner:
         masks = self._masks[self.random.integers(len(self._masks), size=(len(REACH) + 1, size))]
 
         state = np.zeros((size + 1, WIDTH), np.float32)
-        state[:-1] = (active @ self.vectors.value[used] + contexts @ self.projection.value) * masks[-1]
+        state[:-1] = (active @ self.vectors.value[used] + contexts @ self.projection.value) * masks[
+            -1
+        ]
         trace = []
-        for window, layer, mask in zip(neighbours(bounds), self.layers, masks, strict=False):  # type: ignore[arg-type]
+        for window, layer, mask in zip(neighbours(bounds), self.layers, masks, strict=False):
             inputs = state.take(window, axis=0).reshape(size, -1)
             change = layer.apply(inputs)
             mask *= change > 0
@@ -194,7 +196,9 @@ class _Learner:
         """Rare words are often hidden, so that the model learns to tag those it has not seen."""
         rows = self.examples.of_type[self.examples.types[places]]
         own = rows[:, 0].copy()
-        chance = self.random.random(len(rows)) / (_HIDDEN + 1 / (1 + self.examples.counts[own] / _RARE))
+        chance = self.random.random(len(rows)) / (
+            _HIDDEN + 1 / (1 + self.examples.counts[own] / _RARE)
+        )
         rows[chance < 1, 0] = 0
         own[chance < 0.4] = 0
         return rows, self.examples.contexts[own]

@@ -22,8 +22,8 @@ _CACHED_WORDS = 60_000
 _BLOCK = 1024  # tokens; more would leave the processor's cache
 
 
-def neighbours(bounds: Sequence[int]) -> Array:
-    """For each layer, the rows that each token reads. Row n stands for what is beyond a sentence."""
+def neighbours(bounds: Sequence[int] | Array) -> Array:
+    """For each layer, the rows that each token reads. Row n stands for all outside its sentence."""
     edges = np.asarray(bounds)
     lengths = edges[1:] - edges[:-1]
     place = np.arange(edges[-1])
@@ -78,7 +78,7 @@ class Network(Tagger):
     def scores(self, words: Sequence[str], bounds: Sequence[int] | Array) -> Array:
         state = self._embed(words)
         tokens = state[:-1]
-        for rows, layer in zip(neighbours(bounds), self.layers, strict=True):  # type: ignore[arg-type]
+        for rows, layer in zip(neighbours(bounds), self.layers, strict=True):
             change = state.take(rows, axis=0).reshape(len(words), len(layer) - 1) @ layer[:-1]
             change += layer[-1]
             tokens += np.maximum(change, 0, out=change)

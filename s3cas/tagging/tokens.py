@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from operator import attrgetter
+from sys import intern
 
 from cassis import Cas
 
@@ -34,7 +35,7 @@ def tagged_sentences(cas: Cas) -> list[Sentence]:
         tokens = [each for each in cases.select(cas, token_type) if (tag_of(each) or "").strip()]
         if tokens:
             words = [text[token.begin : token.end] for token in tokens]
-            tags = [" ".join(str(tag_of(token)).split()) for token in tokens]
+            tags = [intern(" ".join(str(tag_of(token)).split())) for token in tokens]
             bounds = sentence_bounds(tokens, cases.select(cas, sentence_type))
             return [Sentence(words[a:b], tags[a:b]) for a, b in spans(bounds)]
     return []
