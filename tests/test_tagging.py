@@ -48,7 +48,8 @@ def trained(request):
             Sentence([who, "reports", "a", what, "."], ["PRP", "VBZ", "DT", "NN", "."])
         )
     for how in ["clear", "normal", "old", "late"] * 4:
-        sentences.append(Sentence(["The", "reports", "are", how, "."], ["DT", "NNS", "VBP", "JJ", "."]))
+        words = ["The", "reports", "are", how, "."]
+        sentences.append(Sentence(words, ["DT", "NNS", "VBP", "JJ", "."]))
     return trainer(request.param)(sentences * 2, Privacy())
 
 

@@ -17,7 +17,7 @@ class Gold(NamedTuple):
 
 def read_gold(inputs: Inputs | Corpus, jobs: int = 1, progress: bool = False) -> Gold:
     corpus, gold = as_corpus(inputs), Gold([], Summary())
-    corpus.by_content = True
+    corpus.expects_tags = True
 
     def collect(_: Document, sentences: list[Sentence]) -> None:
         gold.sentences.extend(sentences)
