@@ -3,6 +3,7 @@ description: English notes to disambiguated concepts
 language: en
 annotators:
   - sentences
+  - tagger
   - concepts
   - features
   - s3

@@ -10,6 +10,8 @@ from s3cas.framework.store import SHIPPED
 RECIPES = {
     "common-words": "common_words",
     "starter": "starter",
+    "tagger-en": "tagger_en",
+    "tagger-de": "tagger_de",
     "evidence-weights": "evidence_weights",
     "mtsamples": "schema",
 }

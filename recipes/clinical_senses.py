@@ -1,4 +1,4 @@
-"""The model-labelled senses in clinical_senses.tsv, as gold XMI."""
+"""The model-labelled senses in labels/mtsamples-senses.tsv, as gold XMI."""
 
 import csv
 from collections import defaultdict
@@ -8,7 +8,7 @@ import s3cas
 from recipes import mtsamples
 from s3cas.framework.files import read_list
 
-LABELS = Path(__file__).with_name("clinical_senses.tsv")
+LABELS = Path(__file__).parent / "labels" / "mtsamples-senses.tsv"
 
 
 def write_gold(data: Path, part: str, folder: Path) -> Path:

@@ -2,7 +2,7 @@
 
 These few dozen numbers are all that labels contribute to a schema trained without any: the first
 of each pair is fitted to the training part of MedMentions, the second mostly to the dev part of
-clinical_senses.tsv.
+labels/mtsamples-senses.tsv.
 """
 
 from collections.abc import Iterator

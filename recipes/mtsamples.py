@@ -32,10 +32,10 @@ def notes(data: Path, held_out: bool) -> list[tuple[str, str]]:
     return [
         (note_id, LINE_BREAK.sub("\n", text))
         for text, note_id in ids.items()
-        if text.strip() and _is_held_out(text) == held_out
+        if text.strip() and is_held_out(text) == held_out
     ]
 
 
-def _is_held_out(text: str) -> bool:
+def is_held_out(text: str) -> bool:
     # By text, not by row: most texts recur under several specialties.
     return int(hashlib.sha256(text.encode()).hexdigest(), 16) % 5 == 0

@@ -20,7 +20,7 @@ def texts(data: Path, corpus: str, held_out: bool) -> dict[str, str]:
         return dict(mtsamples.notes(data, held_out))
     files = sorted((data / corpus).glob("*.txt"))
     found = {path.name: path.read_bytes().decode("utf-8-sig") for path in files}
-    return {name: text for name, text in found.items() if mtsamples._is_held_out(text) == held_out}
+    return {name: text for name, text in found.items() if mtsamples.is_held_out(text) == held_out}
 
 
 def labelled(data: Path, corpus: str, part: str) -> list[Sentence]:

@@ -33,6 +33,8 @@ class Corpus:
                 raise S3casError(f"{path}: no such file or folder")
         self.excluded: Path | None = None
         """The output folder, which is not read even if it lies within an input."""
+        self.expects_tags = False
+        """Whether to look into each file first. Tagged corpora often come as .txt or .conll."""
         self._readers: dict[str, Reader] = {
             name: plugin("reader", name)(options) for name in registered("reader")
         }
@@ -79,6 +81,9 @@ class Corpus:
             os.scandir(path).close()  # A folder gets here only if it could not be listed.
         if path not in self.inputs and path.exists() and not path.is_file():
             raise NotNotes("not a regular file")
+        for reader in self._readers.values() if self.expects_tags else ():
+            if reader.recognises(path):
+                return reader
         for reader in sorted(self._readers.values(), key=lambda each: not each.by_content):
             if reader.accepts(path):
                 return reader

@@ -102,6 +102,10 @@ class Reader(ABC):
         """The file of notes that this one only annotates. Of the two, a run reads the notes."""
         return None
 
+    def recognises(self, path: Path) -> bool:
+        """Whether the content is a tagged corpus in this format, whatever the file is called."""
+        return False
+
     @abstractmethod
     def read(self, path: Path) -> Iterator[Document]:
         """Stream the documents. Yield `Unreadable` for a bad one; raise for a bad file."""

@@ -50,7 +50,8 @@ class Features(Annotator):
         if any(map(attrgetter("fragments"), candidates)):
             candidates = list(_contiguous(cas, candidates))
         groups = _longest_from_right([list(group) for _, group in groupby(candidates, _span)])
-        text, verdicts = cas.sofa_string, []
+        text = cas.sofa_string
+        verdicts: list[tuple[str | None, str | None]] = []
         for group in groups:
             if len(group) == 1:
                 verdicts.append((SINGLE, main_type(cases.elements(group[0].semanticTypes))))
