@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lxml import etree
-
 import s3cas
 from s3cas.vocabulary.semantic_types import TUI, main_type
 
@@ -27,8 +25,6 @@ CLASSES = {
     "Procedure": {*range(58, 64), 65, 66},
     "Anatomical_site": {17, 18, *range(21, 27), 29, 30},
 }
-# Every file has LF, but the offsets in all other notes count CRLF.
-COUNTED_WITH_LF = {"OBGYN_Gen_Abscess_1", "Peds_Dysphagia_1", "Peds_FebrileSez_1", "VascSurg_PVD_1"}
 
 
 class Outcome(NamedTuple):
@@ -43,18 +39,10 @@ def half(note: str) -> str:
 
 
 def read_note(folder: Path) -> tuple[str, set[tuple[Span, str]]]:
-    """The text that the offsets count in, and its contiguous mentions of the five classes."""
-    text = (folder / folder.name).read_text(encoding="utf-8")
-    if folder.name not in COUNTED_WITH_LF:
-        text = text.replace("\n", "\r\n")
-    (labels,) = folder.glob("*.xml")
-    mentions = set()
-    for entity in etree.parse(labels).iter("entity"):
-        span, gold_class = entity.findtext("span"), entity.findtext("type")
-        if gold_class in CLASSES and ";" not in span:
-            begin, end = map(int, span.split(","))
-            mentions.add(((begin, end), gold_class))
-    return text, mentions
+    """The text, and its contiguous mentions of the five classes."""
+    [note] = s3cas.read(folder)
+    labels = (label for label in note.labels if label.type in CLASSES and not label.fragments)
+    return note.text, {((label.begin, label.end), label.type) for label in labels}
 
 
 def pipeline_types() -> Callable[[str], dict[Span, str]]:

@@ -1,15 +1,30 @@
-"""Documents of labelled corpora. Their labels become reviewed Mappings, which is what gold is."""
+"""Documents of labelled corpora. Their labels become reviewed Mentions, which is what gold is."""
 
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cassis import Cas
 
+from s3cas.disorders.classes import is_disorder
 from s3cas.framework import cas as cases
-from s3cas.framework.documents import Document
+from s3cas.framework.documents import Document, ReadOptions
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming, open_text
+from s3cas.framework.spans import Pieces, annotate_pieces
 from s3cas.vocabulary.concept import is_cui
 from s3cas.vocabulary.semantic_types import abbreviation, is_type
+
+from .text import TextReader
+
+FLAGS = ("negated", "uncertain", "historical", "conditional")
+
+_NO_CONCEPT = re.compile(r"|-1|-|cui.?less|null", re.IGNORECASE)
+_PREFIX = re.compile(r"\b(?:UMLS|MESH):", re.IGNORECASE)
+_HEAD = 4096
 
 
 class Label(NamedTuple):
@@ -17,23 +32,102 @@ class Label(NamedTuple):
     end: int
     type: str
     concept: str | None = None
+    fragments: Pieces = ()
+    """The pieces, if it is discontinuous."""
+    flags: frozenset[str] | None = None
+    """Which of `FLAGS` hold, if the corpus says."""
+
+    @classmethod
+    def of(
+        cls,
+        pieces: Iterable[tuple[int, int]],
+        kind: str,
+        concept: str = "",
+        flags: frozenset[str] | None = None,
+    ) -> "Label":
+        """A label from a corpus's own fields. `CUI-less` and `-1` are no concept."""
+        runs = tuple(sorted(set(pieces)))
+        for begin, end in runs:
+            if begin >= end:
+                raise S3casError(f"the mention at {begin}-{end} is empty or ends before it begins")
+        concept = _PREFIX.sub("", concept.strip())
+        known = None if _NO_CONCEPT.fullmatch(concept) else concept
+        end = max(end for _, end in runs)
+        return cls(runs[0][0], end, kind.strip(), known, runs if len(runs) > 1 else (), flags)
+
+    @property
+    def pieces(self) -> Pieces:
+        return self.fragments or ((self.begin, self.end),)
 
 
 @dataclass
 class LabelledDocument(Document):
     labels: list[Label] = field(default_factory=list)
+    disorders: bool = False
+    """Whether the labels of disorders become Disorders. All others become Mappings."""
 
     def to_cas(self, *plugin_types: Path) -> Cas:
         cas = super().to_cas(*plugin_types)
-        codes = [label.type.split(",")[0] for label in self.labels]
-        concepts = [label.concept for label in self.labels]
-        cases.annotate(
-            cas,
-            "Mapping",
-            *cases.offsets(self.labels),
-            conceptId=concepts,
-            cui=[concept if concept and is_cui(concept) else None for concept in concepts],
-            semanticType=[abbreviation(code) if is_type(code) else code for code in codes],
-            method=[cases.REVIEWED] * len(codes),
-        )
+        ours, others = list[Label](), list[Label]()
+        for label in self.labels:
+            (ours if self.disorders and is_disorder(label.type) else others).append(label)
+        cases.annotate(cas, "Mapping", *cases.offsets(others), **_features(others))
+        annotate_pieces(cas, "Disorder", [label.pieces for label in ours], **_features(ours))
         return cas
+
+
+def head(path: Path, options: ReadOptions) -> str:
+    """The start of a file, by which to know its format."""
+    try:
+        with open_text(path, options.encoding) as stream:
+            return stream.read(_HEAD)
+    except (S3casError, OSError):
+        return ""  # Whoever reads the file says what is wrong with it.
+
+
+def with_note(note: Path, labels: Sequence[Label], options: ReadOptions) -> LabelledDocument:
+    """Labels together with the text that another file holds."""
+    with blaming(note.name):
+        [document] = TextReader(options).read(note)
+    fitted = _fit_line_ends(document.text, list(labels))
+    for label in fitted:
+        if label.end > len(document.text):
+            raise S3casError(f"the mention at {label.begin}-{label.end} is outside {note.name}")
+    return LabelledDocument(document.text, labels=fitted, disorders=True)
+
+
+def _fit_line_ends(text: str, labels: list[Label]) -> list[Label]:
+    """Notes often have their line ends converted after they were labelled. The offsets are
+    converted too if more of them then fall on the edges of words."""
+    shift = 1 if "\r\n" in text else -1
+    breaks = re.finditer("\r\n" if shift > 0 else "\n", text)
+    counted = [found.start() - shift * number for number, found in enumerate(breaks)]
+
+    def moved(label: Label) -> Label:
+        runs = [(b + shift * bisect_left(counted, b), e + shift * bisect_left(counted, e)) for b, e in label.pieces]
+        fragments = tuple(runs) if label.fragments else ()
+        return label._replace(begin=runs[0][0], end=max(e for _, e in runs), fragments=fragments)
+
+    def is_edge(inside: int, outside: int) -> bool:
+        filled = bool(text[inside : inside + 1].strip())
+        return filled and not (text[inside].isalnum() and text[outside : outside + 1].isalnum())
+
+    def fit(reading: list[Label]) -> int:
+        runs = (run for label in reading for run in label.pieces)
+        return sum(is_edge(begin, begin - 1) and is_edge(end - 1, end) for begin, end in runs)
+
+    return max(labels, list(map(moved, labels)), key=fit)
+
+
+def _features(labels: Sequence[Label]) -> dict[str, list[Any]]:
+    codes = [label.type.split(",")[0] for label in labels]
+    concepts = [label.concept for label in labels]
+    flags = [label.flags for label in labels]
+    return {
+        "conceptId": concepts,
+        "cui": [concept if concept and is_cui(concept) else None for concept in concepts],
+        "semanticType": [abbreviation(code) if is_type(code) else code for code in codes],
+        "method": [cases.REVIEWED] * len(codes),
+        "assessed": [None if each is None else True for each in flags],
+        **{name: [None if each is None else name in each for each in flags] for name in FLAGS},
+    }

@@ -7,18 +7,24 @@ from pathlib import Path
 
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, open_text
+from s3cas.framework.files import check_decoded, open_text, suffix
 
-from .labelled import Label, LabelledDocument
+from .labelled import Label, LabelledDocument, head
 
 _PASSAGE = re.compile(r"[^|\t]+\|[ta]\|(.*)")
-_MENTION = re.compile(r"[^\t]+\t(\d+)\t(\d+)\t[^\t]*\t([^\t]*)\t?(?:UMLS:|MESH:)?([^\t]*)")
+_MENTION = re.compile(r"[^\t]+\t(\d+)\t(\d+)\t[^\t]*\t([^\t]*)\t?([^\t]*)")
+_OPENING = re.compile(r"\s*([^|\s]+)\|t\|.*(?:[\r\n]+\1(?:\|a\||\t\d))")
+_RELATION = re.compile(r"[^\t]+\t[^\t\d][^\t]*(?:\t[^\t]*){2,3}")
 
 
 class PubtatorReader(Reader):
-    """Gold: titles and abstracts, each followed by its mentions"""
+    """Gold: titles and abstracts, each followed by its mentions; known by content, also as .txt"""
 
     suffixes = (".pubtator",)
+    by_content = True
+
+    def accepts(self, path: Path) -> bool:
+        return suffix(path) in self.suffixes or bool(_OPENING.match(head(path, self.options)))
 
     def read(self, path: Path) -> Iterator[Document]:
         with open_text(path, self.options.encoding) as stream:
@@ -34,14 +40,12 @@ def _document(identifier: str, lines: list[tuple[int, str]]) -> Document:
             if passage := _PASSAGE.fullmatch(check_decoded(line)):
                 passages.append(passage[1])
             elif mention := _MENTION.match(line):
-                labels.append(
-                    Label(int(mention[1]), int(mention[2]), mention[3], mention[4] or None)
-                )
-                if not labels[-1].begin < labels[-1].end < sum(len(p) + 1 for p in passages):
+                labels.append(Label.of([(int(mention[1]), int(mention[2]))], *mention.group(3, 4)))
+                if labels[-1].end >= sum(len(p) + 1 for p in passages):
                     raise S3casError(
                         f"the mention at {mention[1]}-{mention[2]} is outside the text"
                     )
-            elif not passages or line.count("\t") != 3:  # Four fields are a relation.
+            elif not passages or not _RELATION.fullmatch(line):
                 raise S3casError("neither a title, an abstract nor a mention")
         except S3casError as error:
             return Unreadable(origin=f"line {number}", problem=str(error))

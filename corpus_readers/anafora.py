@@ -1,0 +1,85 @@
+"""Anafora's XML: `NOTE.schema.annotator.completed.xml` beside the note, in a folder of its name."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lxml import etree
+
+from s3cas.framework.documents import Document, Reader
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming, open_bytes, suffix, xml_errors
+
+from .labelled import Label, head, with_note
+
+_SIGN = re.compile(r"<data\s*>\s*(?:<!--.*?-->\s*)?<(?:info|schema|annotations)\b", re.DOTALL)
+_SPAN = re.compile(r"\d+,\d+(?:;\d+,\d+)*")
+_PROPERTIES = {
+    "negation_indicator": "negated",
+    "uncertainty_indicator": "uncertain",
+    "historyOf": "historical",
+    "conditional": "conditional",
+}
+
+
+class AnaforaReader(Reader):
+    """Gold: Anafora's XML, read with the note beside it"""
+
+    suffixes = (".xml",)
+    by_content = True
+    joins = True
+
+    def accepts(self, path: Path) -> bool:
+        return self._is_standoff(path) or self._standoff_of(path) is not None
+
+    def describes(self, path: Path) -> Path | None:
+        note = _note_of(path) if suffix(path) == ".xml" else None
+        return note if note and self._standoff_of(note) else None
+
+    def read(self, path: Path) -> Iterator[Document]:
+        standoff = self._standoff_of(path) or path
+        note = _note_of(path) if standoff == path else path
+        if not note:
+            raise S3casError(f"needs its note, {path.name.partition('.')[0]}, beside it")
+        with blaming(standoff.name), open_bytes(standoff) as stream, xml_errors():
+            root = etree.parse(stream, etree.XMLParser(resolve_entities=False))
+            labels = [label for each in root.iterfind("annotations/entity") for label in _label(each)]
+        yield with_note(note, labels, self.options)
+
+    def _is_standoff(self, path: Path) -> bool:
+        return suffix(path) == ".xml" and bool(_SIGN.search(head(path, self.options)))
+
+    def _standoff_of(self, note: Path) -> Path | None:
+        """Of several annotators' files, the adjudicated one, or else the first completed."""
+        if suffix(note) == ".xml" or note.parent.absolute().name not in (note.name, note.stem):
+            return None
+        return min(
+            filter(self._is_standoff, note.parent.iterdir()),
+            key=lambda path: (".gold." not in path.name, ".completed." not in path.name, path),
+            default=None,
+        )
+
+
+def _note_of(standoff: Path) -> Path | None:
+    names = (standoff.parent.absolute().name, standoff.name.partition(".")[0])
+    options = (standoff.parent / (name + ending) for name in names for ending in ("", ".txt"))
+    return next(filter(Path.is_file, options), None)
+
+
+def _label(entity: etree._Element) -> Iterator[Label]:
+    kind = (entity.findtext("type") or "").strip()
+    span = "".join((entity.findtext("span") or "").split())
+    if (entity.findtext("parentsType") or "").strip().startswith("Attributes"):
+        return  # A cue or a dose, which is not a mention of a concept.
+    with blaming(f"line {entity.sourceline}"):
+        if not kind or not _SPAN.fullmatch(span):
+            raise S3casError("an entity needs a type, and a span such as 10,14 or 10,14;20,25")
+        offsets = list(map(int, re.findall(r"\d+", span)))
+        given = {name: entity.findtext(f"properties/{tag}") for tag, name in _PROPERTIES.items()}
+        flags = frozenset(name for name, value in given.items() if (value or "").strip())
+        yield Label.of(
+            zip(offsets[::2], offsets[1::2], strict=True),
+            kind,
+            entity.findtext("properties/associatedCode") or "",
+            None if given["negated"] is None else flags,
+        )

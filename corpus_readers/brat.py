@@ -1,0 +1,89 @@
+"""brat's standoff files: `note.ann` beside `note.txt`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from s3cas.framework.documents import Document, Reader
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming, check_decoded, open_text
+
+from .labelled import FLAGS, Label, with_note
+
+_ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:\t(.*))?")
+_REFERENCE = re.compile(r"N\d+\s+\S+ (T\d+) [^:\s]+:(\S+).*")
+_ATTRIBUTE = re.compile(r"[AM]\d+\s+(\S+) (T\d+)(?: (\S+))?\s*")
+_OTHER = re.compile(r"[REAMN#*]\d*\s.*")
+_NAMES = {name: name for name in (*FLAGS, "assessed")} | {
+    "negation": "negated",
+    "speculation": "uncertain",
+}
+
+
+class BratReader(Reader):
+    """Gold: brat's NOTE.ann, read with the NOTE.txt beside it"""
+
+    suffixes = (".ann",)
+    by_content = True
+    joins = True
+
+    def accepts(self, path: Path) -> bool:
+        extension = path.suffix.lower()
+        return extension == ".ann" or (extension == ".txt" and bool(_beside(path, ".ann")))
+
+    def describes(self, path: Path) -> Path | None:
+        return _beside(path, ".txt") if path.suffix.lower() == ".ann" else None
+
+    def read(self, path: Path) -> Iterator[Document]:
+        note, standoff = _beside(path, ".txt"), _beside(path, ".ann")
+        if not note or not standoff:
+            raise S3casError(f"needs its note, {path.stem}.txt, beside it")
+        with blaming(standoff.name):
+            labels, quoted = self._labels(standoff)
+        document = with_note(note, labels, self.options)
+        for label, (number, words) in zip(document.labels, quoted, strict=True):
+            covered = "".join(document.text[begin:end] for begin, end in label.pieces)
+            if words and _letters(covered) != _letters(words):
+                raise S3casError(
+                    f"{standoff.name}, line {number}: the note has other words at these offsets; "
+                    "it has changed since it was labelled"
+                )
+        yield document
+
+    def _labels(self, path: Path) -> tuple[list[Label], list[tuple[int, str]]]:
+        """The labels, and for each its line and the words that the line quotes."""
+        entities, concepts = [], defaultdict[str, list[str]](list)
+        flags = defaultdict[str, set[str]](set)
+        with open_text(path, self.options.encoding) as stream:
+            for number, line in enumerate(stream, 1):
+                with blaming(f"line {number}"):
+                    line = check_decoded(line).strip()
+                    if found := _ENTITY.fullmatch(line):
+                        entities.append((number, found))
+                    elif found := _REFERENCE.fullmatch(line):
+                        concepts[found[1]].append(found[2])
+                    elif (found := _ATTRIBUTE.fullmatch(line)) and found[1].lower() in _NAMES:
+                        holds = (found[3] or "").lower() not in ("false", "no")
+                        flags[found[2]].add(_NAMES[found[1].lower()] if holds else "assessed")
+                    elif line and not _OTHER.fullmatch(line):
+                        raise S3casError("not a brat annotation")
+        labels = []
+        for number, found in entities:
+            offsets = list(map(int, re.findall(r"\d+", found[3])))
+            asserted = frozenset(flags[found[1]]) if found[1] in flags else None
+            with blaming(f"line {number}"):
+                pieces = zip(offsets[::2], offsets[1::2], strict=True)
+                labels.append(Label.of(pieces, found[2], "|".join(concepts[found[1]]), asserted))
+        return labels, [(number, found[4]) for number, found in entities]
+
+
+def _beside(path: Path, extension: str) -> Path | None:
+    if path.suffix.lower() == extension:
+        return path
+    options = (path.with_suffix(each) for each in (extension, extension.upper()))
+    return next(filter(Path.is_file, options), None)
+
+
+def _letters(text: str) -> list[str]:
+    return sorted(filter(str.isalnum, text))  # brat may quote fragments in any order.

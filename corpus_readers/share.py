@@ -1,0 +1,88 @@
+"""ShARe/CLEF 2013 pipe files: `note.txt||Disease_Disorder||CUI||start||end`, a mention a line."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path, PureWindowsPath
+
+from s3cas.framework.documents import Document, Reader, Unreadable
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming, check_decoded, open_text, suffix, without_gz
+
+from .labelled import Label, head, with_note
+
+_LINE = re.compile(r"([^|\r\n]+)\|\|([^|\r\n]+)\|\|([^|\r\n]*)((?:\|\| *\d+ *\|\| *\d+ *)+)(?:\|\|)?")
+_ENDINGS = (".pipe", ".pipe.txt", ".PIPE")
+
+
+class ShareReader(Reader):
+    """Gold: ShARe/CLEF pipe files, read with the notes beside them or in a folder next door"""
+
+    suffixes = (".pipe",)
+    by_content = True
+    joins = True
+
+    def accepts(self, path: Path) -> bool:
+        return self._is_standoff(path) or (suffix(path) == ".txt" and bool(_beside(path)))
+
+    def describes(self, path: Path) -> Path | None:
+        note = path.with_name(_note_name(path))
+        return note if note.is_file() and _beside(note) == path else None
+
+    def read(self, path: Path) -> Iterator[Document]:
+        standoff = path if self._is_standoff(path) else _beside(path) or path
+        labels: defaultdict[str, list[Label]] = defaultdict(list)
+        problems: dict[str, str] = {}
+        name = _note_name(standoff)
+        with open_text(standoff, self.options.encoding) as stream:
+            for number, line in enumerate(stream, 1):
+                if "||" in line:
+                    name = PureWindowsPath(line.partition("||")[0].strip()).name
+                try:
+                    with blaming(f"{standoff.name}, line {number}"):
+                        if line.strip():
+                            labels[name].append(_label(check_decoded(line).strip()))
+                except S3casError as error:
+                    problems.setdefault(name, str(error))
+        for name in labels or [name]:
+            try:
+                if name in problems:
+                    raise S3casError(problems[name])
+                document = with_note(self._note(standoff, name), labels[name], self.options)
+                document.id = Path(name).stem if standoff == path else ""
+                yield document
+            except S3casError as error:
+                yield Unreadable(problem=str(error))
+
+    def _is_standoff(self, path: Path) -> bool:
+        if suffix(path) == ".pipe" or path.name.lower().endswith(".pipe.txt"):
+            return True
+        return suffix(path) == ".txt" and bool(_LINE.match(head(path, self.options).lstrip()))
+
+    def _note(self, standoff: Path, name: str) -> Path:
+        """The task keeps notes and labels under the same names in neighbouring folders."""
+        folder = standoff.absolute().parent
+
+        def neighbours() -> Iterator[Path]:
+            yield from sorted(filter(Path.is_dir, folder.parent.iterdir()))
+
+        for place in chain([folder], neighbours()):
+            if (place / name).is_file() and not self._is_standoff(place / name):
+                return place / name
+        raise S3casError("a note that it names is neither beside it nor in a folder next to its own")
+
+
+def _label(line: str) -> Label:
+    if not (found := _LINE.fullmatch(line)):
+        raise S3casError("expected note||type||concept||start||end, and more pairs for fragments")
+    offsets = list(map(int, found[4].split("||")[1:]))
+    return Label.of(zip(offsets[::2], offsets[1::2], strict=True), found[2], found[3])
+
+
+def _note_name(standoff: Path) -> str:
+    return re.sub(r"(?i)(?:\.pipe|\.txt)+$", "", without_gz(standoff).name) + ".txt"
+
+
+def _beside(note: Path) -> Path | None:
+    return next(filter(Path.is_file, (note.with_name(note.stem + e) for e in _ENDINGS)), None)

@@ -1,0 +1,1 @@
+"""Disorder recognition and normalization, after Leaman, Khare & Lu (2013)."""

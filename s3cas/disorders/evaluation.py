@@ -1,0 +1,130 @@
+"""`s3cas evaluate disorders`: the annotator and two baselines against gold."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from s3cas.disorders import scoring
+from s3cas.disorders.annotator import Disorders
+from s3cas.disorders.gold import NAME, NO_GOLD, read_labelled, split_pipeline, warn_of_unlabelled
+from s3cas.disorders.classes import DISORDER_TYPES
+from s3cas.disorders.model import written_out
+from s3cas.disorders.normalizer import CUI_LESS, NO_CONCEPT, Normalizer
+from s3cas.disorders.passage import Passage, Span
+from s3cas.disorders.stems import WORDS
+from s3cas.framework import cas as cases
+from s3cas.framework.corpus import Corpus, Inputs
+from s3cas.framework.descriptor import DEFAULT, Descriptor
+from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import read_words
+from s3cas.framework.pipeline import Pipeline, gather, load
+from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.vocabulary.semantic_types import UNTYPED
+from s3cas.vocabulary.words import normal_form
+
+GENERIC = read_words(WORDS / "generic.txt")
+Counts = dict[str, Counter[str]]
+
+
+def evaluate_disorders(
+    gold: Inputs | Corpus,
+    *,
+    pipeline: str | Path = NAME,
+    vocabulary: str | Path | None = None,
+    schema: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    jobs: int = 1,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Score spans and concepts. `schema` is for the MetaMap-style baseline."""
+    upstream, descriptor = split_pipeline(pipeline, gather(settings, vocabulary=vocabulary))
+    check_needs(upstream, corpus := as_corpus(gold))
+    totals: Counts = defaultdict(Counter)
+
+    def collect(_: Document, counts: Counts) -> None:
+        for name, each in counts.items():
+            totals[name].update(each)
+
+    summary = Summary()
+    task = partial(Judge.judge, Judge(upstream, descriptor, schema))
+    process(corpus, task, collect, summary, jobs, progress)
+    ours = totals[NAME]
+    if not ours["gold"]:
+        raise S3casError(NO_GOLD)
+    warn_of_unlabelled(summary.documents - ours["documents"])
+    systems = {name: scoring.measures(counts) for name, counts in totals.items()}
+    for name in (NAME, "cosine"):
+        for key in ("gold_span_accuracy", "gold_span_complete"):
+            systems[name][key] = totals[name][key] / max(ours["coded"], 1)
+    return {
+        "documents": ours["documents"],
+        "gold_mentions": ours["gold"],
+        "outside_vocabulary": ours["outside"],
+        "systems": systems,
+        "failures": summary.failures,
+    }
+
+
+class Judge:
+    def __init__(self, upstream: Pipeline, descriptor: Descriptor, schema: str | Path | None) -> None:
+        self._arguments = upstream, descriptor, schema
+        self._upstream = upstream
+        self._annotator = Disorders(**descriptor.annotators[NAME])
+        self._annotator.load({})
+        self._lexicon = self._annotator.finder.normalizer.lexicon
+        self._cosine = Normalizer(self._lexicon)
+        self._lookup = load(DEFAULT, vocabulary=self._annotator.vocabulary, schema=schema)
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Judge, self._arguments  # A worker opens the models for itself.
+
+    def judge(self, document: Document) -> Counts:
+        if not (labelled := read_labelled(self._upstream, document)):
+            return {}
+        passage, mentions = labelled
+        gold = {span: frozenset(map(self._own_id, ids)) for span, ids in mentions.items()}
+        found: defaultdict[Span, frozenset[str]] = defaultdict(frozenset)
+        for span, ranking, _ in self._annotator.find(passage):
+            found[span] |= self._ids([self._annotator.answer(ranking)])
+        counts = {
+            NAME: scoring.tally(gold, found),
+            "cosine": scoring.tally(gold, self._by_cosine(passage, list(found))),
+            "metamap_style": scoring.tally(gold, self._by_lookup(passage.text)),
+        }
+        normalize, answer = self._annotator.finder.normalizer.normalize, self._annotator.answer
+        texts = zip(gold, written_out(passage, list(gold)), strict=True)
+        given = {span: self._ids(map(answer, normalize(text))) for span, text in texts}
+        for name, answers in ((NAME, given), ("cosine", self._by_cosine(passage, list(gold)))):
+            for span, ids in gold.items():
+                counts[name]["gold_span_accuracy"] += scoring.is_right(ids, answers[span])
+                counts[name]["gold_span_complete"] += ids == answers[span]
+        counts[NAME]["outside"] = sum(
+            any(self._cosine.resolve(each) is None for each in ids) for ids in gold.values()
+        )
+        return counts
+
+    def _by_cosine(self, passage: Passage, spans: list[Span]) -> scoring.Answers:
+        texts = zip(spans, written_out(passage, spans), strict=True)
+        return {span: self._ids([self._cosine.rank(text).best]) for span, text in texts}
+
+    def _by_lookup(self, text: str) -> scoring.Answers:
+        """The longest matches of `concepts` as `s3` decides them, less the generic ones."""
+        return {
+            ((each.begin, each.end),): frozenset([each.conceptId])
+            for each in cases.select(self._lookup(text), "Mapping")
+            if (each.semanticType in DISORDER_TYPES or self._is_untyped(each))
+            and normal_form(text[each.begin : each.end]) not in GENERIC
+        }
+
+    def _is_untyped(self, mapping: cases.Structure) -> bool:
+        return mapping.semanticType == UNTYPED and self._lexicon.resolve(mapping.conceptId) is not None
+
+    def _own_id(self, identifier: str) -> str:
+        number = self._lexicon.resolve(identifier)
+        return identifier if number is None else self._lexicon.concept(number).id
+
+    def _ids(self, numbers: Iterable[int]) -> frozenset[str]:
+        return frozenset(CUI_LESS if n == NO_CONCEPT else self._lexicon.concept(n).id for n in numbers)

@@ -1,0 +1,80 @@
+"""Gold disorders: reviewed Disorders, and reviewed Mappings of a disorder's type or class."""
+
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cassis import Cas
+
+from s3cas.disorders.annotator import Disorders, read_passage
+from s3cas.disorders.classes import is_disorder
+from s3cas.disorders.normalizer import CUI_LESS
+from s3cas.disorders.passage import Passage, Span
+from s3cas.framework import cas as cases
+from s3cas.framework import dataflow
+from s3cas.framework.descriptor import Descriptor, read_descriptor
+from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError
+from s3cas.framework.pipeline import Pipeline
+from s3cas.framework.spans import fragments
+
+log = logging.getLogger(__name__)
+
+NAME = "disorders"
+NO_GOLD = (
+    "the input has no gold disorders; give PubTator, brat, Anafora or ShARe pipe files, or XMI "
+    "with reviewed Disorders"
+)
+
+Mentions = dict[Span, tuple[str, ...]]
+"""The ids of each mention's concepts, by its characters."""
+
+
+class Labelled(NamedTuple):
+    passage: Passage
+    mentions: Mentions
+
+
+def gold_mentions(cas: Cas) -> Mentions:
+    """A mention with no concept is CUI-less, unless the document has no concepts at all."""
+    mappings = [
+        each
+        for each in cases.select(cas, "Mapping")
+        if is_disorder(each.semanticType)
+    ]
+    ids: dict[Span, list[str]] = {}
+    for each in filter(cases.is_reviewed, [*cases.select(cas, "Disorder"), *mappings]):
+        given = re.split(r"\s*[|+]\s*", each.conceptId or each.cui or "")
+        ids.setdefault(fragments(each), []).extend(filter(None, given))
+    unknown = (CUI_LESS,) if any(ids.values()) else ()
+    return {span: tuple(dict.fromkeys(found)) or unknown for span, found in sorted(ids.items())}
+
+
+def read_labelled(pipeline: Pipeline, document: Document) -> Labelled | None:
+    """None for a note that nobody has labelled, which is not one without disorders."""
+    cas = pipeline(document)
+    if hasattr(document, "labels") or any(map(cases.is_reviewed, cases.select(cas, "Mention"))):
+        return Labelled(read_passage(cas), gold_mentions(cas))
+    return None
+
+
+def warn_of_unlabelled(count: int) -> None:
+    if count:
+        log.warning(f"{count:,} documents come without labels and were passed over")
+
+
+def split_pipeline(pipeline: str | Path, settings: Mapping[str, Any]) -> tuple[Pipeline, Descriptor]:
+    """The annotators before `disorders`, and the whole descriptor."""
+    descriptor = read_descriptor(pipeline, settings)
+    if NAME not in descriptor.annotators:
+        raise S3casError(f"the pipeline '{descriptor.name}' has no `{NAME}`; try -p {NAME}")
+    steps = dict(takewhile(lambda step: step[0] != NAME, descriptor.annotators.items()))
+    upstream = Pipeline(replace(descriptor, annotators=steps))
+    for need in Disorders.reads:
+        if not dataflow.alternatives(need) & dataflow.written(steps):
+            upstream.needs.setdefault(need, NAME)
+    return upstream, descriptor

@@ -1,0 +1,188 @@
+"""The disorder names of a vocabulary, prepared as in section 1.2 of the paper."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
+
+import numpy as np
+
+from s3cas.disorders.classes import DISORDER_TYPES
+from s3cas.disorders.stems import STOP_WORDS, WORDS, pieces, respellings, stem, stems
+from s3cas.framework.files import read_list
+from s3cas.framework.store import Array, Stored, pack_lines
+from s3cas.vocabulary import Concept, Vocabulary
+from s3cas.vocabulary.index import MAX_WORDS, parse_record, readings
+from s3cas.vocabulary.words import is_acronym
+
+LEXICON_TYPES = (*DISORDER_TYPES, "fndg")
+"""The paper leaves findings out, but tachycardia and all of HPO are typed so."""
+
+Bag = tuple[str, ...]
+"""Stems in alphabetical order."""
+
+_ARRAYS = ("tokens", "lengths", "name_counts", "endings", "elsewhere")
+
+
+@dataclass
+class Lexicon:
+    records: list[str]
+    """The concepts, as the vocabulary stores them."""
+    stems: list[str]
+    tokens: Array
+    """The stems of every name, by number. A concept's names are together, the preferred first."""
+    lengths: Array
+    name_counts: Array
+    endings: Array
+    """For each stem, how many disorder names end in it."""
+    elsewhere: Array
+    """For each stem, how many names of other things have it."""
+
+    def __post_init__(self) -> None:
+        self.number = {each: number for number, each in enumerate(self.stems)}
+        self.owners = np.repeat(np.arange(len(self.records)), self.name_counts)
+        self.frequencies = np.bincount(self.tokens, minlength=len(self.stems))
+        # A name's key is the sum of its stems' codes, so that their order does not count.
+        self.codes = np.random.default_rng(0).integers(1, 1 << 63, len(self.stems), np.uint64)
+        starts = self.lengths.cumsum(dtype=np.intp) - self.lengths
+        keys = np.add.reduceat(self.codes[self.tokens], starts)
+        self._order = np.argsort(keys)
+        self._keys = keys[self._order]
+        self.respelt = lru_cache(maxsize=50_000)(self._respelt)
+
+    @classmethod
+    def build(cls, vocabulary: Vocabulary, types: Collection[str] = LEXICON_TYPES) -> "Lexicon":
+        """A vocabulary with none of the `types` is taken to hold disorders alone."""
+        records = vocabulary.stored.lines("records")
+        wanted = [any(name in types for name in parse_record(each).types) for each in records]
+        wanted = wanted if any(wanted) else [True] * len(records)
+        concepts: list[Concept] = []
+        elsewhere: Counter[str] = Counter()
+        for concept, is_wanted in zip(vocabulary.concepts(), wanted, strict=True):
+            if is_wanted:
+                concepts.append(concept)
+            else:
+                elsewhere.update(chain.from_iterable(map(stems, concept.names)))
+        _add_abbreviations(concepts)
+        _choose_senses(concepts)
+        endings: Counter[str] = Counter()
+        names = [_bags(concept, endings) for concept in concepts]
+        bags = list(chain.from_iterable(names))
+        known = sorted({*chain.from_iterable(bags), *elsewhere})
+        number = {each: place for place, each in enumerate(known)}
+        return cls(
+            [record for record, is_wanted in zip(records, wanted, strict=True) if is_wanted],
+            known,
+            *(
+                _compact(column)
+                for column in (
+                    map(number.__getitem__, chain.from_iterable(bags)),
+                    map(len, bags),
+                    map(len, names),
+                    map(endings.__getitem__, known),
+                    map(elsewhere.__getitem__, known),
+                )
+            ),
+        )
+
+    @classmethod
+    def open(cls, stored: Stored) -> "Lexicon":
+        return cls(stored.lines("records"), stored.lines("stems"), *map(stored.array, _ARRAYS))
+
+    def arrays(self) -> dict[str, Array]:
+        texts = {"records": pack_lines(self.records), "stems": pack_lines(self.stems)}
+        return texts | {name: getattr(self, name) for name in _ARRAYS}
+
+    def concept(self, number: int) -> Concept:
+        return parse_record(self.records[number])
+
+    def resolve(self, identifier: str) -> int | None:
+        """The concept with this id or CUI. Corpora add prefixes, as in `MESH:D006973`."""
+        return self._ids.get(identifier, self._ids.get(identifier.partition(":")[2]))
+
+    def named(self, bag: Sequence[str]) -> list[int]:
+        """The names that have just these stems."""
+        if not all(each in self.number for each in bag):
+            return []
+        key = self.codes[[self.number[each] for each in bag]].sum()
+        first, stop = self._keys.searchsorted(key), self._keys.searchsorted(key, "right")
+        return sorted(self._order[first:stop].tolist())
+
+    def are_names(self, keys: Array) -> Array:
+        return self._keys[np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)] == keys
+
+    def _respelt(self, word: str) -> str:
+        """An unknown stem as the commonest known one that is a slip away."""
+        options = [] if word in self.number else respellings(word, self.number)
+        return max(options, key=lambda each: self.frequencies[self.number[each]], default=word)
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        cuis = {record.rpartition("\t")[2]: n for n, record in enumerate(self.records)}
+        cuis.pop("", None)
+        return cuis | {record.partition("\t")[0]: n for n, record in enumerate(self.records)}
+
+
+def _compact(values: Iterable[int]) -> Array:
+    array = np.fromiter(values, np.uint32)
+    return array.astype(np.min_scalar_type(array.max(initial=0)))
+
+
+def _bags(concept: Concept, endings: Counter[str]) -> list[Bag]:
+    """A concept's distinct names, with those that have an adjective for an anatomical noun."""
+    bags: dict[Bag, None] = {}
+    for name in concept.names:
+        found = stems(next(readings(name))[0])[:MAX_WORDS]
+        if found and (bag := tuple(sorted(found))) not in bags:
+            bags[bag] = None
+            endings[found[-1]] += 1
+    variants = [variant for bag in bags if len(bag) > 1 for variant in _with_adjectives(bag)]
+    return list(bags | dict.fromkeys(variants)) or [(concept.id,)]
+
+
+_ADJECTIVES = {
+    noun: adjectives for noun, *adjectives in map(stems, read_list(WORDS / "anatomy.txt"))
+}
+
+
+def _with_adjectives(bag: Bag) -> Iterator[Bag]:
+    for place, noun in enumerate(bag):
+        for adjective in _ADJECTIVES.get(noun, ()):
+            yield tuple(sorted((*bag[:place], adjective, *bag[place + 1 :])))
+
+
+def _add_abbreviations(concepts: Sequence[Concept]) -> None:
+    listed = (line.partition(" ") for line in read_list(WORDS / "abbreviations.txt"))
+    short_forms = defaultdict(list)
+    for short, _, long in listed:
+        short_forms[long.replace("-", " ")].append(short)
+    for concept in concepts:
+        for name in concept.names:
+            for short in short_forms.get(name.lower().replace("-", " "), ()):
+                concept.synonyms += [short, f"{short} - {name}"]
+
+
+def _choose_senses(concepts: Sequence[Concept]) -> None:
+    """Leave an abbreviation to the concepts whose names best show what it stands for.
+
+    Where several remain, the normalizer prefers the one that was most frequent in training.
+    """
+    senses = defaultdict(list)
+    for concept in concepts:
+        for name in filter(is_acronym, concept.names):
+            senses[name].append(concept)
+    for short, rivals in senses.items():
+        if len(rivals) > 1:
+            evidence = [max(_evidence(short, name) for name in each.names) for each in rivals]
+            for concept, strength in zip(rivals, evidence, strict=True):
+                if strength < max(evidence):
+                    concept.synonyms = [name for name in concept.synonyms if name != short]
+
+
+def _evidence(short: str, name: str) -> int:
+    """2 for `AR - aortic regurgitation`, 1 for `aortic regurgitation`, or else 0."""
+    words = pieces(name)
+    long = [word.lower() for word in words if word != short]
+    spelt = ("".join(w[0] for w in long if w not in skipped) for skipped in (STOP_WORDS, ()))
+    return (1 + (short in words)) * (stem(short) in spelt)

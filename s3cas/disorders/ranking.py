@@ -1,0 +1,111 @@
+"""Learning DNorm's weights by pairwise ranking."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from s3cas.disorders.lexicon import Bag, Lexicon
+from s3cas.disorders.normalizer import CUI_LESS, Learned, Normalizer, Vector
+from s3cas.disorders.stems import stems
+
+MIN_CUI_LESS = 5
+"""How often a mention must be CUI-less to become a name of that answer, as in the paper."""
+RATE, MARGIN, RIVALS = 0.05, 0.1, 3
+MAX_EPOCHS, PATIENCE = 10, 2
+_NEGLIGIBLE = 0.01
+
+
+class Example(NamedTuple):
+    text: str
+    concepts: tuple[str, ...]
+
+
+def learn_ranking(
+    lexicon: Lexicon,
+    training: Sequence[Example],
+    dev: Sequence[Example],
+    shareable: Callable[[str], bool],
+    overrule: bool,
+    seed: int,
+    epochs: int = MAX_EPOCHS,
+) -> tuple[Learned, list[float]]:
+    """What was learned at the epoch that did best on `dev`, and the accuracy of each epoch.
+
+    A mention with a stem that is not `shareable` is left out. With `overrule`, a mention keeps
+    its gold concept even if the vocabulary gives that name to another.
+    """
+    senses: defaultdict[Bag, Counter[tuple[str, ...]]] = defaultdict(Counter)
+    counts: Counter[str] = Counter()
+    for text, ids in _known(lexicon, training):
+        counts.update(ids)
+        if (bag := tuple(sorted(stems(text)))) and all(map(shareable, bag)):
+            senses[bag][ids] += 1
+    answers = {bag: found.most_common(1)[0][0] for bag, found in senses.items()}
+    names = {
+        bag: ids
+        for bag, ids in answers.items()
+        if (ids != (CUI_LESS,) or senses[bag][ids] >= MIN_CUI_LESS)
+        and (overrule or not lexicon.named(bag))
+    }
+    best = Learned({}, names, dict(counts))
+    normalizer = Normalizer(lexicon, best)
+    spelling = list(normalizer.number)
+    lessons = [(bag, normalizer.resolve(ids[0])) for bag, ids in answers.items() if len(ids) == 1]
+    checks = Counter(_known(lexicon, dev))
+    history = [_accuracy(normalizer, checks)]
+    shuffler = random.Random(seed)
+    while len(history) <= epochs and (not checks or len(history) - np.argmax(history) <= PATIENCE):
+        shuffler.shuffle(lessons)
+        for bag, concept in lessons:
+            _learn(normalizer, bag, concept)
+        weights = {
+            spelling[row]: {spelling[c]: w for c, w in values.items() if abs(w) > _NEGLIGIBLE}
+            for row, values in normalizer.weights.items()
+        }
+        learned = Learned(weights, names, best.counts)
+        history.append(_accuracy(Normalizer(lexicon, learned), checks))
+        if history[-1] > max(history[:-1]) or not checks:
+            best = learned
+    return best, history
+
+
+def _known(lexicon: Lexicon, examples: Iterable[Example]) -> Iterable[Example]:
+    """The examples whose concepts the lexicon has, under its own ids."""
+    for text, ids in examples:
+        numbers = [number for number in map(lexicon.resolve, ids) if number is not None]
+        if ids == (CUI_LESS,):
+            yield Example(text, ids)
+        elif numbers and len(numbers) == len(ids):
+            yield Example(text, tuple(lexicon.concept(number).id for number in numbers))
+
+
+def _learn(normalizer: Normalizer, bag: Bag, concept: int | None) -> None:
+    """Where a wrong concept's best name n⁻ is not well below n⁺, add λ·m(n⁺ − n⁻)ᵀ to W."""
+    if not (mention := normalizer.vector(bag)):
+        return
+    scores = normalizer.scores(mention)
+    # The mention is itself a name by now, and there is nothing to learn from that match.
+    scores[list(normalizer.added.get(bag, {}).values())] = -np.inf
+    rows = np.flatnonzero(normalizer.owners == concept)
+    if not len(rows) or scores[right := rows[scores[rows].argmax()]] == -np.inf:
+        return
+    for rival, wrong in normalizer.leaders(scores, RIVALS).items():
+        if rival != concept and scores[right] - scores[wrong] < MARGIN:
+            _add(normalizer, mention, normalizer.name_vector(right), RATE)
+            _add(normalizer, mention, normalizer.name_vector(wrong), -RATE)
+
+
+def _add(normalizer: Normalizer, mention: Vector, name: Vector, rate: float) -> None:
+    for row, left in mention.items():
+        weights = normalizer.weights.setdefault(row, {})
+        for column, right in name.items():
+            weights[column] = weights.get(column, 0.0) + rate * left * right
+
+
+def _accuracy(normalizer: Normalizer, examples: Counter[Example]) -> float:
+    """Each distinct mention counts once, or a few frequent ones would decide when to stop."""
+    right = sum(normalizer.rank(text).best in map(normalizer.resolve, ids) for text, ids in examples)
+    return right / max(len(examples), 1)

@@ -1,0 +1,75 @@
+"""Boundary revision and shorthand, section 2.5 of the paper."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from s3cas.disorders.normalizer import Ranking
+from s3cas.disorders.passage import Passage, Run, Span, places
+from s3cas.disorders.stems import STOP_WORDS, WORDS
+from s3cas.framework.files import read_list
+
+GAIN_TO_GROW, GAIN_TO_SHRINK = 0.05, 0.3
+
+_SLASHED = re.compile(r"(?<![\w/])[^\W\d_]+(?: ?/ ?[^\W\d_]+)+")
+_GROUPS = [
+    re.findall(r"(\w+)=(.+?)(?= \w+=|$)", line) for line in read_list(WORDS / "shorthand.txt")
+]
+
+
+def revise(passage: Passage, spans: list[Span], rank: Callable[[str], Ranking]) -> list[Span]:
+    """Move each mention's ends by a token, where that makes it a better name."""
+    taken = places(spans)
+
+    def is_free(place: int, neighbour: int) -> bool:
+        return (
+            0 <= place < len(passage.words)
+            and place not in taken
+            and passage.sentence[place] == passage.sentence[neighbour]
+            and _is_content(passage.words[place])
+        )
+
+    def ranked(start: int, stop: int) -> Ranking:
+        return rank(passage.covered(((start, stop),)))
+
+    def revised(start: int, stop: int) -> Run:
+        old = ranked(start, stop)
+        if is_free(start - 1, start):
+            new = ranked(start - 1, stop)
+            if new.exact or _gain(old, new) >= GAIN_TO_GROW:
+                return start - 1, stop
+        if is_free(stop, start) and _gain(old, ranked(start, stop + 1)) >= GAIN_TO_GROW:
+            return start, stop + 1
+        if stop - start > 1 and _is_content(passage.words[start + 1]):
+            new = ranked(start + 1, stop)
+            if new.best == old.best and _gain(old, new) >= GAIN_TO_SHRINK:
+                return start + 1, stop
+        return start, stop
+
+    results = []
+    for span in spans:
+        results.append((revised(*span[0]),) if len(span) == 1 else span)
+        taken |= places(results[-1:])
+    return results
+
+
+def shorthand(text: str) -> Iterator[tuple[Run, str]]:
+    """The characters and the meaning of each letter of `w/r/r` and its like."""
+    for found in _SLASHED.finditer(text) if "/" in text else ():
+        parts: dict[str, list[Run]] = {}
+        for part in re.finditer(r"\w+", found[0]):
+            run = found.start() + part.start(), found.start() + part.end()
+            parts.setdefault(part[0].lower(), []).append(run)
+        for group in _GROUPS:
+            needed = Counter(letter for letter, _ in group)
+            if all(len(parts.get(letter, ())) >= count for letter, count in needed.items()):
+                yield from ((parts[letter].pop(0), meaning) for letter, meaning in group)
+
+
+def _gain(old: Ranking, new: Ranking) -> float:
+    """The paper's thresholds are on the scale of cosines, which a learned score can exceed."""
+    return min(new.score, 1.0) - min(old.score, 1.0)
+
+
+def _is_content(word: str) -> bool:
+    return word[0].isalnum() and word.lower() not in STOP_WORDS

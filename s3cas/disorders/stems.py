@@ -1,0 +1,57 @@
+"""Mentions and names as bags of stems."""
+
+import re
+from collections.abc import Container
+from functools import lru_cache
+from pathlib import Path
+from string import ascii_lowercase
+
+from Stemmer import Stemmer
+
+from s3cas.framework.files import read_words
+from s3cas.vocabulary.words import singular
+
+WORDS = Path(__file__).with_name("words")
+STOP_WORDS = read_words(WORDS / "stop_words.txt")
+MIN_MISSPELT = 6
+
+_PIECE = re.compile(r"[^\W\d_]+(?:['’][sS]\b)?|\d+")
+_BRITISH = re.compile(r"(?<=..)o(?=ea|e[^s])|^o(?=e)|a(?=e.)|(?<=..o)u(?=r$)")
+_NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8"}
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    """Porter's stem of the singular in American spelling. Short words are left whole."""
+    word = singular(word)
+    if len(word) <= 4:
+        return _NUMERALS.get(word, word)
+    # A stemmer keeps state, so threads cannot share one.
+    return Stemmer("porter", 0).stemWord(_BRITISH.sub("", word))
+
+
+def pieces(text: str) -> list[str]:
+    return _PIECE.findall(text)
+
+
+def stems(text: str) -> list[str]:
+    """The stems in order. A stop word counts where it is a name: `AS`, `hemophilia A`."""
+    words = pieces(text)
+    kept = [
+        word
+        for place, word in enumerate(words)
+        if word.lower() not in STOP_WORDS or (place and word == "A")
+    ]
+    return list(map(stem, kept or words))
+
+
+def respellings(word: str, known: Container[str]) -> list[str]:
+    """The known stems that are one slip of the keyboard away from a long one."""
+    if not (MIN_MISSPELT <= len(word) <= 30 and word.isalpha()):
+        return []
+    edits = []
+    for place in range(1, len(word) + 1):
+        head, tail, rest = word[:place], word[place:], word[place + 1 :]
+        edits += [head + rest, head + rest[:1] + tail[:1] + rest[1:]]
+        edits += [head + letter + end for letter in ascii_lowercase for end in (tail, rest)]
+    return sorted({edit for edit in edits if edit in known})

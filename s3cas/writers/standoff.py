@@ -1,0 +1,157 @@
+"""The formats of labelled corpora: PubTator, brat and ShARe/CLEF pipe files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework import dataflow
+from s3cas.framework.cas import Structure
+from s3cas.framework.documents import Document
+from s3cas.framework.files import write_whole
+from s3cas.framework.plugins import registered
+from s3cas.framework.spans import Pieces, fragments
+from s3cas.framework.writer import Writer
+from s3cas.vocabulary.semantic_types import TUI
+from s3cas.writers.tables import TableWriter
+
+_FLAGS = ("negated", "uncertain", "historical", "conditional")
+_BREAKS = r"\t\n\r\x85\u2028\u2029"
+_BREAK, _LINE = re.compile(f"[{_BREAKS}]"), re.compile(f"[^{_BREAKS}]+")
+
+
+class PubtatorWriter(TableWriter):
+    """OUT/mentions.pubtator; the first line is the title, and a mention spans its gaps"""
+
+    pattern = "mentions.pubtator"
+
+    @staticmethod
+    def render(cas: Cas, name: str) -> bytes:
+        text, key = _BREAK.sub(" ", cas.sofa_string), re.sub(r"[|\s]", "_", name)
+        cut = len(cas.sofa_string.partition("\n")[0])
+        # Other readers take no mention across the end of the title.
+        groups = _groups(cas)
+        if any(span[0][0] <= cut < span[-1][1] for span, _ in groups):
+            cut = len(text)
+        lines = [f"{key}|t|{text[:cut]}", f"{key}|a|{text[cut + 1 :]}"]
+        for span, mentions in groups:
+            begin, end, first = span[0][0], span[-1][1], mentions[0]
+            kind = "Disease" if _is_disorder(first) else TUI.get(first.semanticType, _type(first))
+            ids = "|".join(each.conceptId for each in mentions if each.conceptId) or "-1"
+            lines.append(f"{key}\t{begin}\t{end}\t{text[begin:end]}\t{kind}\t{ids}")
+        return "\n".join([*lines, "", ""]).encode()
+
+
+class _BesideNote(Writer):
+    """Writes each note again, since offsets mean nothing without it."""
+
+    pattern = "*.txt"
+    extension = ""
+
+    def write(self, document: Document, rendered: tuple[str, list[str]]) -> None:
+        text, lines = rendered
+        (self.folder / document.name).parent.mkdir(parents=True, exist_ok=True)
+        for extension, content in ((".txt", text), (self.extension, "\n".join([*lines, ""]))):
+            with write_whole(self.folder / (document.name + extension)) as stream:
+                stream.write(content.encode())
+
+
+class PipeWriter(_BesideNote):
+    """OUT/<document>.pipe in the format of ShARe/CLEF 2013, and the note as .txt"""
+
+    extension = ".pipe"
+
+    @staticmethod
+    def render(cas: Cas, name: str) -> tuple[str, list[str]]:
+        lines = [
+            "||".join(
+                [
+                    f"{PurePosixPath(name).name}.txt",
+                    "Disease_Disorder" if _is_disorder(each) else _type(each),
+                    concept,
+                    *(str(offset) for run in span for offset in run),
+                ]
+            )
+            for span, mentions in _groups(cas)
+            for each in mentions
+            for concept in (each.cui or each.conceptId or "CUI-less").split("|")
+        ]
+        return cas.sofa_string, lines
+
+
+class BratWriter(_BesideNote):
+    """OUT/<document>.ann and .txt for brat, with concepts as references and the assertion"""
+
+    extension = ".ann"
+
+    def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
+        super().__init__(folder, plugin_types)
+        self._types = {"Disorder"}
+
+    @staticmethod
+    def render(cas: Cas, name: str) -> tuple[str, list[str]]:
+        text = cas.sofa_string
+        entities, references, attributes = list[str](), list[str](), list[str]()
+        for number, (span, mentions) in enumerate(_groups(cas), 1):
+            first = mentions[0]
+            # brat's files are read by line, so a mention has a fragment for each of its lines.
+            runs = [found.span() for run in span for found in _LINE.finditer(text, *run)]
+            offsets = ";".join(f"{begin} {end}" for begin, end in runs)
+            covered = " ".join(text[begin:end] for begin, end in runs)
+            entities.append(f"{'Disorder' if _is_disorder(first) else _type(first)} {offsets}\t{covered}")
+            references += [
+                f"Reference T{number} {_word(each.codingScheme or 'ID')}:{concept}\t{each.name or ''}"
+                for each in mentions
+                for concept in filter(None, (each.conceptId or "").replace(" ", "_").split("|"))
+            ]
+            attributes += [each.format(f"T{number}") for each in _attributes(first)]
+        kinds = {"T": entities, "N": references, "A": attributes}
+        return text, [f"{k}{n}\t{v}" for k, lines in kinds.items() for n, v in enumerate(lines, 1)]
+
+    def write(self, document: Document, rendered: tuple[str, list[str]]) -> None:
+        super().write(document, rendered)
+        self._types.update(line.split()[1] for line in rendered[1] if line[0] == "T")
+
+    def close(self) -> None:
+        """Declare the types, unless the folder is a brat project that has its own."""
+        if not (path := self.folder / "annotation.conf").exists():
+            lines = ["[entities]", *sorted(self._types), "[relations]", "[events]", "[attributes]"]
+            lines += [f"{name.title()}\tArg:<ENTITY>" for name in ("assessed", *_FLAGS)]
+            lines.append("Experiencer\tArg:<ENTITY>, Value:family|other")
+            with write_whole(path) as stream:
+                stream.write("\n".join([*lines, ""]).encode())
+
+
+def _groups(cas: Cas) -> list[tuple[Pieces, list[Structure]]]:
+    """The mentions of each span and type. These formats cannot tell gold from a result, so
+    reviewed mentions are written only if no annotator has looked for any."""
+    ran = set(cases.elements(cases.metadata(cas).annotators)).intersection(registered("annotator"))
+    searched = dataflow.written(ran) & dataflow.alternatives("Mapping|Disorder")
+    groups: dict[tuple[Pieces, str], list[Structure]] = {}
+    for each in cases.select(cas, "Mention"):
+        if not (searched and cases.is_reviewed(each)):
+            kind = "" if _is_disorder(each) else _type(each)
+            groups.setdefault((fragments(each), kind), []).append(each)
+    return [(span, mentions) for (span, _), mentions in groups.items()]
+
+
+def _attributes(mention: Structure) -> Iterator[str]:
+    if mention.assessed:
+        yield "Assessed {}"
+        yield from (name.title() + " {}" for name in _FLAGS if getattr(mention, name))
+        if mention.experiencer not in (None, "patient"):
+            yield "Experiencer {} " + _word(mention.experiencer)
+
+
+def _is_disorder(mention: Structure) -> bool:
+    return mention.type.short_name == "Disorder"
+
+
+def _type(mention: Structure) -> str:
+    return _word(mention.semanticType or "Concept")
+
+
+def _word(name: str) -> str:
+    return re.sub(r"[^\w-]", "_", name)
