@@ -33,6 +33,9 @@ def add_commands(commands: shared.Commands) -> None:
         metavar="GOLD",
         help="where to count the most frequent sense (default: the other gold documents)",
     )
+    parser.add_argument(
+        "--confidence", type=float, default=0.95, metavar="C", help="of intervals (default: 0.95)"
+    )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     shared.add_inputs(parser, "GOLD")
     shared.add_pipeline(parser)
@@ -69,19 +72,21 @@ def senses(options: Namespace) -> int:
         shared.corpus(options),
         shared.pipeline(options),
         counts_from=options.counts_from and shared.corpus(options, options.counts_from),
+        confidence=options.confidence,
         jobs=options.jobs,
         progress=True,
     )
-    terms, ambiguous = report["terms"], report["ambiguous"]
+    terms, ambiguous, intervals = report["terms"], report["ambiguous"], report["intervals"]
     lines = [
         f"{report['gold_mentions']:,} gold mentions: {terms['at_gold_span']:,} found at their "
-        f"exact span, {terms['properly_mapped']:,} with a right candidate",
-        _row("precision", terms["precision"]),
-        _row("recall", terms["recall"]),
-        _row("F-score", terms["f_score"]),
+        f"exact span, {terms['properly_mapped']:,} with a right candidate, "
+        f"{report['no_candidate_fits']:,} marked None",
+        _row("precision", terms["precision"], intervals["precision"]),
+        _row("recall", terms["recall"], intervals["recall"]),
+        _row("F-score", terms["f_score"], intervals["f_score"]),
         f"{ambiguous['mentions']:,} ambiguous mentions: {ambiguous['answered']:,} have a Mapping "
         f"at their exact span ({ambiguous['coverage']:.1%})",
-        _row("accuracy", ambiguous["accuracy"]),
+        _row("accuracy", ambiguous["accuracy"], intervals["accuracy"]),
         *(_row(f"baseline: {k.replace('_', ' ')}", v) for k, v in ambiguous["baselines"].items()),
         _row("calibration error", ambiguous["calibration_error"]),
         "threshold  answered  accuracy",
@@ -90,9 +95,18 @@ def senses(options: Namespace) -> int:
             for r in ambiguous["thresholds"]
         ),
     ]
+    for name, figures in report["note_types"].items():
+        lines.append(f"note type {name}")
+        for label, key in (("F-score", "f_score"), ("accuracy", "accuracy")):
+            lines += [_row(label, figures[key]["value"], figures[key])] if figures[key] else []
+    lines.append(
+        f"in brackets: {100 * options.confidence:g}% intervals, from resampling "
+        f"{report['documents']:,} documents"
+    )
     print(json.dumps(report, indent=1) if options.json else "\n".join(lines))
     return shared.SOME_FAILED if report["failures"] else 0
 
 
-def _row(label: str, value: float) -> str:
-    return f"  {label:<31}{value:.3f}"
+def _row(label: str, value: float, interval: dict[str, float] | None = None) -> str:
+    bounds = "  [{low:.3f}, {high:.3f}]".format(**interval) if interval else ""
+    return f"  {label:<31}{value:.3f}{bounds}"

@@ -17,12 +17,14 @@ from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.runner import Summary, as_corpus, check_needs, process
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.gold import fitting, reviewed_mappings
+from s3cas.senses.intervals import ratio_intervals
 from s3cas.senses.schema import Schema
 from s3cas.senses.terms import score
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.semantic_types import main_type
 
 THRESHOLDS = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9)
+_FIGURES = ("precision", "recall", "f_score", "accuracy")
 
 
 class Sense(NamedTuple):
@@ -48,6 +50,7 @@ class Mention:
     """None without a Mapping."""
     right: bool = False
     right_type: bool = False
+    note_type: str | None = None
 
 
 def evaluate_senses(
@@ -55,13 +58,17 @@ def evaluate_senses(
     pipeline: Pipeline | None = None,
     *,
     counts_from: Inputs | Corpus | None = None,
+    confidence: float = 0.95,
     jobs: int = 1,
     progress: bool = False,
 ) -> dict[str, Any]:
     """Annotate the gold documents afresh and score the result.
 
     The most frequent sense is counted in `counts_from` or, without it, in the other gold documents.
+    The intervals have the given `confidence`.
     """
+    if not 0 < confidence < 1:
+        raise S3casError(f"the confidence lies between 0 and 1, as 0.95 does; not {confidence}")
     pipeline = pipeline or load()
     summary = Summary()
 
@@ -82,7 +89,7 @@ def evaluate_senses(
         name: float(prior[np.array(n)]) if prior else 0.0 for name, n in TYPE_NUMBER.items()
     }
     report = score_mentions(documents, mentions(counts_from) if counts_from else None, frequency)
-    return report | {"failures": summary.failures}
+    return report | _with_intervals(documents, confidence) | {"failures": summary.failures}
 
 
 class Judge:
@@ -108,7 +115,10 @@ class Judge:
         )
         spans = [(label.begin, label.end) for label in gold]
         judge = partial(self._mention, cas.sofa_string)
-        return list(map(judge, gold, map(terms.get, spans), map(mappings.get, spans)))
+        mentions = list(map(judge, gold, map(terms.get, spans), map(mappings.get, spans)))
+        for mention in mentions:
+            mention.note_type = cases.metadata(cas).noteType
+        return mentions
 
     def _mention(self, text: str, gold: Structure, term: Structure, mapping: Structure) -> Mention:
         form, labelled = text[gold.begin : gold.end], bool(gold.conceptId or gold.semanticType)
@@ -147,6 +157,7 @@ def score_mentions(
     answered = [mention for mention in ambiguous if mention.confidence is not None]
     return {
         "gold_mentions": len(mentions),
+        "no_candidate_fits": sum(not mention.labelled for mention in mentions),
         "terms": {
             "at_gold_span": sum(bool(mention.senses) for mention in mentions),
             "properly_mapped": proper,
@@ -164,6 +175,39 @@ def score_mentions(
             "thresholds": [_above(threshold, answered, len(ambiguous)) for threshold in THRESHOLDS],
         },
     }
+
+
+def _with_intervals(documents: Sequence[Sequence[Mention]], confidence: float) -> dict[str, Any]:
+    """The intervals of the main figures and, as Patterson reports them, each note type's."""
+    labelled = [document for document in documents if document]
+    types = defaultdict(list)
+    for document in labelled:
+        types[document[0].note_type or "(no type)"].append(document)
+
+    def estimates(part: Sequence[Sequence[Mention]]) -> dict[str, Any]:
+        counts = np.array(list(map(_fractions, part)))
+        return dict(zip(_FIGURES, ratio_intervals(counts, confidence), strict=True))
+
+    return {
+        "documents": len(labelled),
+        "confidence": confidence,
+        "intervals": estimates(labelled),
+        "note_types": {name: estimates(types[name]) for name in sorted(types) if len(types) > 1},
+    }
+
+
+def _fractions(document: Sequence[Mention]) -> list[tuple[float, float]]:
+    """The document's share of the numerator and denominator of each of `_FIGURES`."""
+    proper = [mention for mention in document if mention.proper]
+    mapped = [mention for mention in proper if mention.confidence is not None]
+    matches = sum(mention.right_type for mention in mapped)
+    answered = [m for m in document if m.ambiguous and m.labelled and m.confidence is not None]
+    return [
+        (matches, len(mapped)),
+        (matches, len(proper)),
+        (matches, (len(mapped) + len(proper)) / 2),
+        (sum(mention.right for mention in answered), len(answered)),
+    ]
 
 
 def _baselines(

@@ -16,13 +16,27 @@ def reviewed_mappings(cas: Cas) -> list[Structure]:
 
 
 def fitting(gold: Structure, candidates: Sequence[Structure]) -> list[bool]:
-    """Which candidates are right: the gold concept or, where the gold gives a type only or its
-    ids are another vocabulary's, those of the gold type."""
+    """Which candidates are right: those with the gold concept's id or CUI.
+
+    Failing that, a concept whose coding scheme is known, as a reviewer's is, can only be another
+    scheme's concept of the same name. Gold with a type only, or with a corpus's ids that cannot be
+    compared, takes the candidates of its type.
+    """
     ids = {gold.conceptId, gold.cui} - {None}
     exact = [not ids.isdisjoint((each.conceptId, each.cui)) for each in candidates]
     if any(exact):
         return exact
-    return [gold.semanticType in cases.elements(each.semanticTypes) for each in candidates]
+    if gold.conceptId and gold.codingScheme:
+        return [
+            each.codingScheme != gold.codingScheme
+            and bool(gold.name)
+            and gold.name.casefold() == (each.name or "").casefold()
+            for each in candidates
+        ]
+    return [
+        gold.semanticType in cases.elements(each.semanticTypes) and not (gold.cui and each.cui)
+        for each in candidates
+    ]
 
 
 def chosen_rivals(cas: Cas, terms: Sequence[Structure]) -> Array:
