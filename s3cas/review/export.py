@@ -1,0 +1,149 @@
+"""`s3cas review export`: draw the sample, and lay it on each reviewer's desk."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.corpus import Corpus, Inputs
+from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError
+from s3cas.framework.naming import Names
+from s3cas.framework.pipeline import Pipeline, load
+from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.review.folder import RECORD, Note, Question, Review, check_tool, open_desk
+from s3cas.review.marks import Sense, key_of
+from s3cas.review.project import Sheet, flat_name, spans_of
+from s3cas.review.sampling import Plan, Stratum, Unit, units
+from s3cas.writers.entries import Span
+from s3cas.writers.serializer import to_xmi
+from s3cas.writers.xmi import XmiWriter
+
+NO_TYPE = "(no type)"
+_REVIEWER = re.compile(r"\w[\w.@-]*(?<!\.)")
+_KEPT = ("Sentence", "Section", "Phrase", "Token", "Abbreviation", "Fragment", "Candidate", "Term")
+
+
+class Drawn(NamedTuple):
+    population: int
+    terms: int
+    notes: int
+
+
+@dataclass
+class Sample(Summary):
+    note_types: dict[str, Drawn] = field(default_factory=dict)
+
+
+def export_review(
+    inputs: Inputs | Corpus,
+    output: str | Path,
+    pipeline: Pipeline | None = None,
+    *,
+    reviewers: Sequence[str] = ("reviewer1", "reviewer2"),
+    tool: str = "ehost",
+    jobs: int = 1,
+    progress: bool = False,
+    **plan: Any,
+) -> Sample:
+    """Annotate notes and make a review folder. `plan` takes the fields of `sampling.Plan`.
+
+    Exporting the same sample again adds reviewers and missing files, and replaces nobody's work.
+    """
+    folder, corpus, chosen = Path(output), as_corpus(inputs), Plan(**plan)
+    check_tool(tool)
+    _check(folder, reviewers)
+    pipeline = pipeline or load()
+    check_needs(pipeline, corpus)
+    corpus.excluded = folder.resolve()
+    sample = Sample()
+    drawn = _draw(corpus, pipeline, chosen, sample, jobs, progress)
+
+    names, notes, rendered = Names(), {}, {}
+    for document, note_type, spans in drawn:
+        cas, name = _without_patient_data(pipeline(document)), flat_name(names, document.name)
+        terms = {(term.begin, term.end): term for term in cases.select(cas, "Term")}
+        questions = {
+            key_of(span): Question(span, list(map(Sense.of, terms[span].candidates.elements)))
+            for span in sorted(spans)
+        }
+        notes[name] = Note(cas.sofa_string, note_type, questions)
+        rendered[name] = to_xmi(cas), spans_of(cas, "Sentence"), spans_of(cas, "Token")
+
+    if not (folder / RECORD).exists():
+        vocabulary = pipeline.models.get("vocabulary")
+        settings = {"tool": tool, "vocabulary": vocabulary and str(vocabulary.folder)}
+        folder.mkdir(parents=True, exist_ok=True)
+        Review(folder, settings | asdict(chosen), notes).save()
+    elif Review.open(folder).notes != notes:
+        raise S3casError(
+            f"{folder} holds the review of another sample, which is kept; choose another folder"
+        )
+    (folder / "source").mkdir(exist_ok=True)
+    source = XmiWriter(folder / "source", ())
+    desks = [open_desk(folder / "reviewers" / reviewer, tool) for reviewer in reviewers]
+    for name, (xmi, sentences, tokens) in rendered.items():
+        source.write(Document("", name=name), xmi)
+        # The pipeline's own choice is not shown, so that it cannot sway the reviewer.
+        marks = [question.mark(key) for key, question in notes[name].questions.items()]
+        for desk in desks:
+            desk.add(name, desk.render(Sheet(notes[name].text, marks, sentences, tokens)))
+    for desk in desks:
+        desk.close()
+    return sample
+
+
+def _check(folder: Path, reviewers: Sequence[str]) -> None:
+    distinct = {name.casefold() for name in reviewers}
+    if isinstance(reviewers, str) or not reviewers or len(distinct) < len(reviewers):
+        raise S3casError("name each reviewer once")
+    for name in reviewers:
+        if not _REVIEWER.fullmatch(name):
+            raise S3casError(f"'{name}' cannot name a reviewer's folder; use letters and digits")
+    if folder.is_file() or (any(folder.glob("[!.]*")) and not (folder / RECORD).exists()):
+        raise S3casError(f"{folder} holds something other than a review; choose another folder")
+
+
+def _draw(
+    corpus: Corpus, pipeline: Pipeline, plan: Plan, sample: Sample, jobs: int, progress: bool
+) -> list[tuple[Document, str, list[Span]]]:
+    strata: dict[str, Stratum] = {}
+
+    def collect(document: Document, result: tuple[str, list[Unit], int]) -> None:
+        note_type, found, words = result
+        strata.setdefault(note_type.casefold(), Stratum(note_type, plan)).add(document, found)
+        sample.words += words
+
+    process(corpus, partial(_survey, pipeline, plan), collect, sample, jobs, progress)
+    notes: dict[str, tuple[Document, str, list[Span]]] = {}
+    for _, stratum in sorted(strata.items()):
+        drawn = stratum.drawn()
+        for document, spans in drawn:
+            notes.setdefault(document.name, (document, stratum.name, []))[2].extend(spans)
+        terms, documents = sum(len(spans) for _, spans in drawn), {d.name for d, _ in drawn}
+        sample.note_types[stratum.name] = Drawn(stratum.population, terms, len(documents))
+    if not notes:
+        raise S3casError("the notes hold no term to review")
+    return [notes[name] for name in sorted(notes)]
+
+
+def _survey(pipeline: Pipeline, plan: Plan, document: Document) -> tuple[str, list[Unit], int]:
+    cas = pipeline(document)
+    note_type = " ".join((cases.metadata(cas).noteType or "").split()) or NO_TYPE
+    return note_type, units(cas, document.name, plan), len(cas.sofa_string.split())
+
+
+def _without_patient_data(cas: Cas) -> Cas:
+    """The terms and any earlier gold. Columns go, and so do foreign types, which may hold some."""
+    bare, about = cases.new_cas(cas.typesystem, cas.sofa_string), cases.metadata(cas)
+    about.columns = None
+    kept = [each for name in _KEPT for each in cases.indexed(cas, name)]
+    gold = filter(cases.is_reviewed, cases.indexed(cas, "Mapping"))
+    for structure in (about, *kept, *gold):
+        bare.add(structure, keep_id=False)
+    return bare

@@ -1,0 +1,118 @@
+"""A review folder: the record of what was asked, and a desk for each person who answers.
+
+review.json          the sample: each note's text, and its terms with their rivals
+source/              the notes as XMI, from which the gold is made
+reviewers/NAME/      a desk: an eHOST project, or upload/ and returned/ for INCEpTION
+conflicts/round-N/   an adjudicator's desk
+"""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cassis import Cas
+
+from s3cas.framework.corpus import read
+from s3cas.framework.errors import S3casError, unknown
+from s3cas.framework.files import blaming, write_whole
+from s3cas.review.ehost import EhostProject
+from s3cas.review.inception import InceptionProject
+from s3cas.review.marks import KEY, Mark, Sense
+from s3cas.review.project import Project
+from s3cas.writers.entries import Span
+
+RECORD, RETURNED = "review.json", "returned"
+TOOLS = ("ehost", "inception")
+_VERSION = 1
+
+
+class Question(NamedTuple):
+    span: Span
+    rivals: list[Sense]
+
+    def mark(self, key: str, **attributes: str) -> Mark:
+        return Mark([self.span], attributes={KEY: key, **attributes}, rivals=self.rivals)
+
+
+Questions = dict[str, Question]
+"""By the key that each annotation carries through the tool."""
+
+
+class Note(NamedTuple):
+    text: str
+    note_type: str
+    questions: Questions
+
+
+@dataclass
+class Review:
+    folder: Path
+    settings: dict[str, Any]
+    notes: dict[str, Note]
+    rounds: list[dict[str, Questions]] = field(default_factory=list)
+    """The conflicts that each round of adjudication was given, by note."""
+
+    @classmethod
+    def open(cls, folder: str | Path) -> "Review":
+        path = Path(folder, RECORD)
+        if not path.is_file():
+            raise S3casError(f"{folder} has no {RECORD}; make a review with `s3cas review export`")
+        try:
+            record = json.loads(path.read_bytes())
+            if record["format_version"] > _VERSION:
+                raise S3casError(f"{path} was written by a later s3cas; upgrade")
+            notes = {
+                name: Note(text, kind, _questions(asked))
+                for name, (text, kind, asked) in record["notes"].items()
+            }
+            rounds = [{n: _questions(q) for n, q in each.items()} for each in record["rounds"]]
+            return cls(Path(folder), record["settings"], notes, rounds)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise S3casError(f"{path} is damaged; restore it from a copy") from None
+
+    def save(self) -> None:
+        record = {"settings": self.settings, "notes": self.notes, "rounds": self.rounds}
+        with write_whole(self.folder / RECORD) as stream:
+            stream.write(json.dumps({"format_version": _VERSION, **record}).encode())
+
+    def reviewers(self) -> dict[str, Path]:
+        desks = sorted(filter(Path.is_dir, (self.folder / "reviewers").glob("[!.]*")))
+        return {desk.name: desk for desk in desks}
+
+    def round_desk(self, number: int) -> Path:
+        # The usual word is avoided: one eHOST version takes any path with it for its own results.
+        return self.folder / "conflicts" / f"round-{number}"
+
+    def open_rounds(self) -> dict[Path, dict[str, Questions]]:
+        """Deleting a round's folder puts its conflicts back."""
+        desks = {self.round_desk(n): asked for n, asked in enumerate(self.rounds, 1)}
+        return {desk: asked for desk, asked in desks.items() if desk.exists()}
+
+    def source(self, name: str) -> Cas:
+        path = self.folder / "source" / f"{name}.xmi"
+        [document] = read(path)
+        with blaming(path):
+            return document.to_cas()
+
+
+def check_tool(tool: str) -> str:
+    if tool not in TOOLS:
+        raise unknown("tool", tool, TOOLS)
+    return tool
+
+
+def open_desk(desk: Path, tool: str) -> Project:
+    """A desk that already exists keeps its tool."""
+    if (desk / "saved").is_dir() or (tool == "ehost" and not (desk / RETURNED).is_dir()):
+        return EhostProject(desk)
+    (desk / RETURNED).mkdir(parents=True, exist_ok=True)
+    return InceptionProject(desk / "upload")
+
+
+def _questions(stored: dict[str, tuple[Span, Iterable[list[Any]]]]) -> Questions:
+    return {
+        key: Question((begin, end), [Sense(*each) for each in rivals])
+        for key, ((begin, end), rivals) in stored.items()
+    }

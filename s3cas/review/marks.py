@@ -1,0 +1,146 @@
+"""An annotation as a reviewer sees it, in either tool, and the answer that it comes back with."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.cas import Structure
+from s3cas.framework.errors import S3casError
+from s3cas.vocabulary.concept import is_cui
+from s3cas.vocabulary.semantic_types import abbreviation, is_type, main_type
+from s3cas.writers.entries import GROUPS, Span, assertion, entries
+
+CONCEPT, NONE = "Concept", "None"
+KEY, CHOICE, CHOSEN_TYPE, ANSWERS, COMMENT = "key", "choice", "chosenType", "answers", "comment"
+COPIED = ("name", "conceptId", "codingScheme", "cui", "semanticType", "confidence", "method")
+ASSERTED = ("experiencer", "section", "cue")
+UNKNOWN_SCHEME = "unknown"
+
+_RIVAL = re.compile(r"(\d+): (.*) \((\w*)\) \[(.*)\]")
+_IDENTIFIER = re.compile(r"(?=\S*[\d:])[\w:.+-]{4,}")
+
+
+class Sense(NamedTuple):
+    """A concept or, without an id, a semantic type. With neither, no candidate fits."""
+
+    id: str | None = None
+    name: str | None = None
+    type: str | None = None
+    scheme: str | None = None
+    cui: str | None = None
+
+    @classmethod
+    def of(cls, candidate: Structure) -> "Sense":
+        kind = main_type(cases.elements(candidate.semanticTypes))
+        return cls(candidate.conceptId, candidate.name, kind, candidate.codingScheme, candidate.cui)
+
+
+@dataclass
+class Mark:
+    spans: list[Span]
+    """In the offsets of the original note."""
+    label: str = CONCEPT
+    attributes: dict[str, str] = field(default_factory=dict)
+    rivals: Sequence[Sense] = ()
+    place: str = ""
+    """Its offsets in the file that it was read from, for messages."""
+    problem: str | None = None
+    """Why its spans cannot be trusted."""
+
+    @property
+    def span(self) -> Span:
+        return self.spans[0][0], self.spans[-1][1]
+
+
+def key_of(span: Span) -> str:
+    return f"{span[0]}-{span[1]}"
+
+
+def pre_annotations(cas: Cas) -> list[Mark]:
+    """The pipeline's result. `choice` stays empty, so that only a person's answer becomes gold."""
+    marks = []
+    for entry in entries(cas):
+        values = {KEY: key_of((entry.spans[0][0], entry.spans[-1][1]))}
+        if mention := entry.mention:
+            values |= {name: getattr(mention, name) for name in COPIED}
+            values["assertion"] = ", ".join(assertion(mention)) or "not assessed"
+            values |= {name: getattr(mention, name) for name in ASSERTED if mention.assessed}
+        attributes = {name: str(value) for name, value in values.items() if value not in (None, "")}
+        rivals = list(map(Sense.of, entry.candidates))
+        if mention and mention.conceptId and not rivals:
+            rivals = [Sense(mention.conceptId, mention.name, mention.semanticType)]
+        marks.append(Mark(entry.spans, GROUPS[entry.group][0], attributes, rivals))
+    return marks
+
+
+def rival_lines(rivals: Sequence[Sense]) -> list[str]:
+    """`2: Mitral stenosis (dsyn) [D008946]`"""
+    names = (" ".join((each.name or "unnamed").replace("|", "/").split()) for each in rivals)
+    return [
+        f"{number}: {name} ({each.type or ''}) [{each.id or ''}]"
+        for number, (each, name) in enumerate(zip(rivals, names, strict=True), 1)
+    ]
+
+
+def parse_rivals(lines: Iterable[str]) -> list[Sense]:
+    """None at all if the list was tampered with, since its numbers would mislead."""
+    found = sorted(filter(None, map(_RIVAL.fullmatch, lines)), key=lambda each: int(each[1]))
+    if [int(each[1]) for each in found] != list(range(1, len(found) + 1)):
+        return []
+    return [Sense(e[4] or None, e[2] if e[4] else None, e[3] or None) for e in found]
+
+
+def answer(mark: Mark, offered: Sequence[Sense] = ()) -> Sense | None:
+    """What the reviewer chose, if anything. `offered` stands in for rivals that the mark lost."""
+    if mark.problem:
+        raise S3casError(mark.problem)
+    values = {name.casefold(): value.strip() for name, value in mark.attributes.items()}
+    choice, kind = values.get(CHOICE, ""), values.get(CHOSEN_TYPE.casefold())
+    kind = abbreviation(kind) if kind and is_type(kind) else None
+    if NONE.casefold() in (mark.label.casefold(), choice.casefold()):
+        return Sense()
+    if not choice and _IDENTIFIER.fullmatch(values.get(COMMENT, "")):
+        choice = values[COMMENT]  # eHOST has no other field for free text.
+    if not choice and KEY not in values:  # Perhaps a project that s3cas did not make.
+        label = mark.label if is_cui(mark.label) or is_type(mark.label) else ""
+        choice = values.get("cui") or values.get("conceptid") or label
+    if not choice:
+        return Sense(type=kind) if kind else None
+    rivals = mark.rivals or offered
+    if choice.isdecimal() and len(choice) < 4 and 1 <= int(choice) <= len(rivals):
+        return rivals[int(choice) - 1]
+    for rival in rivals:
+        if choice.casefold() in (str(rival.id).casefold(), str(rival.name).casefold()):
+            return rival
+    if is_type(choice):
+        return Sense(type=abbreviation(choice))
+    if _IDENTIFIER.fullmatch(choice):
+        return Sense(choice, type=kind)
+    raise S3casError(
+        f"has a choice that is not one of its {len(rivals)} rivals, None, a concept id or a "
+        "semantic type"
+    )
+
+
+def add_reviewed(cas: Cas, labels: Sequence[tuple[Span, Sense]]) -> None:
+    senses = [sense for _, sense in labels]
+    cuis = [each.cui or (each.id if is_cui(each.id or "") else None) for each in senses]
+    cases.annotate(
+        cas,
+        "Mapping",
+        [span[0] for span, _ in labels],
+        [span[1] for span, _ in labels],
+        conceptId=[each.id for each in senses],
+        codingScheme=[
+            each.id and (each.scheme or ("UMLS" if each.id == cui else UNKNOWN_SCHEME))
+            for each, cui in zip(senses, cuis, strict=True)
+        ],
+        cui=cuis,
+        name=[each.name for each in senses],
+        semanticType=[each.type for each in senses],
+        method=[cases.REVIEWED] * len(senses),
+    )

@@ -1,0 +1,114 @@
+"""Which terms to review: enough of each note type for a given confidence (Patterson 4.4.1.1)."""
+
+import hashlib
+import heapq
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from itertools import count, groupby
+from statistics import NormalDist
+from typing import NamedTuple
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError, unknown
+from s3cas.writers.entries import Entry, Span, entries
+
+ORDERS = ("random", "uncertain")
+UNITS = ("term", "sentence", "note")
+
+
+def cochran_size(confidence: float, margin: float, population: int | None = None) -> int:
+    """How many terms measure a proportion to within `margin`, at worst a proportion of a half."""
+    size = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 * 0.25 / margin**2
+    if population:
+        size /= 1 + (size - 1) / population
+    return max(round(size), 1)
+
+
+@dataclass(frozen=True)
+class Plan:
+    confidence: float = 0.95
+    margin: float = 0.03
+    size: int | None = None
+    """Terms of each note type, instead of Cochran's number."""
+    order: str = "random"
+    unit: str | None = None
+    """What is drawn whole. By default sentences at random, and single terms by uncertainty."""
+    ambiguous: bool = False
+    """Whether only terms with rivals are asked about."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not (0 < self.confidence < 1 and 0 < self.margin < 1):
+            raise S3casError("confidence and margin lie between 0 and 1, as 0.95 and 0.03 do")
+        if self.size is not None and self.size < 1:
+            raise S3casError(f"the size must be at least 1, not {self.size}")
+        if self.order not in ORDERS:
+            raise unknown("order", self.order, ORDERS)
+        if self.unit not in (None, *UNITS):
+            raise unknown("unit", self.unit, UNITS)
+
+    def wanted(self, population: int | None = None) -> int:
+        return self.size or cochran_size(self.confidence, self.margin, population)
+
+
+class Unit(NamedTuple):
+    rank: tuple[float, int]
+    """The highest are drawn first."""
+    spans: list[Span]
+
+
+def units(cas: Cas, name: str, plan: Plan) -> list[Unit]:
+    """A rank depends on the note and the seed alone, so neither order nor workers change it."""
+    unit = plan.unit or ("sentence" if plan.order == "random" else "term")
+    starts = [each.begin for each in cases.select(cas, "Sentence")] if unit == "sentence" else []
+    asked = {
+        entry.spans[0]: _certainty(entry)
+        for entry in entries(cas)
+        if len(entry.candidates) > plan.ambiguous and len(entry.spans) == 1
+    }
+    for mapping in filter(cases.is_reviewed, cases.select(cas, "Mapping")):
+        asked.pop((mapping.begin, mapping.end), None)
+    found = []
+    for place, group in groupby(
+        asked, lambda span: span if unit == "term" else bisect_right(starts, span[0])
+    ):
+        spans = list(group)
+        lot = hashlib.sha256(f"{plan.seed} {name!a} {place}".encode()).digest()[:8]
+        doubt = -min(map(asked.__getitem__, spans)) if plan.order == "uncertain" else 0
+        found.append(Unit((doubt, int.from_bytes(lot, "big")), spans))
+    return found
+
+
+def _certainty(entry: Entry) -> float:
+    return (entry.mention and entry.mention.confidence) or 0.0
+
+
+@dataclass
+class Stratum:
+    """The best-ranked units of one note type. Memory does not grow with the corpus."""
+
+    name: str
+    plan: Plan
+    population: int = 0
+    _held: int = 0
+    _heap: list[tuple[tuple[float, int], int, list[Span], Document]] = field(default_factory=list)
+    _arrival: "count[int]" = field(default_factory=count)
+
+    def add(self, document: Document, found: list[Unit]) -> None:
+        for rank, spans in found:
+            heapq.heappush(self._heap, (rank, next(self._arrival), spans, document))
+            self.population += len(spans)
+            self._held += len(spans)
+        self._trim(self.plan.wanted())
+
+    def drawn(self) -> list[tuple[Document, list[Span]]]:
+        """The best first."""
+        self._trim(self.plan.wanted(self.population))
+        return [(document, spans) for _, _, spans, document in sorted(self._heap, reverse=True)]
+
+    def _trim(self, wanted: int) -> None:
+        while self._heap and self._held - len(self._heap[0][2]) >= wanted:
+            self._held -= len(heapq.heappop(self._heap)[2])

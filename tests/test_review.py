@@ -1,0 +1,287 @@
+import csv
+import json
+import shutil
+import zipfile
+
+import pytest
+from review_fixtures import contents, reviewed, small_pipeline, vocabulary
+from review_tools import Ehost, Inception
+from support import write
+
+import s3cas
+from s3cas.review.agreement import kappa
+from s3cas.review.sampling import cochran_size
+
+NOTE = "🙂 Seen today.\r\nHas a cold and fever.\r\nKnown MS, chest pain, cough; rash.\rPodagra too."
+TOOLS = {"ehost": Ehost, "inception": Inception}
+
+
+def table(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([("note_id", "note_type", "text", "patient"), *rows])
+    return path
+
+
+def export(folder, rows=(("a", "clinic", NOTE, "PATIENT-7"),), **options):
+    options.setdefault("reviewers", ["ana", "ben"])
+    notes = table(folder / "notes.csv", rows)
+    s3cas.export_review(notes, folder / "review", small_pipeline(), **options)
+    return folder / "review"
+
+
+def answer_all(editor, **choices):
+    for each in editor.annotations:
+        each.values["choice"] = "1"
+    for words, choice in choices.items():
+        editor.choose(words, choice)
+    return editor
+
+
+def asked(review):
+    notes = json.loads((review / "review.json").read_bytes())["notes"]
+    return [
+        (name, text[slice(*span)])
+        for name, (text, _, questions) in notes.items()
+        for span, _ in questions.values()
+    ]
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_the_whole_loop(command, tmp_path, tool):
+    table(tmp_path / "notes.csv", [("a", "clinic", NOTE, "PATIENT-7")])
+    words = ("--vocabulary", vocabulary())
+    arguments = ("-o", "review", "--tool", tool, "--reviewers", "ana,ben", "--margin", "0.01")
+    command("review", "export", "notes.csv", *arguments, *words)
+    review, open_ = tmp_path / "review", TOOLS[tool]
+    for name, sense in (("ana", "mitral stenosis"), ("ben", "multiple sclerosis")):
+        editor = answer_all(open_(review / "reviewers" / name, "a"), cold="common cold", MS=sense)
+        editor.choose("cough", "None")
+        editor.move("pain", "chest pain")
+        editor.choose("chest pain", "X:chest-pain")
+        editor.delete("rash")
+        if name == "ana":
+            editor.add("Podagra", **{"comment" if tool == "ehost" else "choice": "C0018099"})
+        editor.save()
+
+    report = json.loads(command("review", "agreement", "review", "--json").stdout)
+    assert report["reviewers"]["ana"] == {
+        "answered": 6,
+        "none": 1,
+        "moved": 1,
+        "deleted": 1,
+        "added": 1,
+    }
+    overall = report["pairs"][0]
+    assert (overall["agreement"], overall["type_agreement"]) == (5 / 7, 6 / 7)
+    assert overall["kappa"] == pytest.approx((5 / 7 - 6 / 49) / (1 - 6 / 49))
+    assert "0.714" in command("review", "agreement", "review").stdout
+
+    assert "2 conflicts written" in command("review", "conflicts", "review").stdout
+    editor = open_(review / "conflicts" / "round-1", "a")
+    assert editor.find("Podagra").values["answers"] == "ana: 1; ben: not a term"
+    answer_all(editor, MS="mitral stenosis").save()
+    assert "no new conflicts" in command("review", "conflicts", "review").stdout
+
+    assert (
+        "2 adjudicated, 0 in conflict" in command("review", "gold", "review", "-o", "gold").stdout
+    )
+    assert [row[1:] for row in reviewed(tmp_path / "gold")] == [
+        ("cold", "X:cold", "dsyn"),
+        ("fever", "X:fever", "sosy"),
+        ("MS", "X:stenosis", "dsyn"),
+        ("chest pain", "X:chest-pain", "sosy"),
+        ("cough", None, None),
+        ("Podagra", "C0018099", "dsyn"),
+    ]
+    [gold] = s3cas.read(tmp_path / "gold")
+    assert gold.to_cas().sofa_string == NOTE
+    assert not any(
+        b"PATIENT-7" in c for c in (contents(review) | contents(gold.path.parent)).values()
+    )
+
+    scores = json.loads(command("evaluate", "senses", "gold", "--json", *words).stdout)
+    assert (scores["gold_mentions"], scores["no_candidate_fits"]) == (6, 1)
+    assert scores["intervals"]["accuracy"]["value"] == scores["ambiguous"]["accuracy"]
+    command("train", "schema", "notes.csv", "--reviewed", "gold", "-o", "schema", *words)
+
+
+@pytest.mark.parametrize("sense", ["mitral stenosis", "multiple sclerosis"])
+def test_a_schema_learns_what_the_reviewers_chose(tmp_path, sense):
+    rows = [(f"n{n}", "", f"Day {n}: known MS. Fever and cough.", "") for n in range(20)]
+    review = export(tmp_path, rows, ambiguous=True, size=20, reviewers=["ana"])
+    for name, *_ in rows:
+        answer_all(Ehost(review / "reviewers" / "ana", name), MS=sense).save()
+    s3cas.write_gold(review, tmp_path / "gold")
+    s3cas.train_schema([], tmp_path / "s", vocabulary=vocabulary(), reviewed=tmp_path / "gold")
+    taught = s3cas.load(vocabulary=vocabulary(), schema=tmp_path / "s")
+    assert s3cas.select(taught("Has MS."), "Mapping")[0].name == sense
+
+
+def test_cochrans_size():
+    assert cochran_size(0.95, 0.03) == 1067
+    assert (cochran_size(0.95, 0.05), cochran_size(0.95, 0.05, 1000)) == (384, 278)
+
+
+def test_kappa():
+    pairs = [(1, 1)] * 20 + [(1, 0)] * 5 + [(0, 1)] * 10 + [(0, 0)] * 15
+    assert kappa(pairs, 0.7) == pytest.approx(0.4)
+    assert kappa([(1, 1)], 1.0) is None
+
+
+def test_each_note_type_gets_its_own_sample_whatever_the_order(tmp_path):
+    rows = [(f"n{n}", "ED" if n % 5 else "Clinic", "Fever. Cough.", "") for n in range(100)]
+    samples = []
+    for name, notes, seed in (("a", rows, 0), ("b", rows[::-1], 0), ("c", rows, 1)):
+        (tmp_path / name).mkdir()
+        samples.append(asked(export(tmp_path / name, notes, margin=0.2, seed=seed)))
+    assert samples[0] == samples[1] != samples[2]
+    clinic = sum(int(name[1:]) % 5 == 0 for name, _ in samples[0])
+    wanted = [cochran_size(0.95, 0.2, population) for population in (40, 160)]
+    assert [clinic, len(samples[0]) - clinic] == wanted
+
+
+@pytest.mark.parametrize(
+    ("plan", "sizes"),
+    [({"unit": "term"}, {1}), ({}, {2, 4}), ({"unit": "note"}, {6})],
+)
+def test_units_are_drawn_whole(tmp_path, plan, sizes):
+    rows = [("a", "", "Cold and fever. Then MS, pain, cough and rash.", "")]
+    assert len(asked(export(tmp_path, rows, size=1, **plan))) in sizes
+
+
+def test_the_least_certain_come_first(tmp_path):
+    assert asked(export(tmp_path, order="uncertain", size=2)) == [("a", "cold"), ("a", "MS")]
+
+
+def test_a_second_review_keeps_the_gold_and_asks_about_the_rest(tmp_path):
+    review = export(tmp_path, ambiguous=True, reviewers=["ana"])
+    answer_all(Ehost(review / "reviewers" / "ana", "a")).save()
+    s3cas.write_gold(review, tmp_path / "gold")
+    s3cas.export_review(tmp_path / "gold", tmp_path / "next", small_pipeline(), reviewers=["ana"])
+    assert [words for _, words in asked(tmp_path / "next")] == ["fever", "pain", "cough", "rash"]
+    answer_all(Ehost(tmp_path / "next" / "reviewers" / "ana", "a")).save()
+    s3cas.write_gold(tmp_path / "next", tmp_path / "all")
+    assert len(reviewed(tmp_path / "all")) == 6
+
+
+def test_exporting_again_replaces_nobodys_work(tmp_path):
+    review = export(tmp_path)
+    answer_all(Ehost(review / "reviewers" / "ana", "a")).save()
+    before = contents(review)
+    export(tmp_path, reviewers=["ana", "ben", "cy"])
+    assert before.items() < contents(review).items()
+    with pytest.raises(s3cas.S3casError, match="another sample"):
+        export(tmp_path, size=1)
+    assert before.items() < contents(review).items()
+
+
+def test_later_conflicts_get_a_new_round(tmp_path):
+    review = export(tmp_path)
+    answer_all(Ehost(review / "reviewers" / "ana", "a")).save()
+    for number, words in enumerate(("fever", "cough"), 1):
+        editor = Ehost(review / "reviewers" / "ben", "a")
+        editor.find(words).label = "None"
+        editor.save()
+        assert s3cas.export_conflicts(review)["exported"] == 1
+        judge = Ehost(review / "conflicts" / f"round-{number}", "a")
+        judge.delete(words) if number == 1 else judge.choose(words, "1")
+        judge.save()
+    s3cas.write_gold(review, tmp_path / "gold")
+    assert reviewed(tmp_path / "gold") == [("a", "cough", "X:cough", "sosy")]
+    shutil.rmtree(review / "conflicts" / "round-1")
+    assert s3cas.export_conflicts(review)["exported"] == 1
+
+
+def test_only_what_everybody_answered_is_gold_unless_asked(tmp_path):
+    review = export(tmp_path)
+    answer_all(Ehost(review / "reviewers" / "ana", "a")).save()
+    with pytest.raises(s3cas.S3casError, match="6 terms wait"):
+        s3cas.write_gold(review, tmp_path / "gold")
+    assert s3cas.write_gold(review, tmp_path / "gold", min_reviewers=1)["mappings"] == 6
+    with pytest.raises(s3cas.S3casError, match="part of the review"):
+        s3cas.write_gold(review, review / "source", min_reviewers=1)
+
+
+def test_concepts_of_one_type_can_count_as_that_type(tmp_path):
+    review = export(tmp_path, ambiguous=True)
+    for name, choice in (("ana", "1"), ("ben", "2")):
+        answer_all(Ehost(review / "reviewers" / name, "a"), MS=choice, cold=choice).save()
+    assert s3cas.write_gold(review, tmp_path / "gold", by_type=True)["conflicts"] == 1
+    assert reviewed(tmp_path / "gold") == [("a", "MS", None, "dsyn")]
+
+
+def test_a_span_made_anew_is_the_same_term_and_tools_can_be_mixed(tmp_path):
+    export(tmp_path, reviewers=["ana"])
+    review = export(tmp_path, reviewers=["ben"], tool="inception")
+    ana = answer_all(Ehost(review / "reviewers" / "ana", "a"))
+    ana.move("pain", " chest pain")
+    ben = answer_all(Inception(review / "reviewers" / "ben", "a"))
+    ben.delete("pain")
+    ben.add("chest pain", choice="1")
+    ana.save(), ben.save()
+    assert s3cas.review_agreement(review)["agreed"] == 6
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message", "waiting"),
+    [
+        ('value="None"', 'value="9"', "not one of its 1 rivals", 1),
+        ('value="None"', 'value="Mrs Smith"', "not one of its 1 rivals", 1),
+        (">fever<", ">Smith<", "-Dfile.encoding=UTF-8", 1),
+        ('end="35"', 'end="9999"', "outside the note", 1),
+        ('end="35"', 'end="x"', "not a number", 1),
+        ("</annotations>", "", "malformed or cut short", 6),
+        ("<annotations>", '<!DOCTYPE a [<!ENTITY e "e">]><annotations>', "DOCTYPE", 6),
+    ],
+)
+def test_a_bad_answer_is_named_and_is_no_deletion(tmp_path, old, new, message, waiting):
+    review = export(tmp_path, reviewers=["ana"])
+    editor = answer_all(Ehost(review / "reviewers" / "ana", "a"), fever="None")
+    editor.save()
+    write(editor.path, editor.path.read_text(encoding="utf-8").replace(old, new))
+    report = s3cas.review_agreement(review)
+    [problem] = report["problems"]
+    assert message in problem and editor.path.name in problem and "Smith" not in problem
+    assert (report["waiting"], report["reviewers"]["ana"]["deleted"]) == (waiting, 0)
+
+
+@pytest.mark.filterwarnings("ignore:Type with name")
+def test_a_document_uploaded_before_its_layer_is_no_deletion(tmp_path):
+    review = export(tmp_path, reviewers=["ana"], tool="inception")
+    Inception(review / "reviewers" / "ana", "a", layers=False).save()
+    write(review / "reviewers" / "ana" / "returned" / "cut.zip", b"PK\3\4")
+    report = s3cas.review_agreement(review)
+    assert "import layers.xml first" in report["problems"][0] and "damaged" in report["problems"][1]
+    assert report["waiting"] == 6
+
+
+def test_a_project_export_is_shared_out_by_user(tmp_path):
+    review = export(tmp_path, tool="inception", reviewers=["ana", "ben", "cy"])
+    with zipfile.ZipFile(tmp_path / "project.zip", "w") as project:
+        project.writestr("exportedproject.json", "{}")
+        project.write(review / "reviewers" / "ana" / "upload" / "a.xmi", "source/a.xmi")
+        for name, choice in (("ana", "1"), ("ben", "2")):
+            saved = answer_all(Inception(review / "reviewers" / name, "a"), MS=choice).save()
+            project.write(saved, f"annotation/a.xmi/{name}.zip")
+            saved.unlink()
+    for desk in (review / "reviewers").iterdir():
+        shutil.copy(tmp_path / "project.zip", desk / "returned")
+    report = s3cas.review_agreement(review)
+    assert [each["answered"] for each in report["reviewers"].values()] == [6, 6, 0]
+    assert report["conflicts"] == 1 and "work of ana, ben only" in report["problems"][0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["export", "a.txt", "-o", "."], "something other than a review"),
+        (["export", "a.txt", "-o", "r", "--margin", "3"], "between 0 and 1"),
+        (["export", "a.txt", "-o", "r", "--reviewers", "../x"], "cannot name a reviewer"),
+        (["export", "a.txt", "-o", "r"], "no term to review"),
+        (["agreement", "."], "has no review.json"),
+    ],
+)
+def test_a_wrong_command_writes_nothing(command, tmp_path, arguments, message):
+    note = write(tmp_path / "a.txt", "...")
+    assert message in command("review", *arguments, status=2).stderr
+    assert list(tmp_path.iterdir()) == [note]
