@@ -1,0 +1,61 @@
+"""Self-contained pages to look at. They hold no column of the input and fetch nothing."""
+
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.documents import Document
+from s3cas.framework.files import write_whole
+from s3cas.framework.naming import Names
+from s3cas.framework.writer import Writer
+from s3cas.writers.entries import entries
+from s3cas.writers.html.index import INDEX, Index, Tally, tally
+from s3cas.writers.html.note import note_page
+
+
+def to_html(cas: Cas) -> str:
+    """The CAS as one page."""
+    return note_page(cas, entries(cas), cases.metadata(cas).documentId or "Note")
+
+
+class HtmlWriter(Writer):
+    """OUT/<document>.html, and OUT/index.html with the documents and concepts"""
+
+    pattern = "*.html"
+
+    def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
+        super().__init__(folder, plugin_types)
+        self._index, self._names = Index(), Names()
+        self._names.claim([Path(INDEX).stem])
+
+    @staticmethod
+    def render(cas: Cas, name: str) -> tuple[str, Tally]:
+        found = entries(cas)
+        return note_page(cas, found, name, "../" * name.count("/") + INDEX), tally(cas, found)
+
+    @staticmethod
+    def frame(cas: Cas) -> str:
+        """The page for a notebook, in a frame so that neither one's styles reach the other."""
+        lines = sum(1 + len(line) // 70 for line in cas.sofa_string.splitlines())
+        height = min(max(170 + 30 * lines, 480), 720)
+        return (
+            f'<iframe title="Annotated note" sandbox="allow-scripts" style="width:100%;'
+            f'height:{height}px;border:0" srcdoc="{escape(to_html(cas))}"></iframe>'
+        )
+
+    def write(self, document: Document, rendered: tuple[str, Tally]) -> None:
+        file = f"{self._names.claim(document.name.split('/'))}.html"
+        self._store(file, rendered[0])
+        self._index.add(document.name, file, rendered[1])
+
+    def close(self) -> None:
+        self._store(INDEX, self._index.page())
+
+    def _store(self, file: str, page: str) -> None:
+        path = self.folder / file
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with write_whole(path) as stream:
+            stream.write(page.encode(errors="replace"))

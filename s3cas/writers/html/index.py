@@ -1,0 +1,90 @@
+"""The index page: the documents, and the concepts with the documents that mention them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
+from urllib.parse import quote
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.writers.entries import GROUPS, Entry, assertion
+from s3cas.writers.html.page import group_filter, page, plural
+
+INDEX = "index.html"
+
+
+class Tally(NamedTuple):
+    note_type: str
+    terms: int
+    mentions: Counter[str]
+    negated: Counter[str]
+    concepts: dict[str, tuple[str, str]]
+    """The name and group of each id."""
+
+
+def tally(cas: Cas, entries: Sequence[Entry]) -> Tally:
+    found = Tally(cases.metadata(cas).noteType or "", len(entries), Counter(), Counter(), {})
+    for entry in entries:
+        if (mention := entry.mention) and (concept := mention.conceptId):
+            found.concepts[concept] = mention.name or concept, entry.group
+            found.mentions[concept] += 1
+            found.negated[concept] += "negated" in assertion(mention)
+    return found
+
+
+class Index:
+    def __init__(self) -> None:
+        self._rows: list[str] = []
+        self._all = Tally("", 0, Counter(), Counter(), {})
+        self._documents: defaultdict[str, list[int]] = defaultdict(list)
+
+    def add(self, name: str, file: str, found: Tally) -> None:
+        self._all.mentions.update(found.mentions)
+        self._all.negated.update(found.negated)
+        self._all.concepts.update(found.concepts)
+        for concept in found.concepts:
+            self._documents[concept].append(len(self._rows))
+        link = f'<a href="{quote(file, errors="replace")}">{escape(name)}</a>'
+        counts = _numbers(found.terms, found.negated.total())
+        self._rows.append(
+            f"<tr><td>{link} <small>{escape(found.note_type)}</small></td>{counts}</tr>"
+        )
+
+    def page(self) -> str:
+        concepts = [self._concept(concept) for concept, _ in self._all.mentions.most_common()]
+        groups = Counter(group for _, group in self._all.concepts.values())
+        body = (
+            f"<header><h1>Index</h1><p>{plural(len(self._rows), 'document')} · "
+            f"{plural(len(concepts), 'concept')}</p></header>\n{group_filter(groups)}\n"
+            '<main class="listing">'
+            f"{_table('concepts', ['Concept', 'Mentions', 'Negated', 'Documents'], concepts)}"
+            f"{_table('documents', ['Document', 'Terms', 'Negated'], self._rows)}</main>"
+        )
+        return page("Index", body, "index.js")
+
+    def _concept(self, concept: str) -> str:
+        (name, group), documents = self._all.concepts[concept], self._documents[concept]
+        counts = _numbers(self._all.mentions[concept], self._all.negated[concept], len(documents))
+        return (
+            f'<tr class="{group}" data-id="{escape(concept)}" '
+            f'data-documents="{" ".join(map(str, documents))}"><td>'
+            f'<button class="mark {group}" aria-pressed="false" title="{GROUPS[group][0]}">'
+            f"{escape(name)}</button> <small>{escape(concept)}</small></td>{counts}</tr>"
+        )
+
+
+def _numbers(*numbers: int) -> str:
+    return "".join(f"<td>{number:,}</td>" if number else "<td></td>" for number in numbers)
+
+
+def _table(name: str, headings: Sequence[str], rows: Sequence[str]) -> str:
+    head, body = "".join(f"<th>{heading}</th>" for heading in headings), "\n".join(rows)
+    return (
+        f'<section id="{name}" class="card"><div class="bar"><h2>{name.title()}</h2>'
+        f'<span class="hint" aria-live="polite"></span>'
+        f'<input type="search" placeholder="Search" aria-label="Search the {name}"></div>'
+        f'<div class="rows"><table><thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody>'
+        "</table></div></section>"
+    )

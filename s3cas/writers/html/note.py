@@ -1,0 +1,122 @@
+"""One note's page: the text with its terms marked, and the details of each as JSON."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.cas import Structure
+from s3cas.vocabulary.semantic_types import GROUP, main_type
+from s3cas.writers.entries import GROUPS, Entry, assertion
+from s3cas.writers.html.page import group_filter, page, plural
+
+_FEATURES = ("name", "conceptId", "codingScheme", "cui", "semanticType", "confidence", "method")
+_ASSERTED = ("experiencer", "section", "cue")
+_HELP = """<p class="hint">Select a term to see its concept, its rivals and the evidence.</p>
+<h3>Marks</h3>
+<p class="legend"><span class="mark DISO negated">negated</span>
+<span class="mark DISO uncertain">uncertain</span>
+<span class="mark DISO aside">past, conditional or not the patient</span>
+<span class="mark DISO contested">had rivals</span></p>
+<h3>Keys</h3>
+<dl><dt><kbd>Tab</kbd></dt><dd>to the filters and the note</dd>
+<dt><kbd>←</kbd> <kbd>→</kbd></dt><dd>previous and next term</dd>
+<dt><kbd>Shift</kbd> <kbd>→</kbd></dt><dd>next term with rivals</dd>
+<dt><kbd>Esc</kbd></dt><dd>back to this help</dd></dl>"""
+
+
+def note_page(cas: Cas, entries: Sequence[Entry], title: str, index: str | None = None) -> str:
+    text, patterns = cas.sofa_string, defaultdict(list)
+    for pattern in cases.select(cas, "Pattern"):
+        patterns[pattern.begin, pattern.end].append(pattern)
+    details = [_details(text, entry, patterns.get(entry.spans[0], ())) for entry in entries]
+    # Escaped, no `<` can end the script element.
+    data = json.dumps(details, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    facts = [cases.metadata(cas).noteType, plural(len(entries), "term")]
+    if entries and not any(entry.mention and entry.mention.assessed for entry in entries):
+        facts.append("negation not assessed")
+    link = f'<a href="{index}">← Index</a>' if index else ""
+    body = (
+        f"<header>{link}<h1>{escape(title)}</h1>"
+        f"<p>{escape(' · '.join(filter(None, facts)))}</p></header>\n"
+        f"{group_filter(Counter(entry.group for entry in entries))}\n"
+        f'<main class="reading"><article id="note" class="card" dir="auto" aria-label="Note">'
+        f"{_marked(text, entries)}</article>\n"
+        f'<aside id="panel" class="card" aria-live="polite" tabindex="0">{_HELP}</aside></main>\n'
+        f'<script type="application/json" id="terms">{data}</script>'
+    )
+    return page(title, body, "note.js")
+
+
+def _marked(text: str, entries: Sequence[Entry]) -> str:
+    """A term that overlaps an earlier one cannot wrap its text, and gets a badge after that one."""
+    pieces = sorted(
+        (begin, number, end, place)
+        for number, entry in enumerate(entries)
+        for place, (begin, end) in enumerate(entry.spans)
+    )
+    parts, position = [], 0
+    for begin, number, end, place in pieces:
+        classes, covered = _classes(entries[number]), ""
+        if begin >= position and end > begin:
+            parts.append(escape(text[position:begin], False))
+            covered, position = escape(text[begin:end], False), end
+        elif place:
+            continue
+        role = "" if place else ' role="button" tabindex="-1"'
+        parts.append(f'<span class="{classes}" data-term="{number}"{role}>{covered}</span>')
+    return "".join(parts) + escape(text[position:], False)
+
+
+def _classes(entry: Entry) -> str:
+    mention = entry.mention
+    flags = assertion(mention) if mention else []
+    other = mention and flags and mention.experiencer not in (None, "patient")
+    states = {
+        "negated": "negated" in flags,
+        "uncertain": "uncertain" in flags,
+        "aside": other or "historical" in flags or "conditional" in flags,
+        "contested": len(entry.candidates) > 1,
+    }
+    return " ".join(["mark", entry.group, *filter(states.__getitem__, states)])
+
+
+def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str, Any]:
+    details: dict[str, Any] = {
+        "text": " … ".join(text[begin:end] for begin, end in entry.spans),
+        "group": entry.group,
+        "groupName": GROUPS[entry.group][0],
+    }
+    if mention := entry.mention:
+        details |= {name: getattr(mention, name) for name in _FEATURES}
+        details |= {name: getattr(mention, name) for name in _ASSERTED if mention.assessed}
+        details["assertion"] = assertion(mention)
+    if entry.term and (len(entry.candidates) > 1 or not (mention and mention.conceptId)):
+        chances = cases.elements(entry.term.probabilities)
+        details["rivals"] = [
+            _rival(candidate, chances[place] if place < len(chances) else None)
+            for place, candidate in enumerate(entry.candidates)
+        ]
+        details["evidence"] = entry.term.evidence and entry.term.evidence.split(", ")
+    if patterns:
+        details["patterns"] = [
+            [cases.elements(each.types), each.semanticType, each.probability] for each in patterns
+        ]
+    # NaN, which another tool may have written, is not JSON.
+    return {name: value for name, value in details.items() if value is not None and value == value}
+
+
+def _rival(candidate: Structure, probability: float | None) -> dict[str, Any]:
+    kind = main_type(cases.elements(candidate.semanticTypes))
+    return {
+        "id": candidate.conceptId,
+        "name": candidate.name,
+        "type": kind,
+        "group": GROUP.get(kind, "NONE"),
+        "score": candidate.score,
+        "probability": probability,
+    }
