@@ -3,6 +3,7 @@ import json
 import shutil
 import zipfile
 
+import cassis
 import pytest
 from review_fixtures import contents, reviewed, small_pipeline, vocabulary
 from review_tools import Ehost, Inception
@@ -162,6 +163,24 @@ def test_a_second_review_keeps_the_gold_and_asks_about_the_rest(tmp_path):
     answer_all(Ehost(tmp_path / "next" / "reviewers" / "ana", "a")).save()
     s3cas.write_gold(tmp_path / "next", tmp_path / "all")
     assert len(reviewed(tmp_path / "all")) == 6
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_patient_data_in_xmi_reaches_no_export(tmp_path, tool):
+    foreign = cassis.TypeSystem()
+    foreign.create_feature(foreign.create_type("x.Patient"), "number", "uima.cas.String")
+    types = write(tmp_path / "in" / "TypeSystem.xml", foreign.to_xml())
+    cas = s3cas.Document(NOTE, columns={"mrn": "PATIENT-7"}).to_cas(types)
+    s3cas.annotate(cas, "x.Patient", [0], [1], number=["PATIENT-7"])
+    cas.create_view("header").sofa_string = "PATIENT-7"
+    write(tmp_path / "in" / "a.xmi", s3cas.to_xmi(cas))
+    s3cas.export_review(tmp_path / "in", tmp_path / "out" / "r", small_pipeline(), tool=tool)
+    for format in (tool, "html"):
+        summary = s3cas.run(
+            types.parent, tmp_path / "out" / format, small_pipeline(), format=format
+        )
+        assert summary.mappings == 6
+    assert not any(b"PATIENT-7" in content for content in contents(tmp_path / "out").values())
 
 
 def test_exporting_again_replaces_nobodys_work(tmp_path):

@@ -73,7 +73,8 @@ def export_review(
             for span in sorted(spans)
         }
         notes[name] = Note(cas.sofa_string, note_type, questions)
-        rendered[name] = to_xmi(cas), spans_of(cas, "Sentence"), spans_of(cas, "Token")
+        segments = spans_of(cas, "Sentence"), spans_of(cas, "Token")
+        rendered[name] = document.typesystem, to_xmi(cas), *segments
 
     if not (folder / RECORD).exists():
         vocabulary = pipeline.models.get("vocabulary")
@@ -85,10 +86,10 @@ def export_review(
             f"{folder} holds the review of another sample, which is kept; choose another folder"
         )
     (folder / "source").mkdir(exist_ok=True)
-    source = XmiWriter(folder / "source", ())
+    source = XmiWriter(folder / "source", pipeline.plugin_types)
     desks = [open_desk(folder / "reviewers" / reviewer, tool) for reviewer in reviewers]
-    for name, (xmi, sentences, tokens) in rendered.items():
-        source.write(Document("", name=name), xmi)
+    for name, (types, xmi, sentences, tokens) in rendered.items():
+        source.write(Document("", name=name, typesystem=types), xmi)
         # The pipeline's own choice is not shown, so that it cannot sway the reviewer.
         marks = [question.mark(key) for key, question in notes[name].questions.items()]
         for desk in desks:

@@ -9,6 +9,7 @@ from s3cas.framework import cas as cases
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
 from s3cas.framework.store import MANIFEST
+from s3cas.framework.typesystem import FILE_NAME
 from s3cas.review.folder import Review
 from s3cas.review.marks import Sense, add_reviewed
 from s3cas.review.outcome import Outcome
@@ -46,7 +47,7 @@ def write_gold(
         )
     known = _known(review, {s.id for each in labels.values() for s in each.values() if s.id})
     target.mkdir(parents=True, exist_ok=True)
-    writer, written, mappings = XmiWriter(target, ()), 0, 0
+    writer, written, mappings = XmiWriter(target, [review.folder / "source" / FILE_NAME]), 0, 0
     for name in review.notes:
         # A note with nothing settled is written only to replace gold that no longer holds.
         if name not in labels and not (target / f"{name}.xmi").exists():

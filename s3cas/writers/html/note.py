@@ -106,8 +106,7 @@ def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str
         details["patterns"] = [
             [cases.elements(each.types), each.semanticType, each.probability] for each in patterns
         ]
-    # NaN, which another tool may have written, is not JSON.
-    return {name: value for name, value in details.items() if value is not None and value == value}
+    return {name: value for name, value in details.items() if value is not None}
 
 
 def _rival(candidate: Structure, probability: float | None) -> dict[str, Any]:
