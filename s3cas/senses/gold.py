@@ -8,6 +8,7 @@ from cassis import Cas
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.store import Array
+from s3cas.senses.codes import name_code
 from s3cas.senses.terms import SETTLED
 
 
@@ -30,7 +31,7 @@ def fitting(gold: Structure, candidates: Sequence[Structure]) -> list[bool]:
         return [
             each.codingScheme != gold.codingScheme
             and bool(gold.name)
-            and gold.name.casefold() == (each.name or "").casefold()
+            and name_code(gold.name) == name_code(each.name)
             for each in candidates
         ]
     return [
