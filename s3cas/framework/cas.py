@@ -17,6 +17,7 @@ from cassis import Cas, TypeSystem
 from sortedcontainers import SortedKeyList
 
 from s3cas.framework.errors import unknown
+from s3cas.framework.plugins import plugin
 from s3cas.framework.typesystem import full_name
 
 Structure = Any
@@ -28,6 +29,14 @@ FORBIDDEN_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\ufff
 _BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
 
 _TEXT_ORDER = attrgetter("begin", "end", "xmiID")
+
+
+def _in_notebook(cas: Cas) -> str | None:
+    ours = cas.typesystem.contains_type(full_name("Term")) and cas.sofa_string is not None
+    return plugin("writer", "html").frame(cas) if ours else None
+
+
+Cas._repr_html_ = _in_notebook  # Jupyter looks for this method, and cassis has none.
 
 
 def new_cas(types: TypeSystem, text: str) -> Cas:
