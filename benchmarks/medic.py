@@ -1,10 +1,11 @@
 """MEDIC 2012 as a vocabulary, and the NCBI Disease corpus in its primary ids."""
 
 import gzip
+import random
 import re
 from pathlib import Path
 
-from s3cas.vocabulary import Concept
+from s3cas.vocabulary import Concept, Vocabulary
 from s3cas.vocabulary.index import write_vocabulary
 
 PARTS = ("train", "dev", "test")
@@ -34,3 +35,17 @@ def prepare(data: Path, work: Path) -> None:
         text = (corpus / f"{part}.pubtator").read_text(encoding="utf-8")
         converted = "\n".join(map(convert, text.split("\n")))
         (work / f"{part}.pubtator").write_text(converted, encoding="utf-8")
+
+
+def grow(medic: Path, out: Path, names: int) -> None:
+    """Add copies of the concepts, each with two words of other names, until there are `names`."""
+    originals = list(Vocabulary.open(medic).concepts())
+    words = [word for concept in originals for word in concept.name.split()]
+    concepts, chance = list(originals), random.Random(0)
+    count = sum(len(concept.names) for concept in concepts)
+    while count < names:
+        added, copied = " ".join(chance.sample(words, 2)), chance.choice(originals)
+        first, *others = (f"{added} {name}" for name in copied.names)
+        concepts.append(Concept(f"X{len(concepts)}", first, copied.types, copied.sources, others))
+        count += len(copied.names)
+    write_vocabulary(concepts, out)

@@ -43,7 +43,9 @@ class AnaforaReader(Reader):
             raise S3casError(f"needs its note, {path.name.partition('.')[0]}, beside it")
         with blaming(standoff.name), open_bytes(standoff) as stream, xml_errors():
             root = etree.parse(stream, etree.XMLParser(resolve_entities=False))
-            labels = [label for each in root.iterfind("annotations/entity") for label in _label(each)]
+            labels = [
+                label for each in root.iterfind("annotations/entity") for label in _label(each)
+            ]
         yield with_note(note, labels, self.options)
 
     def _is_standoff(self, path: Path) -> bool:

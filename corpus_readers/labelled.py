@@ -104,7 +104,10 @@ def _fit_line_ends(text: str, labels: list[Label]) -> list[Label]:
     counted = [found.start() - shift * number for number, found in enumerate(breaks)]
 
     def moved(label: Label) -> Label:
-        runs = [(b + shift * bisect_left(counted, b), e + shift * bisect_left(counted, e)) for b, e in label.pieces]
+        runs = [
+            (b + shift * bisect_left(counted, b), e + shift * bisect_left(counted, e))
+            for b, e in label.pieces
+        ]
         fragments = tuple(runs) if label.fragments else ()
         return label._replace(begin=runs[0][0], end=max(e for _, e in runs), fragments=fragments)
 

@@ -12,7 +12,9 @@ from s3cas.framework.files import blaming, check_decoded, open_text, suffix, wit
 
 from .labelled import Label, head, with_note
 
-_LINE = re.compile(r"([^|\r\n]+)\|\|([^|\r\n]+)\|\|([^|\r\n]*)((?:\|\| *\d+ *\|\| *\d+ *)+)(?:\|\|)?")
+_LINE = re.compile(
+    r"([^|\r\n]+)\|\|([^|\r\n]+)\|\|([^|\r\n]*)((?:\|\| *\d+ *\|\| *\d+ *)+)(?:\|\|)?"
+)
 _ENDINGS = (".pipe", ".pipe.txt", ".PIPE")
 
 
@@ -70,7 +72,9 @@ class ShareReader(Reader):
         for place in chain([folder], neighbours()):
             if (place / name).is_file() and not self._is_standoff(place / name):
                 return place / name
-        raise S3casError("a note that it names is neither beside it nor in a folder next to its own")
+        raise S3casError(
+            "a note that it names is neither beside it nor in a folder next to its own"
+        )
 
 
 def _label(line: str) -> Label:

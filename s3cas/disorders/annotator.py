@@ -36,10 +36,10 @@ class Disorders(Annotator):
     revise: bool = parameter(False, "Move a mention's ends where that makes it a better name.")
     shorthand: bool = parameter(True, "Read `w/r/r`, `n/v/d` and their like.")
     eagerness: float = parameter(
-        0.5, "More finds more mentions, at a cost in precision.", between=(-10, 10)
+        0.0, "More finds more mentions, at a cost in precision.", between=(-10, 10)
     )
     min_score: float = parameter(
-        0.3, "A mention whose best name scores less has no concept.", between=(0, 1)
+        0.5, "A mention whose best name scores less has no concept.", between=(0, 1)
     )
     rivals: int = parameter(4, "How many runners-up to keep.", between=(0, KEPT - 1))
 

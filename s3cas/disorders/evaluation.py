@@ -8,8 +8,8 @@ from typing import Any
 
 from s3cas.disorders import scoring
 from s3cas.disorders.annotator import Disorders
-from s3cas.disorders.gold import NAME, NO_GOLD, read_labelled, split_pipeline, warn_of_unlabelled
 from s3cas.disorders.classes import DISORDER_TYPES
+from s3cas.disorders.gold import NAME, NO_GOLD, read_labelled, split_pipeline, warn_of_unlabelled
 from s3cas.disorders.model import written_out
 from s3cas.disorders.normalizer import CUI_LESS, NO_CONCEPT, Normalizer
 from s3cas.disorders.passage import Passage, Span
@@ -69,7 +69,9 @@ def evaluate_disorders(
 
 
 class Judge:
-    def __init__(self, upstream: Pipeline, descriptor: Descriptor, schema: str | Path | None) -> None:
+    def __init__(
+        self, upstream: Pipeline, descriptor: Descriptor, schema: str | Path | None
+    ) -> None:
         self._arguments = upstream, descriptor, schema
         self._upstream = upstream
         self._annotator = Disorders(**descriptor.annotators[NAME])
@@ -94,9 +96,9 @@ class Judge:
             "cosine": scoring.tally(gold, self._by_cosine(passage, list(found))),
             "metamap_style": scoring.tally(gold, self._by_lookup(passage.text)),
         }
-        normalize, answer = self._annotator.finder.normalizer.normalize, self._annotator.answer
-        texts = zip(gold, written_out(passage, list(gold)), strict=True)
-        given = {span: self._ids(map(answer, normalize(text))) for span, text in texts}
+        normalizer, answer = self._annotator.finder.normalizer, self._annotator.answer
+        ranked = zip(gold, normalizer.normalize_all(written_out(passage, list(gold))), strict=True)
+        given = {span: self._ids(map(answer, rankings)) for span, rankings in ranked}
         for name, answers in ((NAME, given), ("cosine", self._by_cosine(passage, list(gold)))):
             for span, ids in gold.items():
                 counts[name]["gold_span_accuracy"] += scoring.is_right(ids, answers[span])
@@ -120,11 +122,15 @@ class Judge:
         }
 
     def _is_untyped(self, mapping: cases.Structure) -> bool:
-        return mapping.semanticType == UNTYPED and self._lexicon.resolve(mapping.conceptId) is not None
+        return (
+            mapping.semanticType == UNTYPED and self._lexicon.resolve(mapping.conceptId) is not None
+        )
 
     def _own_id(self, identifier: str) -> str:
         number = self._lexicon.resolve(identifier)
         return identifier if number is None else self._lexicon.concept(number).id
 
     def _ids(self, numbers: Iterable[int]) -> frozenset[str]:
-        return frozenset(CUI_LESS if n == NO_CONCEPT else self._lexicon.concept(n).id for n in numbers)
+        return frozenset(
+            CUI_LESS if n == NO_CONCEPT else self._lexicon.concept(n).id for n in numbers
+        )

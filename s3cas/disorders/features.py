@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from math import log2
 
-from s3cas.disorders.labels import encode, positions
 from s3cas.disorders.classes import DISORDER_TYPES
+from s3cas.disorders.labels import encode, positions
 from s3cas.disorders.lexicon import Lexicon
 from s3cas.disorders.matching import Matcher
 from s3cas.disorders.passage import Passage
@@ -109,7 +109,9 @@ class Features:
                 named = bool(self._lexicon.named(list(map(stem, words))))
                 heads[short] = singular(words[-1])
                 meanings[short] = f"{named:d}{self._standing(words[-1])[1]}"
-        return [heads.get(w, "") for w in passage.words], [meanings.get(w, "") for w in passage.words]
+        return [heads.get(w, "") for w in passage.words], [
+            meanings.get(w, "") for w in passage.words
+        ]
 
     def _read_standing(self, word: str) -> tuple[str, str, str]:
         """How much a word belongs to disorders' names, how often it ends them, how common it is."""

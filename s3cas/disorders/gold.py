@@ -41,11 +41,7 @@ class Labelled(NamedTuple):
 
 def gold_mentions(cas: Cas) -> Mentions:
     """A mention with no concept is CUI-less, unless the document has no concepts at all."""
-    mappings = [
-        each
-        for each in cases.select(cas, "Mapping")
-        if is_disorder(each.semanticType)
-    ]
+    mappings = [each for each in cases.select(cas, "Mapping") if is_disorder(each.semanticType)]
     ids: dict[Span, list[str]] = {}
     for each in filter(cases.is_reviewed, [*cases.select(cas, "Disorder"), *mappings]):
         given = re.split(r"\s*[|+]\s*", each.conceptId or each.cui or "")
@@ -67,7 +63,9 @@ def warn_of_unlabelled(count: int) -> None:
         log.warning(f"{count:,} documents come without labels and were passed over")
 
 
-def split_pipeline(pipeline: str | Path, settings: Mapping[str, Any]) -> tuple[Pipeline, Descriptor]:
+def split_pipeline(
+    pipeline: str | Path, settings: Mapping[str, Any]
+) -> tuple[Pipeline, Descriptor]:
     """The annotators before `disorders`, and the whole descriptor."""
     descriptor = read_descriptor(pipeline, settings)
     if NAME not in descriptor.annotators:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -22,6 +22,8 @@ LEXICON_TYPES = (*DISORDER_TYPES, "fndg")
 Bag = tuple[str, ...]
 """Stems in alphabetical order."""
 
+_NORMAL = frozenset(read_list(WORDS / "normal_findings.txt"))
+_NEUTRAL = (" position", " reflex", " score", " sign", " history", " exposure")
 _ARRAYS = ("tokens", "lengths", "name_counts", "endings", "elsewhere")
 
 
@@ -55,7 +57,7 @@ class Lexicon:
     def build(cls, vocabulary: Vocabulary, types: Collection[str] = LEXICON_TYPES) -> "Lexicon":
         """A vocabulary with none of the `types` is taken to hold disorders alone."""
         records = vocabulary.stored.lines("records")
-        wanted = [any(name in types for name in parse_record(each).types) for each in records]
+        wanted = [_is_wanted(parse_record(each), types) for each in records]
         wanted = wanted if any(wanted) else [True] * len(records)
         concepts: list[Concept] = []
         elsewhere: Counter[str] = Counter()
@@ -109,6 +111,12 @@ class Lexicon:
         first, stop = self._keys.searchsorted(key), self._keys.searchsorted(key, "right")
         return sorted(self._order[first:stop].tolist())
 
+    def bags(self) -> Iterator[list[tuple[int, ...]]]:
+        """For each concept, its names as the numbers of their stems."""
+        tokens, lengths = iter(self.tokens.tolist()), iter(self.lengths.tolist())
+        for count in self.name_counts.tolist():
+            yield [tuple(islice(tokens, length)) for length in islice(lengths, count)]
+
     def are_names(self, keys: Array) -> Array:
         return self._keys[np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)] == keys
 
@@ -122,6 +130,14 @@ class Lexicon:
         cuis = {record.rpartition("\t")[2]: n for n, record in enumerate(self.records)}
         cuis.pop("", None)
         return cuis | {record.partition("\t")[0]: n for n, record in enumerate(self.records)}
+
+
+def _is_wanted(concept: Concept, types: Collection[str]) -> bool:
+    if concept.types == ("fndg",):
+        name = concept.name.lower()
+        if name in _NORMAL or name.endswith(_NEUTRAL):
+            return False
+    return any(name in types for name in concept.types)
 
 
 def _compact(values: Iterable[int]) -> Array:

@@ -83,7 +83,9 @@ def _predicated(passage: Passage) -> Iterator[Span]:
     words = passage.words
     for link in [place for place, word in enumerate(words) if word in _LINKS]:
         last = link + 1
-        while last < min(len(words), link + 3) and (words[last] in _LINKS or words[last][-2:] == "ly"):
+        while last < min(len(words), link + 3) and (
+            words[last] in _LINKS or words[last][-2:] == "ly"
+        ):
             last += 1
         if last < len(words) and words[last] not in _LINKS:
             for first in range(link - 1, max(link - 4, -1), -1):

@@ -30,7 +30,9 @@ class Model:
     """The semantic types that the lexicon takes from a vocabulary."""
 
     @classmethod
-    def open(cls, folder: Path, vocabulary: Vocabulary, warn: bool = True) -> tuple["Model", Stored]:
+    def open(
+        cls, folder: Path, vocabulary: Vocabulary, warn: bool = True
+    ) -> tuple["Model", Stored]:
         stored = open_model(folder, KIND, VERSION)
         types, indexed = stored.manifest["types"], stored.manifest["vocabulary"]
         if indexed.rpartition("@")[2] == vocabulary.stored.manifest["fingerprint"]:
@@ -63,7 +65,9 @@ class Finder:
         self.recognizer = Recognizer(model.weights, Features(model.vocabulary, model.lexicon))
         self.normalizer = Normalizer(model.lexicon, model.learned)
 
-    def find(self, passage: Passage, eagerness: float, revise: bool, shorthand: bool) -> list[Found]:
+    def find(
+        self, passage: Passage, eagerness: float, revise: bool, shorthand: bool
+    ) -> list[Found]:
         """The disorders in text order. A mention that names two is given twice."""
         spans = consistency.harmonize(passage, self.recognizer.find(passage, eagerness))
         found = []
@@ -78,8 +82,9 @@ class Finder:
                 passage, spans, lambda text: self.normalizer.rank(consistency.expand(text, known))
             )
         characters = [passage.characters(span) for span in dict.fromkeys(spans)]
-        for span, text in zip(characters, written_out(passage, characters), strict=True):
-            for ranking in self.normalizer.normalize(text):
+        answers = self.normalizer.normalize_all(written_out(passage, characters))
+        for span, rankings in zip(characters, answers, strict=True):
+            for ranking in rankings:
                 found.append(Found(span, ranking, "exact" if ranking.exact else "ranked"))
         return sorted(found, key=lambda each: each.span)
 

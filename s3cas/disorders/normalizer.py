@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import sqrt
@@ -19,6 +19,8 @@ CUI_LESS = "CUI-less"
 NO_CONCEPT = -1
 KEPT = 10
 """How many concepts a ranking holds."""
+FAVOUR, COHERENCE = 0.02, 0.1
+"""Added to a concept's score: for the log of its count in training, and if the document names it."""
 
 Vector = dict[int, float]
 
@@ -84,15 +86,20 @@ class Normalizer:
         learned = learned or Learned()
         self.lexicon = lexicon
         self.number = dict(lexicon.number)
-        self.added: dict[Bag, dict[int, int]] = {}
-        """For each learned name, its concepts and its row for each."""
+        self.added: dict[Bag, int] = {}
+        """The row of each learned name."""
+        self.composite: dict[Bag, list[int]] = {}
+        """Learned mentions of several concepts, which are names of none of them."""
         tokens, lengths, owners = list[int](), list[int](), list[int]()
         for bag, ids in learned.names.items():
-            for concept in (each for each in map(self.resolve, ids) if each is not None):
-                self.added.setdefault(bag, {})[concept] = len(lexicon.owners) + len(owners)
+            concepts = [each for each in map(self.resolve, ids) if each is not None]
+            if len(concepts) > 1:
+                self.composite[bag] = concepts
+            elif concepts and len(ids) == 1:
+                self.added[bag] = len(lexicon.owners) + len(owners)
                 tokens += [self.number.setdefault(each, len(self.number)) for each in bag]
                 lengths.append(len(bag))
-                owners.append(concept)
+                owners += concepts
         self.owners = np.append(lexicon.owners, np.array(owners, np.intp))
         self._index(np.append(lexicon.tokens, tokens), np.append(lexicon.lengths, lengths))
         self.weights = {
@@ -106,7 +113,8 @@ class Normalizer:
             if (known := self.resolve(identifier)) is not None:
                 counts[known] = count
         preferred = np.diff(self.owners, prepend=-2) != 0
-        self._favour = 1e-3 * np.log1p(counts)[self.owners] + 1e-4 * preferred
+        self._favour = FAVOUR * np.log1p(counts)[self.owners] + 1e-4 * preferred
+        self._most_favour = self._favour.max()
         self._ranked = lru_cache(maxsize=50_000)(self._rank)
 
     def resolve(self, identifier: str) -> int | None:
@@ -118,15 +126,20 @@ class Normalizer:
     def normalize(self, mention: str) -> list[Ranking]:
         """A ranking for each disorder that the mention names: two for `lung and skin cancer`."""
         whole, bag = self.rank(mention), self.bag(mention)
-        if len(concepts := self.added.get(bag, ())) > 1:
+        if concepts := self.composite.get(bag):
             return [Ranking((concept,), (1.0,), True) for concept in concepts]
         parts = [] if whole.exact else [self._best(ways) for ways in _conjuncts(mention)]
-        if len({p.best for p in parts}) > 1 and all(p.exact or p.score > whole.score for p in parts):
+        if len({p.best for p in parts}) > 1 and all(
+            p.exact or p.score > whole.score for p in parts
+        ):
             return list({part.best: part for part in parts}.values())
         return [whole]
 
-    def is_name(self, mention: str) -> bool:
-        return bool(self._exact(self.bag(mention)))
+    def normalize_all(self, mentions: Sequence[str]) -> list[list[Ranking]]:
+        """For the mentions of one document. A close call goes to a concept that it names."""
+        rankings = list(map(self.normalize, mentions))
+        named = {each.best for found in rankings for each in found if each.exact} - {NO_CONCEPT}
+        return [[_favouring(each, named) for each in found] for found in rankings]
 
     def bag(self, mention: str) -> Bag:
         respelt = self.lexicon.respelt
@@ -181,7 +194,7 @@ class Normalizer:
 
     def _exact(self, bag: Bag) -> list[int]:
         if bag in self.added:
-            return list(self.added[bag].values())
+            return [self.added[bag]]
         return self.lexicon.named(bag)
 
     def _rank(self, bag: Bag) -> Ranking:
@@ -189,12 +202,25 @@ class Normalizer:
             return Ranking()
         scores = self.scores(vector)
         if exact := self._exact(bag):
-            scores[exact] = max(scores.max() + 0.05, 1.0) if self.weights else scores.max() + 0.01
+            scores[exact] = 0
+            scores[exact] = max(scores.max() + self._most_favour + 0.01, 1.0)
         best = self.leaders(scores, KEPT)
-        return Ranking(tuple(best), tuple(scores[list(best.values())].tolist()), bool(exact))
+        rows = list(best.values())
+        return Ranking(
+            tuple(best), tuple((scores[rows] + self._favour[rows]).tolist()), bool(exact)
+        )
 
     def _best(self, readings: Sequence[str]) -> Ranking:
         return max(map(self.rank, readings), key=lambda each: (each.exact, each.score))
+
+
+def _favouring(ranking: Ranking, named: Set[int]) -> Ranking:
+    if ranking.exact or named.isdisjoint(ranking.concepts):
+        return ranking
+    pairs = zip(ranking.concepts, ranking.scores, strict=True)
+    scores = {concept: score + COHERENCE * (concept in named) for concept, score in pairs}
+    order = sorted(scores, key=lambda each: -scores[each])
+    return Ranking(tuple(order), tuple(map(scores.__getitem__, order)))
 
 
 def _conjuncts(mention: str) -> list[list[str]]:

@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,10 @@ from s3cas.disorders.stems import stems
 
 MIN_CUI_LESS = 5
 """How often a mention must be CUI-less to become a name of that answer, as in the paper."""
-RATE, MARGIN, RIVALS = 0.05, 0.1, 3
+RATE, MARGIN, RIVALS = 0.05, 0.3, 5
 MAX_EPOCHS, PATIENCE = 10, 2
-_NEGLIGIBLE = 0.01
+SUBSTITUTE = 0.8
+_NEGLIGIBLE, _MIN_SHARE, _MAX_FILLERS = 0.01, 0.04, 12
 
 
 class Example(NamedTuple):
@@ -53,9 +55,9 @@ def learn_ranking(
     best = Learned({}, names, dict(counts))
     normalizer = Normalizer(lexicon, best)
     spelling = list(normalizer.number)
+    history = [_accuracy(normalizer, checks := Counter(_known(lexicon, dev)))]
+    normalizer.weights = _substitutes(lexicon)
     lessons = [(bag, normalizer.resolve(ids[0])) for bag, ids in answers.items() if len(ids) == 1]
-    checks = Counter(_known(lexicon, dev))
-    history = [_accuracy(normalizer, checks)]
     shuffler = random.Random(seed)
     while len(history) <= epochs and (not checks or len(history) - np.argmax(history) <= PATIENCE):
         shuffler.shuffle(lessons)
@@ -70,6 +72,29 @@ def learn_ranking(
         if history[-1] > max(history[:-1]) or not checks:
             best = learned
     return best, history
+
+
+def _substitutes(lexicon: Lexicon) -> dict[int, Vector]:
+    """Weights for stems that stand for each other in synonyms, as `tumor` and `neoplasm` do.
+
+    A training set is too small to show most of these.
+    """
+    pairs: Counter[tuple[int, ...]] = Counter()
+    concepts: Counter[int] = Counter()
+    for bags in lexicon.bags():
+        concepts.update(set(chain.from_iterable(bags)))
+        fillers = defaultdict(set)
+        for bag in bags:
+            for place, filler in enumerate(bag if len(bag) > 1 else ()):
+                if lexicon.stems[filler].isalpha():
+                    fillers[bag[:place] + bag[place + 1 :]].add(filler)
+        few = (found for found in fillers.values() if len(found) < _MAX_FILLERS)
+        pairs.update({pair for found in few for pair in permutations(found, 2)})
+    weights: dict[int, Vector] = {}
+    for (one, other), count in sorted(pairs.items()):
+        if count > 1 and (share := count / (concepts[one] + 3)) > _MIN_SHARE:
+            weights.setdefault(one, {})[other] = SUBSTITUTE * share**0.5
+    return weights
 
 
 def _known(lexicon: Lexicon, examples: Iterable[Example]) -> Iterable[Example]:
@@ -88,7 +113,8 @@ def _learn(normalizer: Normalizer, bag: Bag, concept: int | None) -> None:
         return
     scores = normalizer.scores(mention)
     # The mention is itself a name by now, and there is nothing to learn from that match.
-    scores[list(normalizer.added.get(bag, {}).values())] = -np.inf
+    if bag in normalizer.added:
+        scores[normalizer.added[bag]] = -np.inf
     rows = np.flatnonzero(normalizer.owners == concept)
     if not len(rows) or scores[right := rows[scores[rows].argmax()]] == -np.inf:
         return
@@ -107,5 +133,7 @@ def _add(normalizer: Normalizer, mention: Vector, name: Vector, rate: float) -> 
 
 def _accuracy(normalizer: Normalizer, examples: Counter[Example]) -> float:
     """Each distinct mention counts once, or a few frequent ones would decide when to stop."""
-    right = sum(normalizer.rank(text).best in map(normalizer.resolve, ids) for text, ids in examples)
+    right = sum(
+        normalizer.rank(text).best in map(normalizer.resolve, ids) for text, ids in examples
+    )
     return right / max(len(examples), 1)

@@ -17,6 +17,8 @@ MIN_MISSPELT = 6
 
 _PIECE = re.compile(r"[^\W\d_]+(?:['’][sS]\b)?|\d+")
 _BRITISH = re.compile(r"(?<=..)o(?=ea|e[^s])|^o(?=e)|a(?=e.)|(?<=..o)u(?=r$)")
+_GREEK = re.compile(r"(.{4,}?)(osis|otic|ia|(?<=em)ic)")
+_NON = re.compile(r"\b(non)[- ](?=[a-z])", re.IGNORECASE)
 _NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8"}
 
 
@@ -26,8 +28,13 @@ def stem(word: str) -> str:
     word = singular(word)
     if len(word) <= 4:
         return _NUMERALS.get(word, word)
-    # A stemmer keeps state, so threads cannot share one.
-    return Stemmer("porter", 0).stemWord(_BRITISH.sub("", word))
+    word = _BRITISH.sub("", word)
+    # Porter's rules join hepatitis to hepatic, and keep dystonia from dystonic.
+    if word.endswith("itis"):
+        return word
+    if found := _GREEK.fullmatch(word):
+        return found[1] + ("osis" if found[2][0] == "o" else "")
+    return Stemmer("porter", 0).stemWord(word)  # It keeps state, so threads cannot share one.
 
 
 def pieces(text: str) -> list[str]:
@@ -36,7 +43,7 @@ def pieces(text: str) -> list[str]:
 
 def stems(text: str) -> list[str]:
     """The stems in order. A stop word counts where it is a name: `AS`, `hemophilia A`."""
-    words = pieces(text)
+    words = pieces(_NON.sub(r"\1", text))
     kept = [
         word
         for place, word in enumerate(words)

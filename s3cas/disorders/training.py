@@ -10,7 +10,14 @@ from zlib import crc32
 
 from s3cas.disorders.features import Features
 from s3cas.disorders.fitting import fit_crf
-from s3cas.disorders.gold import NAME, NO_GOLD, Labelled, read_labelled, split_pipeline, warn_of_unlabelled
+from s3cas.disorders.gold import (
+    NAME,
+    NO_GOLD,
+    Labelled,
+    read_labelled,
+    split_pipeline,
+    warn_of_unlabelled,
+)
 from s3cas.disorders.lexicon import LEXICON_TYPES, Lexicon
 from s3cas.disorders.model import KIND, Model, written_out
 from s3cas.disorders.normalizer import CUI_LESS
@@ -84,7 +91,14 @@ def read_gold(
     """The documents, each once."""
     results: list[Labelled | None] = []
     check_needs(upstream, corpus := as_corpus(gold))
-    process(corpus, partial(read_labelled, upstream), lambda _, each: results.append(each), summary, jobs, progress)
+    process(
+        corpus,
+        partial(read_labelled, upstream),
+        lambda _, each: results.append(each),
+        summary,
+        jobs,
+        progress,
+    )
     documents = {each.passage.text: each for each in results if each}
     summary.words += sum(len(text.split()) for text in documents)
     if not any(each.mentions for each in documents.values()):

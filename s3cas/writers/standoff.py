@@ -100,7 +100,9 @@ class BratWriter(_BesideNote):
             runs = [found.span() for run in span for found in _LINE.finditer(text, *run)]
             offsets = ";".join(f"{begin} {end}" for begin, end in runs)
             covered = " ".join(text[begin:end] for begin, end in runs)
-            entities.append(f"{'Disorder' if _is_disorder(first) else _type(first)} {offsets}\t{covered}")
+            entities.append(
+                f"{'Disorder' if _is_disorder(first) else _type(first)} {offsets}\t{covered}"
+            )
             references += [
                 f"Reference T{number} {_word(each.codingScheme or 'ID')}:{concept}\t{each.name or ''}"
                 for each in mentions

@@ -1,0 +1,9 @@
+name: disorders
+description: Disorders, listed in a dictionary or not, each with its concept and assertion
+language: en
+annotators:
+  - sentences
+  - sections
+  - tagger
+  - disorders
+  - assertion
