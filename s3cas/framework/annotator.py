@@ -58,9 +58,13 @@ def parameter(
     help: str = "",
     *,
     between: tuple[float, float] | None = None,
-    shipped: Mapping[str, str] | None = None,
+    shipped: Mapping[str, str | None] | None = None,
 ) -> Any:
-    """Declare a parameter. `shipped` names a model's default for each language."""
+    """Declare a parameter.
+
+    `shipped` gives the default for each language, which for a path is a shipped model's name.
+    `default` then serves the other languages.
+    """
     details = {"help": help, "between": between, "shipped": shipped}
     return dataclasses.field(default=default, kw_only=True, metadata=details)
 
@@ -72,7 +76,7 @@ class Parameter:
     default: Any
     help: str = ""
     between: tuple[float, float] | None = None
-    shipped: Mapping[str, str] | None = None
+    shipped: Mapping[str, str | None] | None = None
 
     @property
     def allowed(self) -> str:
@@ -100,7 +104,8 @@ def parameters(annotator: type[Annotator]) -> dict[str, Parameter]:
         factory = field.default_factory
         default = field.default if factory is dataclasses.MISSING else factory()
         if field.init:
-            found[field.name] = Parameter(field.name, hints[field.name], default, **field.metadata)
+            kind = Path if hints[field.name] == Path | None else hints[field.name]
+            found[field.name] = Parameter(field.name, kind, default, **field.metadata)
     return found
 
 

@@ -148,8 +148,9 @@ def _typed(value: Any, declared: Parameter) -> Any:
 
 def _default(declared: Parameter, language: str) -> Any:
     if declared.shipped and language in declared.shipped:
-        return SHIPPED / declared.shipped[language]
-    if declared.shipped:
+        value = declared.shipped[language]
+        return SHIPPED / value if value and declared.kind is Path else value
+    if declared.shipped and declared.default is dataclasses.MISSING:
         raise S3casError(f"no {declared.name} is shipped for language '{language}'; give one")
     if declared.default is dataclasses.MISSING:
         raise S3casError(f"the parameter '{declared.name}' is required")
