@@ -1,7 +1,7 @@
 """Rule files: phrases listed under [headings].
 
 Phrases are divided by `|` or line breaks. `kein{,e,en}` stands for three phrases, and
-`-phrase` takes back one that an earlier file has under the same heading.
+`!phrase` takes back one that an earlier file has under the same heading.
 """
 
 import re
@@ -13,21 +13,22 @@ from pathlib import Path
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming, check_decoded, open_text
 
-Rules = dict[str, list[str]]
+Rules = list[tuple[str, str]]
+"""Each phrase, in small letters, after its heading, in the order of the files."""
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MAX_PHRASES = 10_000
 
 
 def read_rules(paths: Iterable[Path], headings: Collection[str] | None = None) -> Rules:
-    """The phrases under each heading, in small letters. `headings` are the only ones allowed."""
-    rules: Rules = {}
+    """`headings` are the only ones allowed."""
+    rules: Rules = []
     for path in paths:
         if not path.is_file():
             raise S3casError(f"{path}: no such rule file")
         with open_text(path) as stream:
             lines = list(stream)
-        listed = None
+        heading = None
         for number, line in enumerate(lines, 1):
             line = " ".join(line.lower().split())
             if not line or line[0] == "#":
@@ -37,11 +38,10 @@ def read_rules(paths: Iterable[Path], headings: Collection[str] | None = None) -
                     heading = line[1:-1].strip()
                     if headings is not None and heading not in headings:
                         raise unknown("heading", heading, headings)
-                    listed = rules.setdefault(heading, [])
-                elif listed is None:
+                elif heading is None:
                     raise S3casError("a phrase must come under a [heading]")
                 else:
-                    _add(line, listed)
+                    _add(line, heading, rules)
     return rules
 
 
@@ -50,18 +50,20 @@ def rule_files(folder: Path, ruleset: str, own: Path | None) -> list[Path]:
     return [*([] if ruleset == "none" else [folder / f"{ruleset}.txt"]), *filter(None, [own])]
 
 
-def _add(line: str, listed: list[str]) -> None:
+def _add(line: str, heading: str, rules: Rules) -> None:
     for entry in filter(None, map(str.strip, line.split("|"))):
-        if entry[0] == "-" and entry[1:2].isalnum():
-            withdrawn = set(_spelt_out(entry[1:]))
-            if withdrawn.isdisjoint(listed):
+        if entry[0] == "!" and len(entry) > 1:
+            withdrawn = {(heading, phrase) for phrase in _spelt_out(entry[1:])}
+            if withdrawn.isdisjoint(rules):
                 raise S3casError(f"'{entry[1:]}' is not listed here, so it cannot be taken back")
-            listed[:] = [phrase for phrase in listed if phrase not in withdrawn]
+            rules[:] = [rule for rule in rules if rule not in withdrawn]
         else:
-            listed += _spelt_out(entry)
+            rules += [(heading, phrase) for phrase in _spelt_out(entry)]
 
 
 def _spelt_out(entry: str) -> Iterator[str]:
+    if "{" not in entry and "}" not in entry:
+        return iter([entry])
     pieces = _CHOICE.split(entry)
     if any("{" in piece or "}" in piece for piece in pieces):
         raise S3casError("braces must come in pairs, with commas between the choices")

@@ -1,1 +1,1 @@
-"""Text to tokens, sentences and abbreviations."""
+"""Text to tokens, sentences, abbreviations and sections."""

@@ -1,43 +1,44 @@
 """Dotted short forms and acronyms, and the long forms that the note itself gives them."""
 
 import re
+from functools import lru_cache
 
-from s3cas.segmentation.tokens import Tokens
-from s3cas.vocabulary.words import FUNCTION_WORDS, among_capitals, common_words
+from s3cas.segmentation.lexicon import Lexicon
+from s3cas.segmentation.tokens import Tokens, places_of
+from s3cas.vocabulary.words import among_capitals
 
 _ACRONYM = re.compile(r"(?=.{2,7}$)[a-z]?[A-Z][a-z\d]{0,2}(?:[A-Z][a-z]?\d*)+[a-z]?")
 _ROMAN = re.compile(r"I{2,3}|VI{1,3}|XI{1,3}")
 
 
-def abbreviations(text: str, tokens: Tokens) -> list[tuple[int, str | None]]:
+def abbreviations(text: str, tokens: Tokens, lexicon: Lexicon) -> list[tuple[int, str | None]]:
     """The place of each abbreviation, and its long form if the note defines it anywhere."""
     words = tokens.words
-    # Each distinct word is judged once; only a word that is also plain English needs its context.
-    suspects = {word for word in set(words) if _is_dotted(word) or _looks_like_acronym(word)}
+    # Each distinct word is judged once; only a word that is also a plain word needs its context.
+    suspects = set(filter(_is_suspect, set(words)))
     places = [
         place
-        for place, word in enumerate(words)
-        if word in suspects and not _is_plain_word(text, tokens, place)
+        for place in places_of(suspects, words)
+        if not _is_plain_word(text, tokens, place, lexicon)
     ]
     definitions: dict[str, str] = {}
     for place in places:
-        if words[place] not in definitions and (long_form := _definition(text, tokens, place)):
+        if words[place] not in definitions and (long_form := _definition(text, tokens, place, lexicon)):
             definitions[words[place]] = long_form
     return [(place, definitions.get(words[place])) for place in places]
 
 
-def _is_dotted(word: str) -> bool:
-    return "." in word and word[0].isalpha() and "/" not in word
-
-
-def _looks_like_acronym(word: str) -> bool:
+@lru_cache(maxsize=100_000)
+def _is_suspect(word: str) -> bool:
+    if "." in word:
+        return word[0].isalnum() and (word[-1] == "." or word.replace(".", "").isalpha())
     return not word.islower() and bool(_ACRONYM.fullmatch(word)) and not _ROMAN.fullmatch(word)
 
 
-def _is_plain_word(text: str, tokens: Tokens, place: int) -> bool:
+def _is_plain_word(text: str, tokens: Tokens, place: int, lexicon: Lexicon) -> bool:
     """Whether the capitals are those of a heading or of emphasis."""
     word = tokens.words[place]
-    if word.lower() not in common_words():
+    if word.lower() not in lexicon.dictionary:
         return False
     heading = tokens.words[place + 1 : place + 2] == [":"] and len(word) > 2
     return (
@@ -45,9 +46,11 @@ def _is_plain_word(text: str, tokens: Tokens, place: int) -> bool:
     )
 
 
-def _definition(text: str, tokens: Tokens, place: int) -> str | None:
+def _definition(text: str, tokens: Tokens, place: int, lexicon: Lexicon) -> str | None:
     """The long form in `long form (LF)` or `LF (long form)`."""
     words = tokens.words
+    if "(" not in words[max(place - 1, 0) : place + 2]:
+        return None
     letters = [letter for letter in words[place].removesuffix("s").lower() if letter.isalnum()]
     reach = min(len(letters) + 5, 2 * len(letters) + 1)
     if (
@@ -69,7 +72,7 @@ def _definition(text: str, tokens: Tokens, place: int) -> str | None:
         phrase = [word.lower() for word in words[start:stop]]
         if not (phrase[0][0].isalnum() or phrase[0] in ("-", "/", "'s")):
             break
-        if phrase[0][0] == letters[0] and phrase[0] not in FUNCTION_WORDS:
+        if phrase[0][0] == letters[0] and phrase[0] not in lexicon.closed:
             initials = _spelt_by("".join(word[0] for word in phrase), letters)
             if initials or (
                 _spelt_by("".join(phrase), letters) and len("".join(phrase)) > len(letters) + 1

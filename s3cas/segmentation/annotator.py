@@ -1,37 +1,43 @@
 """The `sentences` annotator."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.annotator import Annotator
+from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.store import Stored
 from s3cas.segmentation.abbreviations import abbreviations
-from s3cas.segmentation.periods import short_form_periods
-from s3cas.segmentation.sentences import sentence_starts
-from s3cas.segmentation.tokens import attach_periods, tokenize
+from s3cas.segmentation.model import PeriodModel
+from s3cas.segmentation.sentences import segment
 
 
 @dataclass
 class Sentences(Annotator):
-    """Finds tokens, sentences and abbreviations, by punctuation and layout."""
+    """Finds tokens, sentences and abbreviations, by two period classifiers and by layout."""
 
     writes = ("Sentence", "Token", "Abbreviation")
 
+    model: Path = parameter(
+        help="From `s3cas train sentences`.", shipped={"en": "sentences-en", "de": "sentences-de"}
+    )
+
+    def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
+        self._model, stored = PeriodModel.open(self.model)
+        return {"model": stored}
+
     def process(self, cas: Cas) -> None:
         text = cas.sofa_string
-        tokens = tokenize(text)
-        tokens = attach_periods(tokens, short_form_periods(tokens))
-        begins, ends = tokens.begins, tokens.ends
-        starts = sentence_starts(text, tokens)
-        stops = [*starts[1:], len(begins)] if starts else []
-        cases.annotate(cas, "Sentence", [begins[i] for i in starts], [ends[i - 1] for i in stops])
-        cases.annotate(cas, "Token", begins, ends)
-        found = abbreviations(text, tokens)
+        tokens, begins, ends = segment(text, self._model)
+        cases.annotate(cas, "Sentence", begins, ends)
+        cases.annotate(cas, "Token", tokens.begins, tokens.ends)
+        found = abbreviations(text, tokens, self._model.lexicon)
         cases.annotate(
             cas,
             "Abbreviation",
-            [begins[place] for place, _ in found],
-            [ends[place] for place, _ in found],
+            [tokens.begins[place] for place, _ in found],
+            [tokens.ends[place] for place, _ in found],
             expansion=[expansion for _, expansion in found],
         )

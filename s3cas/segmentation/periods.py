@@ -1,86 +1,107 @@
-"""What a period does: end a short form, a sentence, both, or a list marker."""
+"""The periods of a text that need deciding, each with its surroundings."""
 
-import re
-from pathlib import Path
+from collections.abc import Callable
+from functools import lru_cache, partial
+from operator import itemgetter
+from typing import NamedTuple
 
-from s3cas.framework.files import read_words
-from s3cas.segmentation.tokens import Tokens
-from s3cas.vocabulary.words import FUNCTION_WORDS
+from s3cas.segmentation.features import Setting, right_class, word_class
+from s3cas.segmentation.layout import PARAGRAPH, is_label, line_breaks
+from s3cas.segmentation.lexicon import Lexicon
+from s3cas.segmentation.lists import list_markers
+from s3cas.segmentation.tokens import CLOSERS, Tokens, places_of
 
-_TITLES = read_words(Path(__file__).with_name("titles.txt"))
-_SHORT_FORMS = read_words(Path(__file__).with_name("short_forms.txt"))
-LIST_NUMBER = re.compile(r"\d\d?|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4}")
-
-
-def short_form_periods(tokens: Tokens) -> list[int]:
-    """The places of the periods that belong to the word before them."""
-    words, gaps = tokens.words, tokens.gaps
-    return [
-        place
-        for place, word in enumerate(words)
-        if word == "." and place and not gaps[place] and _is_short_form(tokens, place - 1)
-    ]
+_MAX_CLOSERS = 4
+_last_character = itemgetter(-1)
+_BEFORE = {"title", "capital letter", "closed", "leading", "short", "dotted", "mark"}
+_NUMERIC = {"ordinal", "day and month", "number"}
 
 
-def ends_sentence(tokens: Tokens, place: int, start: int) -> bool:
-    """Whether the token, which ends in `.`, `!` or `?`, closes the sentence begun at `start`."""
-    word, following, gap = tokens.words[place], tokens.words[place + 1], tokens.gaps[place + 1]
-    if following in ",;:.!?" or word.startswith(".."):
-        return word.startswith("..") and following[0].isupper()
-    if word in "!?":
-        return bool(gap) and not tokens.gaps[place] and place > start  # Not "?fracture".
-    if word != ".":
-        if _is_title(word) or _is_initial(tokens, place):
-            return False
-        opens = following.lower() in FUNCTION_WORDS or following.istitle() or has_line_break(gap)
-        return following[0].isupper() and opens
-    if place and is_list_number(tokens, place - 1, start):
-        return False
-    return bool(gap) or following in ")]\"'”’" or following[0].isupper()
+class Period(NamedTuple):
+    place: int
+    """Of the token that is the period, or ends in it."""
+    following: int
+    """The place of the next word, beyond closing brackets and quotes."""
+    left: str
+    right: str
+    setting: Setting
 
 
-def is_list_number(tokens: Tokens, place: int, start: int) -> bool:
-    """Whether the token numbers an item: it opens a sentence, or follows a heading's colon."""
-    opens = place == start or (tokens.words[place - 1] == ":" and tokens.words[place] == "1")
-    return opens and LIST_NUMBER.fullmatch(tokens.words[place]) is not None
+class Survey(NamedTuple):
+    """What can be told of a text without the classifiers."""
+
+    tokens: Tokens
+    lines: dict[int, str]
+    markers: set[int]
+    """The places of the periods of list markers."""
+    periods: list[Period]
+    """The other periods."""
+    stops: list[int]
+    """The places of question marks, exclamation marks and ellipses."""
 
 
-def has_line_break(gap: str) -> bool:
-    return "\n" in gap or "\r" in gap or "\u2028" in gap or "\x85" in gap
+class Surveyor:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._left: Callable[[str], str] = lru_cache(50_000)(partial(word_class, lexicon=lexicon))
+        self._right: Callable[[str], str] = lru_cache(50_000)(partial(right_class, lexicon=lexicon))
+
+    def __call__(self, text: str) -> Survey:
+        tokens = self.lexicon.tokenize(text)
+        words = tokens.words
+        lines = line_breaks(text, tokens, self.lexicon)
+        places, stops = [], []
+        for place in places_of(".!?…", map(_last_character, words)):
+            word = words[place]
+            (places if word == "." or word[0].isalpha() else stops).append(place)
+        markers = list_markers(tokens, places, self.lexicon)
+        for place in markers:
+            lines[place - 1] = PARAGRAPH
+        periods = [self._period(text, tokens, lines, p) for p in places if p not in markers]
+        return Survey(tokens, lines, markers, periods, stops)
+
+    def _period(self, text: str, tokens: Tokens, lines: dict[int, str], place: int) -> Period:
+        words, gaps = tokens.words, tokens.gaps
+        at = place - (words[place] == ".")
+        left = words[at] if at >= 0 and (at == place or not gaps[place]) else ""
+        if len(left) == 1 and at > 1 and words[at - 1] == ".":
+            spaced = f"{words[at - 2]}.{left}."  # "z. B." is "z.B."
+            left = spaced if spaced[:-1].lower() in self.lexicon.kinds else left
+        before = self._left(words[at - 1 - (at > 1 and words[at - 1] == ".")]) if at > 0 else ""
+        if at <= 0 or at in lines:
+            before = "nothing"
+        elif words[at - 1] in ":/":
+            before = words[at - 1]
+        elif before not in _BEFORE:
+            before = "number" if before in _NUMERIC else "word"
+        following = beyond_closers(tokens, place)
+        if following == len(words):
+            right, gap, then = "", PARAGRAPH, "word"
+        else:
+            right = words[following]
+            gap = lines.get(following) or ("space" if len(gaps[following]) < 2 else "spaces")
+            then = _then(text, tokens, following)
+        setting = Setting(before, self._left(left), gap, self._right(right), then)
+        return Period(place, following, left, right, setting)
 
 
-def _is_short_form(tokens: Tokens, place: int) -> bool:
-    word, following = tokens.words[place], "".join(tokens.words[place + 2 : place + 3])
-    if _is_title(word) and not (word == "Ms" and following.lower() in FUNCTION_WORDS):
-        return True
-    same_line = not has_line_break(tokens.gaps[place + 2])
-    if word.lower() in _SHORT_FORMS:
-        if word.lower() == "no":
-            return same_line and following[:1].isdigit()
-        numbered = tokens.words[place + 3 : place + 4] in (["."], [")"])
-        runs_on = following.islower() or following in (",", ";") or following[:1].isdigit()
-        return same_line and runs_on and not numbered
-    if len(word) == 1 and word.isalpha():
-        # "E. coli", "q. day", "Dr. J. Smith"; but "a." opens a list item.
-        opens_line = not place or has_line_break(tokens.gaps[place])
-        organism = following.islower() and following not in FUNCTION_WORDS
-        return (organism and (word.isupper() or not opens_line)) or _is_initial(tokens, place)
-    return False
+def _then(text: str, tokens: Tokens, place: int) -> str:
+    end = tokens.ends[place]
+    if text.startswith((":", ".:", " :"), end):
+        return "colon"
+    if text.startswith(".", end - 1) or text.startswith(".", end):
+        return "period"
+    return "later colon" if is_label(text, tokens.begins[place]) else "word"
 
 
-def _is_title(word: str) -> bool:
-    """In capitals, MR, MS and ST are clinical acronyms."""
-    bare = word.removesuffix(".")
-    known = bare.lower() in _TITLES or word.lower() in _TITLES or bare == "Ms"
-    return known and (not bare.isupper() or bare in ("DR", "MRS", "VS"))
-
-
-def _is_initial(tokens: Tokens, place: int) -> bool:
-    word, before = tokens.words[place], tokens.words[max(place - 2, 0) : place]
-    after = [w for w in tokens.words[place + 1 : place + 3] if w != "."][:1]
-    return (
-        len(word.rstrip(".")) == 1
-        and word.isupper()
-        and any(w.rstrip(".") in ("Dr", "Mr", "Mrs", "Ms", "Prof") for w in before)
-        and any(w.istitle() and w.lower() not in FUNCTION_WORDS for w in after)
-    )
+def beyond_closers(tokens: Tokens, place: int) -> int:
+    """The next place that is not a closing bracket or quote glued to the token at `place`."""
+    words, following = tokens.words, place + 1
+    while (
+        following < len(words)
+        and words[following] in CLOSERS
+        and not tokens.gaps[following]
+        and following - place <= _MAX_CLOSERS
+    ):
+        following += 1
+    return following

@@ -1,79 +1,90 @@
-"""Tokens to sentences, by punctuation and layout."""
+"""Text to tokens and sentences, by the classifiers' verdicts on periods and by layout."""
 
-import re
+from typing import NamedTuple
 
-from s3cas.segmentation.periods import LIST_NUMBER, ends_sentence, has_line_break
-from s3cas.segmentation.tokens import Tokens
-from s3cas.vocabulary.words import FUNCTION_WORDS
+from s3cas.segmentation.layout import PARAGRAPH, WRAP, inline_starts
+from s3cas.segmentation.model import PeriodModel
+from s3cas.segmentation.periods import Period, Survey, beyond_closers
+from s3cas.segmentation.tokens import Tokens, attach_periods
 
-_CLOSERS = frozenset(")]\"'”’")
-_BULLET = re.compile(
-    rf"[-–—*•·▪●○◦‣>#+](?![\d.]+\s)|\(?(?:{LIST_NUMBER.pattern})(?:\)|\.(?!\d|\w\.)(?! [a-z]{{3}}))"
-    r"|\d\d?\.(?!\d)|\[[ xX]?\]|[_=]{2}"
-)
-_LABEL = re.compile(r"[^\W\d_][\w/&'()-]*(?: [\w/&'()-]+){0,5} ?:(?!\d\d)")
-_BLANK_LINE = re.compile(r"\u2029|(?:\r\n|\r(?!\n)|\n)[^\r\n]*[\r\n]")
-_TABLE_ROW = re.compile(r"\S(?:\t| {3,}| ?\| ?)\S")
-# Words on which a line can end only because it was wrapped.
-_LINKS = FUNCTION_WORDS - {
-    "no",
-    "none",
-    "all",
-    "it",
-    "her",
-    "him",
-    "them",
-    "off",
-    "up",
-    "out",
-    "am",
-}
-_FULL_LINE = 55
-"""A line this long may have been wrapped."""
+_RUNS_ON = frozenset(",;:.!?")
+_LISTED = frozenset(["title", "leading", "trailing", "short", "dotted"])
+_LETTERS = frozenset(["small letter", "capital letter"])
+_ORDINALS = frozenset(["ordinal", "day and month", "roman"])
 
 
-def sentence_starts(text: str, tokens: Tokens) -> list[int]:
-    """The place of each sentence's first token."""
-    words, gaps = tokens.words, tokens.gaps
+class Segments(NamedTuple):
+    tokens: Tokens
+    """A short form's period is part of its token."""
+    begins: list[int]
+    ends: list[int]
+    """Of the sentences."""
+
+
+def segment(text: str, model: PeriodModel) -> Segments:
+    survey = model.survey(text)
+    tokens = survey.tokens
+    words = tokens.words
     if not words:
-        return []
-    # A boundary can lie only after closing punctuation or in unusual white space.
-    places = [
-        place
-        for place, (before, gap) in enumerate(zip(words, gaps[1:-1], strict=False), 1)
-        if before[-1] in ".!?" or (gap and gap != " ")
-    ]
-    starts, line_start = [0], 0
-    for place in places:
-        if place <= starts[-1]:
-            line_start = place if has_line_break(gaps[place]) else line_start
+        return Segments(tokens, [], [])
+    starts = {0, *(place for place, kind in survey.lines.items() if kind != WRAP)}
+    attached = []
+    for period in survey.periods:
+        short_form, ends = judge(period, tokens, model)
+        if short_form and words[period.place] == ".":
+            attached.append(period.place)
+        if ends:
+            starts.add(period.following)
+        else:
+            starts.discard(period.following)
+    starts.update(_after_stops(survey))
+    starts.difference_update(place + 1 for place in survey.markers)
+    starts.update(inline_starts(tokens, sorted(starts), model.lexicon))
+    firsts = sorted(starts - {len(words)})
+    begins = [tokens.begins[place] for place in firsts]
+    ends_at = [tokens.ends[place - 1] for place in [*firsts[1:], len(words)]]
+    return Segments(attach_periods(tokens, attached), begins, ends_at)
+
+
+def judge(period: Period, tokens: Tokens, model: PeriodModel) -> tuple[bool, bool]:
+    """Whether the period belongs to a short form, and whether it ends a sentence.
+
+    The classifiers learn from periods before white space. Before anything else they are heard
+    only as far as the words on both sides allow.
+    """
+    _, left, gap, right, _ = period.setting
+    short_form = left != "mark" and ("." in period.left[-1:] or model.is_short_form(period))
+    if gap == PARAGRAPH:
+        return short_form, True
+    if left == "mark" and period.left != ".":
+        return False, period.right not in _RUNS_ON and (
+            bool(tokens.gaps[period.following]) or right.startswith("capital")
+        )
+    if tokens.gaps[period.following]:
+        return short_form, period.right not in _RUNS_ON and model.ends_sentence(period, short_form)
+    if right.startswith("capital") and len(period.right) + len(period.left) > 2:
+        return short_form, model.ends_sentence(period, short_form)  # A space is missing.
+    if left in _ORDINALS:
+        return model.lexicon.ordinals, False
+    unlisted = left.startswith("unknown") and model.lexicon.ordinals
+    return left in _LISTED or (short_form and (left in _LETTERS or unlisted)), False
+
+
+def _after_stops(survey: Survey) -> list[int]:
+    words, gaps = survey.tokens.words, survey.tokens.gaps
+    starts = []
+    for place in survey.stops:
+        following = beyond_closers(survey.tokens, place)
+        if not place or following == len(words) or words[following] in _RUNS_ON:
             continue
-        ended = words[place - 1][-1] in ".!?" and ends_sentence(tokens, place - 1, starts[-1])
-        if has_line_break(gaps[place]) or "\u2029" in gaps[place]:
-            ended = ended or _breaks_line(text, tokens, line_start, place)
-            line_start = place
-        while ended and place < len(words) and not gaps[place] and words[place] in _CLOSERS:
-            place += 1
-        if ended and place < len(words) and not (words[place] in ",;" and not gaps[place]):
-            starts.append(place)
+        capital = words[following][0].isupper()
+        if words[place] in "!?":
+            # Not "?fracture", nor "a (new?) lesion".
+            closes = not gaps[place] or (capital and bool(gaps[following]))
+            ends = closes and (capital or (following == place + 1 and bool(gaps[following])))
+            ends = ends and (words[place - 1][-1].isalnum() or words[place - 1] in "!?)%")
+        else:
+            ends = capital
+        if ends:
+            starts.append(following)
     return starts
-
-
-def _breaks_line(text: str, tokens: Tokens, line_start: int, place: int) -> bool:
-    """Whether the line break before `place` ends a segment, as opposed to wrapping a sentence."""
-    begin, last, first = tokens.begins[place], tokens.words[place - 1], tokens.words[place]
-    line = text[tokens.begins[line_start] : tokens.ends[place - 1]]
-    if _BLANK_LINE.search(tokens.gaps[place]) or _BULLET.match(text, begin):
-        return True
-    unfinished = last in (",", "-", "/", "(", "&") or (len(last) > 1 and last.lower() in _LINKS)
-    label = _LABEL.match(text, begin, begin + 80)
-    if last == ":" or (label and (first[0].isupper() or len(line) < _FULL_LINE and not unfinished)):
-        return True
-    if unfinished:
-        return False
-    if _TABLE_ROW.search(line) or not any(map(str.isalnum, line)):
-        return True
-    if len(line) >= _FULL_LINE:
-        # After a full line, a capital says little unless the word is one that opens sentences.
-        return first.istitle() and (len(line) > 2 * _FULL_LINE or first.lower() in FUNCTION_WORDS)
-    return not first[0].islower() or (line.isupper() and len(line) > 3)

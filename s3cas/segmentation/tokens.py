@@ -1,26 +1,27 @@
 """Text to tokens. Hyphens and clitics are split off; numbers, dates and dotted forms are not."""
 
 import re
-from itertools import accumulate, chain
+from collections.abc import Container, Iterable
+from functools import cache
+from itertools import accumulate, chain, compress, count
 from typing import Any, NamedTuple
 
 _LETTER = r"[^\W\d_]"
 _CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
-_TOKEN = re.compile(
-    rf"""(
+_TOKEN = rf"""(
       [a-z]{{2,}}(?![\w'’:\u0300-\u036f\xad])              # most tokens, so it is tried first
-    | (?:{_LETTER}|Ph)(?:\.{_LETTER}(?![\w'’-]))+\.?       # b.i.d.
+    | (?:{_LETTER}|Ph|[A-Z][a-z](?=\.[a-z]\.))(?:\.{_LETTER}(?![\w'’-]))+\.?  # b.i.d.  St.p.
     | https?://[^\s<>"]*[\w/]
+    | [A-Z]\d\d\.\d\d?\b                                   # C43.5
     | {_LETTER}[^\W_]*(?:[\u0300-\u036f\xad]+[^\W_]*|['’](?!{_CLITIC}){_LETTER}+)*
     | (?<![\w.])\.\d+
-    | \d+(?:[.:/]\d+|,\d{{3}}(?!\d))*(?:(?:st|nd|rd|th)\b)?  # 1,200  38.4  120/80  2nd
+    | \d+(?:[.:/]\d+|,AFTER_COMMA)*(?:(?:st|nd|rd|th)\b)?  # 1,200  38.4  120/80  2nd
     | (?<=\w)['’]{_CLITIC}
     | \[\*\*[^\]\n]{{0,80}}\]                              # a de-identification placeholder
-    | \.{{2,}} | -{{2,}} | _+ | ={{2,}} | \*{{2,}}
+    | \.{{3,}} | -{{2,}} | _+ | ={{2,}} | \*{{2,}}
     | [^\s\u200b\ufeff]
-    )""",
-    re.VERBOSE,
-)
+    )"""
+CLOSERS = frozenset(")]\"'”’“»«")
 
 
 class Tokens(NamedTuple):
@@ -31,8 +32,8 @@ class Tokens(NamedTuple):
     ends: list[int]
 
 
-def tokenize(text: str) -> Tokens:
-    pieces = _TOKEN.split(text)
+def tokenize(text: str, decimal_comma: bool = False) -> Tokens:
+    pieces = _pattern(decimal_comma).split(text)
     offsets = list(accumulate(map(len, pieces)))
     return Tokens(pieces[1::2], pieces[::2], offsets[:-1:2], offsets[1::2])
 
@@ -51,3 +52,18 @@ def attach_periods(tokens: Tokens, periods: list[int]) -> Tokens:
         return list(chain.from_iterable(column[after + 1 : stop] for after, stop in bounds))
 
     return Tokens(without(words), without(tokens.gaps), without(tokens.begins), without(ends))
+
+
+def places_of(wanted: Container[str], items: Iterable[str]) -> list[int]:
+    """Runs at C speed, which counts when it is done for each token."""
+    return list(compress(count(), map(wanted.__contains__, items)))
+
+
+def has_line_break(gap: str) -> bool:
+    return "\n" in gap or "\r" in gap or "\u2028" in gap or "\u2029" in gap or "\x85" in gap
+
+
+@cache
+def _pattern(decimal_comma: bool) -> re.Pattern[str]:
+    digits = r"\d+" if decimal_comma else r"\d{3}(?!\d)"
+    return re.compile(_TOKEN.replace("AFTER_COMMA", digits), re.VERBOSE)

@@ -1,0 +1,10 @@
+name: clinical-de
+description: German notes to sentences and sections and, given a vocabulary, to concepts
+language: de
+annotators:
+  - sentences
+  - sections
+  - concepts
+  - features
+  - s3
+  - assertion

@@ -1,0 +1,1 @@
+"""What a note asserts of each mention: negated, uncertain, past, conditional, or of whom."""

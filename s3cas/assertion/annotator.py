@@ -1,0 +1,63 @@
+"""The `assertion` annotator."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from cassis import Cas
+
+from s3cas.assertion.cues import HEADINGS, Cues
+from s3cas.assertion.model import Assessor, Section, Verdict, rough_sentences
+from s3cas.framework import cas as cases
+from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.cas import Structure
+from s3cas.framework.rules import read_rules, rule_files
+from s3cas.framework.store import Stored
+
+TYPES = ("Mapping", "Disorder")
+
+
+@dataclass
+class Assertion(Annotator):
+    """Tells whether each mention is negated, uncertain, past, conditional or someone else's."""
+
+    reads = ("Mapping|Disorder",)
+    uses = ("Sentence", "Section")
+    writes = tuple(f"{name}:{each}" for name in TYPES for each in ("assessed", *Verdict._fields))
+
+    ruleset: Literal["en", "de", "none"] = parameter(
+        help="The shipped cues to start from.", shipped={"en": "en", "de": "de"}
+    )
+    rules: Path | None = parameter(None, "A file of your own cues, which add to those.")
+
+    def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
+        files = rule_files(Path(__file__).with_name("rules"), self.ruleset, self.rules)
+        self._assessor = Assessor(Cues(read_rules(files, HEADINGS)))
+        return {}
+
+    def process(self, cas: Cas) -> None:
+        for name in TYPES:
+            mentions = [m for m in cases.indexed(cas, name) if m.method != cases.REVIEWED]
+            if not mentions:
+                continue
+            spans = list(zip(*cases.offsets(mentions), strict=True))
+            if name == "Disorder":
+                pairs = sorted(zip(map(_head, mentions), mentions, strict=True), key=lambda p: p[0])
+                spans, mentions = [span for span, _ in pairs], [mention for _, mention in pairs]
+            for m, verdict in zip(mentions, self._assess(cas, spans), strict=True):
+                m.assessed = True
+                m.negated, m.uncertain, m.historical, m.conditional = verdict[:4]
+                m.experiencer, m.section, m.cue = verdict[4:]
+
+    def _assess(self, cas: Cas, spans: list[tuple[int, int]]) -> list[Verdict]:
+        text = cas.sofa_string
+        sentences = list(zip(*cases.offsets(cases.select(cas, "Sentence")), strict=True))
+        sections = [Section(s.begin, s.end, s.category) for s in cases.select(cas, "Section")]
+        return self._assessor.assess(text, spans, sentences or rough_sentences(text), sections)
+
+
+def _head(disorder: Structure) -> tuple[int, int]:
+    """The last fragment, so that a cue in a gap counts: "abdomen is not distended"."""
+    pieces = cases.elements(disorder.fragments) or [disorder]
+    return max((piece.begin, piece.end) for piece in pieces)

@@ -1,0 +1,180 @@
+"""`s3cas evaluate sentences`: the paper's tables, by cross-validation over documents."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import chi2_contingency
+
+from s3cas.framework.corpus import Corpus, Inputs
+from s3cas.framework.errors import S3casError
+from s3cas.framework.runner import Summary, as_corpus
+from s3cas.framework.store import Array, locate
+from s3cas.segmentation import gold, svm
+from s3cas.segmentation.features import ABBREVIATION, GROUPS, SENTENCE
+from s3cas.segmentation.gold import Note
+from s3cas.segmentation.model import PeriodModel
+from s3cas.segmentation.sentences import segment
+from s3cas.segmentation.training import Fitted, Learner, Paths, Sample, fingerprint, fit_both, word_lists
+
+TOP = 10
+Report = dict[str, Any]
+
+
+class Verdict(NamedTuple):
+    """What the whole segmenter made of one labelled period."""
+
+    note: Note
+    offset: int
+    short_form: bool
+    ends: bool
+
+
+def evaluate_sentences(
+    inputs: Inputs | Corpus,
+    *,
+    model: str | Path | None = None,
+    language: str = "en",
+    notes: Inputs | Corpus | None = None,
+    dictionaries: Paths = (),
+    abbreviations: Paths = (),
+    all_words: bool = False,
+    folds: int = 10,
+    tables: bool = True,
+    jobs: int = 1,
+    progress: bool = False,
+) -> Report:
+    """Score a stored model or, without one, cross-validate what `train_sentences` would learn."""
+    summary = Summary()
+    if model:
+        opened, _ = PeriodModel.open(locate(model))
+        found = gold.read_gold(as_corpus(inputs), summary, jobs, progress)
+        report = score([each for note in found if note.roles for each in verdicts(note, opened)])
+    else:
+        learner = Learner(word_lists(language, dictionaries, abbreviations), all_words)
+        labelled = learner.read(inputs, notes, summary, jobs, progress)
+        validation = CrossValidation(learner, labelled, folds)
+        report = score(validation.verdicts()) | {"folds": len(validation.fitted)}
+        if tables:
+            report["tables"] = {name: validation.table(name) for name in GROUPS}
+    return report | {"failures": summary.failures}
+
+
+def verdicts(note: Note, model: PeriodModel) -> Iterator[Verdict]:
+    tokens, _, ends = segment(note.text, model)
+    short = {end - 1 for word, end in zip(tokens.words, tokens.ends, strict=True) if word[0] != "."}
+    stops = set(ends)
+    for offset in note.roles:
+        reach = range(offset + 1, gold.after_closers(note.text, offset) + 1)
+        yield Verdict(note, offset, offset in short, not stops.isdisjoint(reach))
+
+
+def score(found: Sequence[Verdict]) -> Report:
+    """Accuracy on both decisions, which leaves out list markers, and how many of those are kept
+    with their item. For one label a period, accuracy is the paper's micro-averaged F1."""
+    roles = np.array([each.note.roles[each.offset] for each in found], str)
+    short = np.array([each.short_form for each in found], bool)
+    ends = np.array([each.ends for each in found], bool)
+    markers = roles == gold.MARKER
+    right_short = short == np.isin(roles, (gold.SHORT, gold.BOTH))
+    right_end = ends == np.isin(roles, (gold.END, gold.BOTH, gold.END_UNTOLD))
+    return {
+        "periods": int((~markers).sum()),
+        ABBREVIATION: _mean(right_short[~markers & (roles != gold.END_UNTOLD)]),
+        SENTENCE: _mean(right_end[~markers]),
+        "list_markers": int(markers.sum()),
+        "markers_kept": _mean(~ends[markers]),
+    }
+
+
+class CrossValidation:
+    """`always` are further labelled notes, which every fold learns from and none is scored on."""
+
+    def __init__(
+        self, learner: Learner, notes: Sequence[Note], folds: int, always: Sequence[Note] = ()
+    ) -> None:
+        documents = sorted({fingerprint(note.text) for note in notes})
+        if min(folds, len(documents)) < 2:
+            raise S3casError("cross-validation needs at least 2 folds and 2 labelled documents")
+        self.notes, self.sample = notes, learner.sample([*notes, *always])
+        self.lexicon = learner.lexicon
+        self._fold_of = {document: rank % folds for rank, document in enumerate(documents)}
+        self.folds = np.array([self._fold_of.get(d, -1) for d in self.sample.documents.tolist()])
+        self.examples = self.sample.abbreviation_examples()
+        self.fitted: list[Fitted] = []
+        for fold in range(min(folds, len(documents))):
+            if not (self.sample.told & (self.folds != fold)).any():
+                raise S3casError("too few documents have labelled periods to cross-validate")
+            self.fitted.append(fit_both(self.sample, self.examples, self.folds != fold))
+
+    def verdicts(self) -> list[Verdict]:
+        models = [fitted.model(self.lexicon) for fitted in self.fitted]
+        return [
+            verdict
+            for note in self.notes
+            for verdict in verdicts(note, models[self._fold_of[fingerprint(note.text)]])
+        ]
+
+    def table(self, decision: str) -> Report:
+        """One classifier with each group alone, and with the groups added step by step."""
+        groups, sample = GROUPS[decision], self.sample
+        labels, scored = self._labels(decision)
+        baseline = (_baseline(sample, decision) == labels)[scored]
+        report: Report = {"baseline": _mean(baseline)}
+        for name, choices in (
+            ("alone", [groups[step : step + 1] for step in range(len(groups))]),
+            ("stepwise", [groups[: step + 1] for step in range(len(groups))]),
+        ):
+            report[name], previous = [], baseline
+            for chosen in choices:
+                right, top = self._trial(decision, chosen)
+                report[name].append(
+                    {
+                        "group": chosen[-1],
+                        "accuracy": _mean(right),
+                        "p_baseline": _significance(right, baseline),
+                        "p_previous": _significance(right, previous),
+                        "top_features": top,
+                    }
+                )
+                previous = right
+        return report
+
+    def _labels(self, decision: str) -> tuple[Array, Array]:
+        if decision == ABBREVIATION:
+            return self.sample.short, self.sample.told
+        return self.sample.ends, np.ones(len(self.folds), bool)
+
+    def _trial(self, decision: str, groups: Sequence[str]) -> tuple[Array, list[Report]]:
+        """Whether each period is decided rightly, and the top features by mean w² over folds."""
+        labels, scored = self._labels(decision)
+        predicted, squares = labels.copy(), dict[tuple[str, str], float]()
+        for fold, fitted in enumerate(self.fitted):
+            every = self.examples if decision == ABBREVIATION else fitted.sentence_examples
+            examples, held = every.only(groups), self.folds == fold
+            known = scored & ~held
+            fit, _ = svm.fit(examples.rows(known), labels[known], self.sample.documents[known], 1)
+            predicted[held] = fit.predict(examples.rows(held))
+            for name, weight in zip(fit.names, fit.weights.tolist(), strict=True):
+                squares[name] = squares.get(name, 0.0) + weight**2 / len(self.fitted)
+        del squares[svm.BIAS]
+        top = sorted(squares, key=lambda name: -squares[name])[:TOP]
+        ranked = [{"group": g, "feature": name, "w2": squares[g, name]} for g, name in top]
+        return (predicted == labels)[scored], ranked
+
+
+def _baseline(sample: Sample, decision: str) -> Array:
+    """The paper's: a small letter follows a short form, and a capital a sentence end."""
+    test = str.islower if decision == ABBREVIATION else str.isupper
+    return np.array([test(period.right[:1]) for period in sample.periods])
+
+
+def _significance(one: Array, other: Array) -> float:
+    """The p-value of the paper's χ² test on two counts of right and wrong decisions."""
+    table = np.array([[right.sum(), (~right).sum()] for right in (one, other)])
+    return float(chi2_contingency(table, correction=False)[1]) if table.sum(axis=0).all() else 1.0
+
+
+def _mean(right: Array) -> float | None:
+    return float(right.mean()) if len(right) else None

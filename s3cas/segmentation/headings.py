@@ -1,0 +1,161 @@
+"""Finding a note's headings, on their own line or inline, and their categories."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import translate
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from s3cas.framework.rules import Rules
+
+OTHER = "other"
+SUBHEADING = "subheading"
+"""Not a category: these labels belong to the section that they stand in."""
+
+_LONGEST = 70
+_ACRONYM = 4
+"""Up to this length, capitals say nothing of a heading's rank."""
+_LINE = re.compile(r"[^\r\n\x85\u2028\u2029]+")
+_COLON = re.compile(r":(?!\d\d|//)")
+_DECORATION = re.compile(r"[\s#*_=\[<>|-]*(?:(?:\d\d?|[IVX]{1,4}|[A-H])[.)] *(?=[^\W\d]{2}))?[*_]*")
+_BULLET = re.compile(r"\s*(?:[-•–]|\* |\d\d?[.)])")
+_CLAUSE = re.compile(r".*(?:[.!?;,|](?=[ \tA-Z])|\t|  )\s*", re.DOTALL)
+_DASH = re.compile(r" [-–—]+ |[-–—] ")
+_ASIDE = re.compile(r"\([^()]*\)")
+_WORD = re.compile(r"[^\W_]+|[/&+*]")
+_JOINS = re.compile(r" (?:[/&+]|and|und) ")
+
+
+class Style(NamedTuple):
+    capitals: bool
+    alone: bool
+    after_blank_line: bool
+
+
+class Heading(NamedTuple):
+    begin: int
+    end: int
+    category: str | None
+    style: Style | None
+    """None in mid-line."""
+
+
+def _key(label: str) -> str:
+    return " ".join(_WORD.findall(_ASIDE.sub("", label).lower()))
+
+
+class Headings:
+    def __init__(self, rules: Rules) -> None:
+        """Of two rules for one heading, the later counts."""
+        self._exact = {_key(phrase): name for name, phrase in rules if "*" not in phrase}
+        self._wild = [(phrase, name) for name, phrase in reversed(rules) if "*" in phrase]
+        self._category = lru_cache(50_000)(self._read_category)
+
+    def find(self, text: str) -> list[Heading]:
+        """The headings that open a section. One that no rule knows is `other`."""
+        found: list[Heading] = []
+        for heading in self._labels(text):
+            if heading.category is None and _is_peer(heading, found[-1] if found else None, text):
+                found.append(heading._replace(category=OTHER))
+            elif heading.category not in (None, SUBHEADING):
+                found.append(heading)
+        return found
+
+    def _labels(self, text: str) -> Iterator[Heading]:
+        last_end = -10
+        for match in _LINE.finditer(text):
+            line, offset = match[0].rstrip(), match.start()
+            if not line:
+                continue
+            gap = text[max(last_end, 0) : offset]
+            spaced = last_end < 0 or max(gap.count("\n"), gap.count("\r")) > 1
+            last_end = offset + len(line)
+            floor = 0
+            for colon in _COLON.finditer(line) if ":" in line else ():
+                found = self._before_colon(line, floor, colon.start(), spaced)
+                floor = colon.end()
+                if found:
+                    yield found._replace(begin=offset + found.begin, end=offset + floor)
+            if not floor and (found := self._without_colon(line, spaced)):
+                yield found._replace(begin=offset + found.begin, end=offset + found.end)
+
+    def _before_colon(self, line: str, floor: int, colon: int, spaced: bool) -> Heading | None:
+        if not floor and colon < 2 * _LONGEST:
+            start = _skip(_DECORATION, line, 0, colon)
+            label, rest = line[start:colon], line[colon + 1 : colon + 20].strip(" \t*_")
+            category = self._category(label, True) if len(label) <= _LONGEST else None
+            if len(label) == 1 and (label.islower() or rest[:1].isdigit()):
+                return None  # "P: 80" is a pulse.
+            plain = label[:1].isupper() and label.count(" ") < 5 and not _CLAUSE.match(label)
+            item = _BULLET.match(line) and not label.isupper() and rest
+            if (category and not item) or (plain and not _BULLET.match(line)):
+                style = Style(label.isupper() and len(label) > _ACRONYM, not rest, spaced)
+                return Heading(len(line) - len(line.lstrip()), colon, category, style)
+        window = max(floor, colon - _LONGEST)
+        clause = _skip(_CLAUSE, line, window, colon)
+        # After a sentence a heading is the whole label. In running text it must stand out.
+        for word in _WORD.finditer(line, clause, colon):
+            label = line[word.start() : colon]
+            opens = word.start() == clause > window
+            stands_out = label.isupper() or (floor > 0 and label.istitle())
+            possible = label[0].isupper() and len(label) > 1 and (opens or stands_out)
+            if possible and (category := self._category(label, opens and label.isupper())):
+                return Heading(word.start(), colon, category, None)
+        return None
+
+    def _without_colon(self, line: str, spaced: bool) -> Heading | None:
+        dash = _DASH.search(line, 3, _LONGEST)
+        if (not dash and len(line) > _LONGEST) or line[-1] == ",":
+            return None
+        end = dash.start() if dash else len(line)
+        label = line[_skip(_DECORATION, line, 0, end) : end]
+        if len(label) < 3 or not label[0].isupper():
+            return None
+        capitals, bullet = label.isupper(), _BULLET.match(line)
+        category = self._category(label, spaced and not dash)
+        item = bullet and not capitals and not line.lstrip()[0].isdigit()
+        if category and not item and (dash or line[-1] != "."):
+            style = Style(capitals and len(label) > _ACRONYM, not dash, spaced)
+        elif (line[0] == "#" and line.lstrip("#")[:1] == " " and spaced and len(line) < 40) or (
+            capitals and spaced and not (dash or bullet) and label.replace(" ", "").isalpha()
+        ):
+            category, style = self._category(label, True), Style(capitals, True, True)
+        else:
+            return None
+        return Heading(len(line) - len(line.lstrip()), end, category, style)
+
+    def _read_category(self, label: str, loosely: bool) -> str | None:
+        key = _key(label.replace("*", ""))
+        if key in self._exact:
+            return self._exact[key]
+        parts = [self._exact.get(part) for part in _JOINS.split(key)]
+        if all(parts):
+            return parts[0] if len(set(parts)) == 1 else OTHER
+        if loosely and self._wild and key.count(" ") < 4 and (found := self._pattern.match(key)):
+            return self._wild[int(str(found.lastgroup)[1:])][1]
+        return None
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """The longest pattern is the most telling, so it is tried first."""
+        ranked = sorted(enumerate(self._wild), key=lambda each: -len(each[1][0]))
+        return re.compile("|".join(f"(?P<_{n}>{translate(phrase)})" for n, (phrase, _) in ranked))
+
+
+def _skip(pattern: re.Pattern[str], line: str, start: int, end: int) -> int:
+    found = pattern.match(line, start, end)
+    return found.end() if found else start
+
+
+def _is_peer(heading: Heading, current: Heading | None, text: str) -> bool:
+    """Whether an unknown label is set like the heading above it, and so is not part of that."""
+    if heading.style is None:
+        return False
+    if current is None or current.style is None:
+        return heading.style.capitals or heading.style.alone
+    content = heading.begin - current.end > 20 or text[current.end : heading.begin].strip()
+    as_prominent = all(map(bool.__ge__, heading.style[:2], current.style[:2]))
+    spaced = heading.style.after_blank_line
+    # The first heading of a note has nothing above it, which shows no style.
+    as_spaced = spaced or not current.style.after_blank_line or current.begin == 0
+    return bool(content) and ((as_prominent and as_spaced) or (spaced and heading.style.alone))

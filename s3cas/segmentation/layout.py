@@ -1,0 +1,128 @@
+"""Boundaries that no period marks: headings, lists and tables, as against wrapped lines."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from s3cas.segmentation.lexicon import Lexicon
+from s3cas.segmentation.tokens import Tokens, has_line_break, places_of
+
+WRAP, LINE, PARAGRAPH = "wrap", "line", "paragraph"
+
+_BULLET = re.compile(
+    r"[-–—+](?![\d.,]+\s)(?!/-)|[•·▪■●○◦‣➢→\uf0b7\uf0a7]|\*(?!\*[A-Z]+[\[\s])|[>#](?! ?\d+\s)|o[ \t]+[A-Z]"
+    r"|\(?(?:\d\d?|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})\.?\)|\[[ xX]?\]|[☐☑☒]|_{4}|=="
+)
+_LABEL = re.compile(r"[^\W\d_][\w/&'().-]*(?: [\w/&'()-]+){0,5} ?:(?!\d\d|//)")
+_BLANK_LINE = re.compile(r"\u2029|(?:\r\n|\r(?!\n)|\n)[^\r\n]*[\r\n]")
+_INLINE_MARKS = frozenset(":•▪■●◦‣")
+_UNFINISHED = frozenset([",", "-", "/", "(", "&", "+", "="])
+_FULL_LINE, _NARROWEST, _WIDEST = 55, 30, 135
+_LABEL_WORDS = 4
+
+
+def is_label(text: str, begin: int) -> bool:
+    return text.find(":", begin, begin + 60) > 0 and bool(_LABEL.match(text, begin, begin + 60))
+
+
+def line_breaks(text: str, tokens: Tokens, lexicon: Lexicon) -> dict[int, str]:
+    """For the first token of each line but the first: whether the break before it merely wraps,
+    ends a line that stands alone, or is beyond doubt."""
+    words, gaps = tokens.words, tokens.gaps
+    breaks = set(filter(has_line_break, set(gaps)))
+    firsts = [place for place in places_of(breaks, gaps) if 0 < place < len(words)]
+    if not firsts:
+        return {}
+    bounds = list(zip([0, *firsts], [*firsts, len(words)], strict=True))
+    lines = [text[tokens.begins[first] : tokens.ends[stop - 1]] for first, stop in bounds]
+    width = _wrap_width(lines)
+    kinds: dict[int, str] = {}
+    listing = False
+    for (start, place), line, following in zip(bounds, lines, lines[1:], strict=False):
+        last, first = words[place - 1], words[place]
+        if _BLANK_LINE.search(gaps[place]) or _BULLET.match(following):
+            kinds[place], listing = PARAGRAPH, last == ":"
+            continue
+        full = len(line) + len(first) >= width
+        linked = len(last) > 1 and last.lower() in lexicon.links and not last.istitle()
+        unfinished = linked or (last in _UNFINISHED and (last != "+" or bool(gaps[place - 1])))
+        if last == ":" or (
+            is_label(following, 0) and not linked and (first[0].isupper() or not (full or unfinished))
+        ):
+            ends = True
+        elif unfinished:
+            ends = False
+        elif _is_row(line, following) or not any(map(str.isalnum, line)):
+            ends = True
+        elif full:
+            ends = _opens_sentence(first, lexicon) or (len(line) > _WIDEST and first[0].isupper())
+        elif first[0].islower():
+            # Items in small letters are short, and are no clauses.
+            alone = kinds.get(start) != WRAP and (listing or line[0].islower())
+            bare = following[-1] != "." and lexicon.links.isdisjoint(words[start:place])
+            ends = (alone and bare and last != "no") or (line.isupper() and len(line) > 3)
+        else:
+            ends = not (first[0].isdigit() and last.islower() and _runs_on(following, listing))
+        kinds[place] = LINE if ends else WRAP
+        listing = last == ":" or (listing and ends and last != ".")
+    return kinds
+
+
+def inline_starts(tokens: Tokens, starts: Sequence[int], lexicon: Lexicon) -> Iterator[int]:
+    """Where a label or bullet opens a segment in mid-line, given the starts known so far."""
+    words, gaps = tokens.words, tokens.gaps
+    marks = places_of(_INLINE_MARKS, words)
+    yield from (place for place in marks if words[place] != ":")
+    colons = [place for place in marks if words[place] == ":"]
+    for earlier, colon in zip([-1, *colons], colons, strict=False):
+        start = starts[bisect_right(starts, colon) - 1]
+        floor = max(start, earlier + 1)
+        if colon - floor < 2 or not words[colon - 1][0].isupper():
+            continue
+        first, shouted = colon - 1, words[colon - 1].isupper()
+        while first > max(floor, colon - _LABEL_WORDS) and gaps[first] == " ":
+            before = words[first - 1]
+            if not (before.isupper() if shouted else before.istitle() or before == "of"):
+                break
+            first -= 1
+        if first == floor:  # All capitals since the last colon: "Name: Ann Lee Age: 61"
+            first = colon - 1 if earlier >= start and not shouted else start
+        before = words[first - 1]
+        if first == start or not gaps[first] or not (before[-1].isalnum() or before in "%)"):
+            continue
+        in_form = earlier >= start and not (lexicon.capital_nouns and before.isalpha())
+        free = before.lower() not in lexicon.links and words[first] != "of"
+        if free and first - start > 1 and (in_form or gaps[first] != " "):
+            yield first
+
+
+def _wrap_width(lines: Sequence[str]) -> int:
+    """How long a line must be, with the next word, to have been wrapped."""
+    longest = max(map(len, lines))
+    # A narrow margin shows in lines that reach it and go on in small letters.
+    wrapped = sum(
+        len(line) > 0.75 * longest and following[0].islower() and line[-1].isalpha()
+        for line, following in zip(lines, lines[1:], strict=False)
+    )
+    if longest > _WIDEST or longest < _NARROWEST or wrapped < 2:
+        return _FULL_LINE + 5
+    return int(0.85 * longest)
+
+
+def _is_row(line: str, following: str) -> bool:
+    """Wide gaps also come from justified text, so one of them alone is no table."""
+    if "\t" in line or "|" in line:
+        return True
+    return "   " in line and ("   " in following or len(line) < _FULL_LINE)
+
+
+def _opens_sentence(word: str, lexicon: Lexicon) -> bool:
+    """After a full line a capital says little, unless the word has one nowhere else."""
+    small = word.lower()
+    return word.istitle() and len(word) > 1 and (small in lexicon.closed or small in lexicon.small)
+
+
+def _runs_on(line: str, listing: bool) -> bool:
+    """Whether a line that begins with a number reads as the rest of a sentence."""
+    rest = line[:80].split()[1:2]
+    return not listing and line[-1] == "." and all(map(str.islower, rest))

@@ -1,0 +1,39 @@
+"""The `sections` annotator."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.rules import read_rules, rule_files
+from s3cas.framework.store import Stored
+from s3cas.segmentation.headings import Headings
+
+
+@dataclass
+class Sections(Annotator):
+    """Finds headings, on their own line or inline, and gives each section a standard category."""
+
+    writes = ("Section",)
+
+    ruleset: Literal["en", "de", "none"] = parameter(
+        help="The shipped headings to start from.", shipped={"en": "en", "de": "de"}
+    )
+    rules: Path | None = parameter(None, "A file of your own headings, which outrank those.")
+
+    def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
+        files = rule_files(Path(__file__).with_name("categories"), self.ruleset, self.rules)
+        self._headings = Headings(read_rules(files))
+        return {}
+
+    def process(self, cas: Cas) -> None:
+        text = cas.sofa_string
+        headings = self._headings.find(text)
+        begins = [heading.begin for heading in headings]
+        bounds = zip(begins, [*begins[1:], len(text)], strict=False)
+        ends = [begin + len(text[begin:limit].rstrip()) for begin, limit in bounds]
+        cases.annotate(cas, "Section", begins, ends, category=[each.category for each in headings])

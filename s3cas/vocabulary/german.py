@@ -1,0 +1,117 @@
+"""Lookup in German notes, whose adjectives and nouns inflect and whose spellings vary."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from s3cas.framework.files import read_words
+from s3cas.framework.store import Stored
+from s3cas.vocabulary import index, words
+from s3cas.vocabulary.lookup import Hit, Vocabulary
+
+FUNCTION_WORDS = read_words(Path(__file__).with_name("function_words_de.txt"))
+
+_ADJECTIVE = re.compile(r"(.{3,})e[mnrs]?")
+_NOUN_ENDINGS = (
+    *((ending, "") for ending in ("n", "en", "e", "s", "es", "se", "sen", "ses")),
+    *(("", ending) for ending in ("n", "en", "e")),
+    *(("en", ending) for ending in ("us", "um", "a")),
+    ("itiden", "itis"),
+)
+_SHORTEST_STEM = 3
+_WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_DIGRAPH = re.compile("(?<![aeq])([aou])e")
+_SOFT_C, _HARD_C = re.compile("c(?=[eiyäö])"), re.compile("c(?![hk])")
+
+_Spans = dict[tuple[int, int], tuple[int, ...]]
+
+
+class GermanVocabulary(Vocabulary):
+    """Any built vocabulary. The other forms are made of the note's words, not of its names."""
+
+    def __init__(self, stored: Stored) -> None:
+        super().__init__(stored)
+        self._tail_bits = self._tails.data
+        self._shift = 65 - (8 * len(self._tails)).bit_length()
+        self._as_last = lru_cache(maxsize=100_000)(self._read_as_last)
+
+    def _spans(self, text: str, breaks: Sequence[int]) -> _Spans:
+        inflected: _Spans = {}
+        found = list(self._inflected(text, breaks))
+        keys = np.array([key for _, key in found], np.uint64)
+        places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1).tolist()
+        for (span, key), place in zip(found, places, strict=True):
+            if self._key_at[place] == key:
+                inflected[span] = (*inflected.get(span, ()), place)
+        # A name spelt as in the note leaves no room for other forms of it.
+        spans = inflected | super()._spans(text, breaks)
+        return {span: spans[span] for span in sorted(spans, key=lambda s: (-s[0], s[1]))}
+
+    def _read_hits(
+        self, term: str, places: tuple[int, ...], shouted: bool, run_on: bool
+    ) -> tuple[tuple[Hit, ...], int]:
+        if term.lower() in FUNCTION_WORDS:
+            flags = (self._flags[entry] & index.ACRONYM for entry in self._entries(places))
+            if shouted or not term.isupper() or not any(flags):
+                return (), 0
+        return super()._read_hits(term, places, shouted, run_on)
+
+    def _inflected(self, text: str, breaks: Sequence[int]) -> Iterator[tuple[tuple[int, int], int]]:
+        """(end, begin) of each span with a reading in which some name ends, and that key."""
+        pieces = words.split(text)
+        offsets = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum().tolist()
+        parts, starts = pieces[1::2], set(breaks)
+        for last, keys in enumerate(map(self._as_last, parts)):
+            first = last
+            while keys:
+                begin = offsets[2 * first]
+                yield from (((offsets[2 * last + 1], begin), key) for key in keys)
+                if not first or begin in starts or words.gap_kind(pieces[2 * first]) == words.BREAK:
+                    break
+                first -= 1
+                longer = (key * index.MULTIPLIER + h for key in keys for h in _inner(parts[first]))
+                keys = self._alive(key & 0xFFFF_FFFF_FFFF_FFFF for key in longer)
+
+    def _read_as_last(self, word: str) -> list[int]:
+        forms = _noun_forms(word.lower()) if word[0].isupper() and len(word) > 3 else [word.lower()]
+        return self._alive(iter(_hashes(forms)))
+
+    def _alive(self, keys: Iterator[int]) -> list[int]:
+        bits = ((key, key >> self._shift) for key in keys)
+        return [key for key, bit in bits if self._tail_bits[bit >> 3] >> (bit & 7) & 1]
+
+
+@lru_cache(maxsize=100_000)
+def _inner(word: str) -> list[int]:
+    """The hashes of a word that is not a name's last: an adjective, or a noun before a genitive."""
+    small = word.lower()
+    forms = _noun_forms(small) if word[0].isupper() and len(word) > 3 else [small]
+    if stem := _ADJECTIVE.fullmatch(small):
+        forms += [stem[1] + ending for ending in ("e", "er", "es", "en")]
+    return _hashes(forms)
+
+
+def _noun_forms(word: str) -> list[str]:
+    return [
+        word,
+        *(
+            word.removesuffix(old) + new
+            for old, new in _NOUN_ENDINGS
+            if word.endswith(old) and len(word) - len(old) >= _SHORTEST_STEM
+        ),
+    ]
+
+
+def _hashes(forms: Sequence[str]) -> list[int]:
+    """With ä as ae and the reverse, and with a Latin c as k or z."""
+    spellings = set(forms)
+    for form in forms:
+        if len(form) > 3:
+            for spelling in (form, _HARD_C.sub("k", _SOFT_C.sub("z", form))):
+                spellings.update(
+                    (spelling, spelling.translate(_WITHOUT_UMLAUTS), _DIGRAPH.sub(r"\1", spelling))
+                )
+    return sorted(set(map(words.word_hash, spellings)))
