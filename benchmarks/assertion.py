@@ -1,32 +1,35 @@
 """Negation on the NegEx test kit and the cTAKES notes, each divided by a hash.
 
-The cues are tuned on the dev parts only. Run as `python -m benchmarks.assertion DATA`.
+The cues are tuned on the dev parts only.
 """
 
-import hashlib
-import sys
+import argparse
 from pathlib import Path
 
 import s3cas
+from benchmarks.ctakes_notes import half
 from s3cas.assertion.evaluation import Outcome, assertion_pipeline, judge, score
 from s3cas.assertion.gold import Gold, GoldCorpus
 from s3cas.framework.descriptor import DEFAULT, read_descriptor
 
 
-def is_dev(document: Gold) -> bool:
+def part_of(document: Gold) -> str:
     """By note name; or by sentence, since the kit repeats one for each of its phrases."""
     named = document.id.endswith(".xml")
     key = document.id.partition(".")[0] if named else " ".join(document.text.lower().split())
-    return hashlib.sha256(key.encode()).digest()[0] % 2 == 0
+    return half(key)
 
 
-def main(data: Path) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds negex and ctakes-notes")
+    data = parser.parse_args().data
     pipeline = assertion_pipeline(read_descriptor(DEFAULT))
     for corpus in ("negex", "ctakes-notes"):
         parts: dict[str, list[Outcome]] = {"dev": [], "test": []}
         for document in GoldCorpus(s3cas.read(data / corpus)):
             if isinstance(document, Gold):
-                parts["dev" if is_dev(document) else "test"] += judge(pipeline, document)
+                parts[part_of(document)] += judge(pipeline, document)
         for part, outcomes in (parts | {"whole": parts["dev"] + parts["test"]}).items():
             for flag, row in score(outcomes)["flags"].items():
                 shares = (f"{key} {row[key] or 0:.3f}" for key in ("precision", "recall", "f1"))
@@ -34,4 +37,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -54,13 +54,17 @@ def test_flags(assessors, language, case):
 
 
 def test_cue_and_section_are_kept(assessors):
-    stroke, gout = assess(assessors["en"], "Family History: No  evidence of {stroke}.\nPlan: {gout}")
+    stroke, gout = assess(
+        assessors["en"], "Family History: No  evidence of {stroke}.\nPlan: {gout}"
+    )
     assert (stroke.cue, stroke.section) == ("No evidence of; Family History", "family_history")
     assert (gout.cue, gout.section, gout.negated) == (None, "plan", False)
 
 
 def test_offsets_suffice(tmp_path):
-    mentions = assess(pipeline_of(tmp_path, "assertion"), "No {rash}. {Gout}\nNo {pain}", "Disorder")
+    mentions = assess(
+        pipeline_of(tmp_path, "assertion"), "No {rash}. {Gout}\nNo {pain}", "Disorder"
+    )
     assert list(map(letters, mentions)) == ["n", None, "n"]
 
 
@@ -103,7 +107,9 @@ def test_bad_rules_are_refused_by_line(tmp_path, rules, message):
         pipeline_of(tmp_path, "assertion: {rules: cues.txt}")
 
 
-@given(st.data(), st.lists(st.sampled_from([*"():?,.-\nİ", "no ", "if ", "absent ", "x "]), min_size=1))
+@given(
+    st.data(), st.lists(st.sampled_from([*"():?,.-\nİ", "no ", "if ", "absent ", "x "]), min_size=1)
+)
 def test_any_span_is_assessed(assessors, data, pieces):
     text = "".join(pieces)
     begin, end = sorted(data.draw(st.tuples(*[st.integers(0, len(text))] * 2)))

@@ -9,7 +9,7 @@ from support import cases, covered, pipeline_of, write
 
 import s3cas
 
-PIECES = [*".....:!?,()\"-|•1 2 aBI", "\n", "\r\n", "\t", "Dr", "No", "p.o.", "19.3", "Plan", "ß🙂İ"]
+PIECES = [*'.....:!?,()"-|•1 2 aBI', "\n", "\r\n", "\t", "Dr", "No", "p.o.", "19.3", "Plan", "ß🙂İ"]
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,8 @@ def test_sections(splitters, case):
 
 
 def test_own_headings_add_to_and_outrank_the_shipped(tmp_path):
-    rules = "\ufeff[Wounds]\r\nWound {care,check}\r\n\r\n[family_history]\r\nSH\r\n[plan]\r\n!advice\r\n"
+    rules = "\ufeff[Wounds]\r\nWound {care,check}\r\n\r\n[family_history]\r\nSH\r\n"
+    rules += "[plan]\r\n!advice\r\n"
     write(tmp_path / "headings.txt", rules)
     pipeline = pipeline_of(tmp_path, "sections: {rules: headings.txt}")
     cas = pipeline("Wound check: dry\nSH: gout\nAdvice: rest\nPlan: home")
@@ -96,7 +97,8 @@ def test_sentences_and_tokens_cover_the_text_without_overlap(splitters, language
 
 
 @pytest.mark.parametrize(
-    "unit", ["word ", "a", ". ", ".", "1. ", "a.", "A: ", "\n", " ", "x\n", "AB (", '.")', "[**", "1,"]
+    "unit",
+    ["word ", "a", ". ", ".", "1. ", "a.", "A: ", "\n", " ", "x\n", "AB (", '.")', "[**", "1,"],
 )
 def test_time_is_linear(splitters, unit):
     def seconds(characters):

@@ -41,23 +41,24 @@ class Assertion(Annotator):
             mentions = [m for m in cases.indexed(cas, name) if m.method != cases.REVIEWED]
             if not mentions:
                 continue
-            spans = list(zip(*cases.offsets(mentions), strict=True))
+            heads = mentions
             if name == "Disorder":
-                pairs = sorted(zip(map(_head, mentions), mentions, strict=True), key=lambda p: p[0])
-                spans, mentions = [span for span, _ in pairs], [mention for _, mention in pairs]
-            for m, verdict in zip(mentions, self._assess(cas, spans), strict=True):
+                mentions.sort(key=lambda mention: _head(mention).begin)
+                heads = list(map(_head, mentions))
+            for m, verdict in zip(mentions, self._assess(cas, heads), strict=True):
                 m.assessed = True
-                m.negated, m.uncertain, m.historical, m.conditional = verdict[:4]
-                m.experiencer, m.section, m.cue = verdict[4:]
+                m.negated, m.uncertain, m.historical, m.conditional, who, section, cue = verdict
+                m.experiencer, m.section, m.cue = who, section, cue
 
-    def _assess(self, cas: Cas, spans: list[tuple[int, int]]) -> list[Verdict]:
+    def _assess(self, cas: Cas, mentions: list[Structure]) -> list[Verdict]:
         text = cas.sofa_string
         sentences = list(zip(*cases.offsets(cases.select(cas, "Sentence")), strict=True))
         sections = [Section(s.begin, s.end, s.category) for s in cases.select(cas, "Section")]
-        return self._assessor.assess(text, spans, sentences or rough_sentences(text), sections)
+        sentences = sentences or rough_sentences(text)
+        return self._assessor.assess(text, *cases.offsets(mentions), sentences, sections)
 
 
-def _head(disorder: Structure) -> tuple[int, int]:
+def _head(disorder: Structure) -> Structure:
     """The last fragment, so that a cue in a gap counts: "abdomen is not distended"."""
     pieces = cases.elements(disorder.fragments) or [disorder]
-    return max((piece.begin, piece.end) for piece in pieces)
+    return max(pieces, key=lambda piece: piece.begin)

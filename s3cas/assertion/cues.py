@@ -1,8 +1,10 @@
 """Cue rules, and finding their phrases among a sentence's words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import compress, count
+
+import numpy as np
 
 from s3cas.framework.rules import Rules
 
@@ -24,7 +26,13 @@ BEFORE, AFTER, JUST_BEFORE, JUST_AFTER, ANSWER, STOP = POSITIONS = (
 )
 SECTIONS = "sections"
 IGNORE, NEW_CLAUSE, OUTSIDE_LISTS, AND, SPARES, PREDICATE = _GENERAL = (
-"ignore", "new clause", "stop outside lists", "and", "spares", "predicate")
+    "ignore",
+    "new clause",
+    "stop outside lists",
+    "and",
+    "spares",
+    "predicate",
+)
 HEADINGS = (
     *(f"{kind} {position}" for kind in KINDS for position in (*POSITIONS, SECTIONS)),
     STOP,
@@ -32,7 +40,7 @@ HEADINGS = (
 )
 
 # An apostrophe, or a hyphen inside a word, is a gap: "non-tender" is "non tender".
-WORD = re.compile(r"([^\W_]+|[^\w\s'’-]|(?<!\w)-)")
+WORD = re.compile(r"(?! )([^\W_]+|[^\w\s'’-]|(?<!\w)-)")
 
 Role = tuple[str, str]
 """A kind, or nothing where it holds for every kind, and a position."""
@@ -46,7 +54,10 @@ class Cues:
     def __init__(self, rules: Rules) -> None:
         self.sections: dict[str, list[str]] = {}
         """The kinds that hold throughout a section of each category."""
-        self._triggers: set[str] = set()
+        self._triggers: dict[bytes, tuple[set[bytes], set[bytes]]] = {}
+        """A word of each cue, with the words that may be before it, and after it; empty for any."""
+        self._patterns: dict[str, re.Pattern[str]] = {}
+        """For the cues that are signs, or are not in Latin letters."""
         self._roles: dict[tuple[str, ...], list[Role]] = {}
         self._firsts: set[str] = set()
         self._stems: set[tuple[str, ...]] = set()
@@ -57,27 +68,28 @@ class Cues:
                 self.sections.setdefault(phrase, []).append(kind)
             elif words := tuple(WORD.findall(phrase)):
                 self._add(words, role)
-        plain = {word for word in self._triggers if word.isalnum() and max(word) <= "\xff"}
-        self._plain_triggers = {word.encode("latin-1") for word in plain}
-        self._other_triggers = [
-            re.compile(re.escape(word), re.IGNORECASE) for word in self._triggers - plain
-        ]
 
-    def suspects(self, text: str) -> Iterator[int]:
+    def suspects(self, text: str) -> list[int]:
         """Offsets such that a sentence without any has no cue."""
         # One byte a character keeps the offsets, and is several times faster than a pattern.
-        spaced = b" %s " % text.encode("latin-1", "replace").translate(_SMALL_OR_SPACE)
-        for word in self._plain_triggers.intersection(spaced.split()):
-            offset = spaced.find(b" %s " % word)
-            while offset >= 0:
-                yield offset
-                offset = spaced.find(b" %s " % word, offset + 1)
-        for pattern in self._other_triggers:
-            yield from (found.start() for found in pattern.finditer(text))
+        spaced = b" " + text.encode("latin-1", "replace").translate(_SMALL_OR_SPACE)
+        words, triggers = [*spaced.split(), b""], self._triggers
+        places = [
+            place
+            for place in compress(count(), map(triggers.__contains__, words))
+            for before, after in [triggers[words[place]]]
+            if b"" in after or words[place + 1] in after or words[place - 1] in before
+        ]
+        blank = np.frombuffer(spaced, np.uint8) == ord(" ")
+        offsets = np.flatnonzero(blank[:-1] & ~blank[1:])[places].tolist()
+        return offsets + [
+            m.start() for each in self._patterns.values() for m in each.finditer(text)
+        ]
 
     def find(self, words: tuple[str, ...]) -> dict[int, Phrase]:
         """The longest phrases from the left, which do not overlap, by their first place."""
-        found, reached, roles, stems = {}, 0, self._roles, self._stems
+        found: dict[int, Phrase] = {}
+        reached, roles, stems = 0, self._roles, self._stems
         for first in compress(count(), map(self._firsts.__contains__, words)):
             if first >= reached:
                 stop = first + 1
@@ -96,5 +108,21 @@ class Cues:
         roles.append(role)
         self._firsts.add(words[0])
         self._stems.update(words[:stop] for stop in range(2, len(words) + 1))
-        if role[0] and role[1] != STOP and self._triggers.isdisjoint(words):
-            self._triggers.add(max(words, key=len))  # A long word is a rare one.
+        if role[0] and role[1] != STOP:
+            self._add_trigger(words)
+
+    def _add_trigger(self, words: tuple[str, ...]) -> None:
+        """A cue's longest word is rare, and rarer still beside its neighbour."""
+        letters = [word for word in words if word.isalnum()]
+        if not letters or max("".join(letters)) > "\xff":
+            word = max(letters, key=len) if letters else "".join(words)
+            self._patterns[word] = re.compile(re.escape(word), re.IGNORECASE if letters else 0)
+            return
+        plain = [word.encode("latin-1") for word in letters]
+        place = plain.index(max(plain, key=len))
+        before, after = b"".join(plain[:place][-1:]), b"".join(plain[place + 1 : place + 2])
+        neighbours = self._triggers.setdefault(plain[place], (set(), set()))
+        if len(before) > len(after):
+            neighbours[0].add(before)
+        else:
+            neighbours[1].add(after)

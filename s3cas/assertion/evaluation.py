@@ -58,7 +58,11 @@ def judge(pipeline: Pipeline, document: Document) -> list[Outcome]:
         given = document.to_cas()
         mentions = [mention for name in TYPES for mention in cases.select(given, name)]
         text = given.sofa_string
-        labels = [Label(m.begin, m.end, _flags(m)) for m in mentions if cases.is_reviewed(m) and m.assessed]
+        labels = [
+            Label(m.begin, m.end, _flags(m))
+            for m in mentions
+            if cases.is_reviewed(m) and m.assessed
+        ]
     if not labels:
         return []
     cas = pipeline.to_cas(text)

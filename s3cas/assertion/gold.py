@@ -77,13 +77,17 @@ class _Kit(Reader):
 
 
 def _label_column(row: list[str]) -> int | None:
-    return next((i for i, cell in enumerate(row) if i > 1 and cell.strip().lower() in _LABELS), None)
+    return next(
+        (i for i, cell in enumerate(row) if i > 1 and cell.strip().lower() in _LABELS), None
+    )
 
 
 def _kit_row(row: list[str], line: int) -> Document:
     origin, column = f"line {line}", _label_column(row)
     if column is None or not row[column - 2].strip():
-        return Unreadable(origin=origin, problem="expected a phrase, a sentence and Affirmed or Negated")
+        return Unreadable(
+            origin=origin, problem="expected a phrase, a sentence and Affirmed or Negated"
+        )
     phrase, text, label = row[column - 2 : column + 1]
     if not (spans := _occurrences(phrase, text)):
         return Unreadable(origin=origin, problem="the phrase is not in its sentence")
@@ -125,14 +129,20 @@ class _Anafora(Reader):
         with open_text(path.with_name(path.name.partition(".")[0]), self.options.encoding) as note:
             text = check_decoded(note.read())
         entities = root.findall("annotations/entity")
-        off = {e.findtext("id") for e in entities if _OFF & {v.text for v in e.iterfind("properties/*")}}
+        off = {
+            e.findtext("id")
+            for e in entities
+            if _OFF & {v.text for v in e.iterfind("properties/*")}
+        }
         labels = []
         for entity in entities:
             if entity.find("properties/negation_indicator") is not None:
                 offsets = list(map(int, re.findall(r"\d+", entity.findtext("span") or "")))
                 if len(offsets) < 2:
                     raise S3casError(f"the entity at line {entity.sourceline} has no span")
-                values = {flag: entity.findtext(f"properties/{p}") for p, flag in _PROPERTIES.items()}
+                values = {
+                    flag: entity.findtext(f"properties/{p}") for p, flag in _PROPERTIES.items()
+                }
                 flags = {flag: bool(value) and value not in off for flag, value in values.items()}
                 labels.append(Label(offsets[-2], offsets[-1], flags))
         yield Gold(text, path.name, labels=_aligned(text, labels))

@@ -46,14 +46,14 @@ class Assessor:
     def assess(
         self,
         text: str,
-        mentions: Sequence[Span],
+        begins: Sequence[int],
+        ends: Sequence[int],
         sentences: Sequence[Span],
         sections: Sequence[Section],
     ) -> list[Verdict]:
-        """All three are in text order."""
-        begins = [begin for begin, _ in mentions]
-        verdicts = [Verdict()] * len(mentions)
-        inherited: list[Quoted] = [()] * len(mentions)
+        """For the mentions with these offsets. Everything is in text order."""
+        verdicts = [Verdict()] * len(begins)
+        inherited: list[Quoted] = [()] * len(begins)
         for begin, end, category in sections:
             first, stop = bisect_left(begins, begin), bisect_left(begins, end)
             kinds = self._cues.sections.get((category or "").lower(), ())
@@ -62,7 +62,7 @@ class Assessor:
             verdicts[first:stop] = [_verdict(quoted, category)] * (stop - first)
             inherited[first:stop] = [quoted] * (stop - first)
         headings = {section.begin for section in sections}
-        for place, quoted in self._by_cues(text, mentions, begins, sentences, headings):
+        for place, quoted in self._by_cues(text, begins, ends, sentences, headings):
             inherited[place] += quoted
             verdicts[place] = _verdict(inherited[place], verdicts[place].section)
         return verdicts
@@ -70,8 +70,8 @@ class Assessor:
     def _by_cues(
         self,
         text: str,
-        mentions: Sequence[Span],
         begins: Sequence[int],
+        ends: Sequence[int],
         sentences: Sequence[Span],
         headings: set[int],
     ) -> Iterator[tuple[int, Quoted]]:
@@ -81,13 +81,13 @@ class Assessor:
         windows = {_with_answer(text, sentences, number, headings) for number in numbers - {-1}}
         for begin, end in sorted(windows):
             first, stop = bisect_left(begins, begin), bisect_left(begins, end)
-            sentence = text[begin:end]
-            if first == stop and not sentence.endswith(":"):
+            leads_in = text[end - 1 : end] == ":"
+            if first == stop and not leads_in:
                 continue
-            spans = [(b - begin, e - begin) for b, e in mentions[first:stop]]
-            clause = Clause(sentence, self._cues, spans)
-            yield from ((first + place, quoted) for place, quoted in clause.assess())
-            if sentence.endswith(":") and (quoted := clause.lead_in()):
+            clause = Clause(text, (begin, end), self._cues, begins[first:stop], ends[first:stop])
+            for place, quoted in clause.assess():
+                yield first + place, quoted
+            if leads_in and (quoted := clause.lead_in()):
                 limit = _list_end(text, sentences, bisect_left(starts, end), headings)
                 yield from ((place, quoted) for place in range(stop, bisect_left(begins, limit)))
 
@@ -95,7 +95,8 @@ class Assessor:
 def _with_answer(text: str, sentences: Sequence[Span], number: int, headings: set[int]) -> Span:
     """A question or label, and the single word that answers it, count as one sentence."""
     for asking in (number - 1, number):
-        if 0 <= asking < len(sentences) - 1 and text.endswith(("?", ":"), *sentences[asking]):
+        end = sentences[asking][1]
+        if text[end - 1 : end] in "?:" and 0 <= asking < len(sentences) - 1:
             begin, end = sentences[asking + 1]
             if begin not in headings and _ANSWER.fullmatch(text, begin, end):
                 return sentences[asking][0], end

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, repeat
 
 from s3cas.assertion import cues as c
 from s3cas.assertion.cues import Cues, Phrase
@@ -27,17 +27,17 @@ _AND, _SPARES, _PREDICATE = ("", c.AND), ("", c.SPARES), ("", c.PREDICATE)
 
 
 class Clause:
-    """One sentence, with the phrases that the rules know. Offsets are relative to its text."""
+    """One sentence, with the phrases that the rules know, and the offsets of its mentions."""
 
-    def __init__(self, text: str, cues: Cues, mentions: Sequence[Span]) -> None:
+    def __init__(self, text: str, span: Span, cues: Cues, begins: Sequence[int], ends: Sequence[int]) -> None:
         self.text = text
-        small = text.replace("İ", "I").lower()  # Its small letter is the only one that is longer.
-        pieces = c.WORD.split(_JOINING_PLUS.sub("/", small) if "+" in text else small)
-        offsets = list(accumulate(map(len, pieces)))
-        self.begins, self.ends = offsets[:-1:2], offsets[1::2]
+        small = text[span[0] : span[1]].replace("İ", "I").lower()  # Only İ would grow longer.
+        pieces = c.WORD.split(_JOINING_PLUS.sub("/", small) if "+" in small else small)
+        offsets = list(accumulate(map(len, pieces), initial=span[0]))
+        self.begins, self.ends = offsets[1:-1:2], offsets[2::2]
         self.words = tuple(pieces[1::2])
-        self.firsts = [bisect_right(self.ends, begin) for begin, _ in mentions]
-        self.stops = [bisect_left(self.begins, end) for _, end in mentions]
+        self.firsts = list(map(bisect_right, repeat(self.ends), begins))
+        self.stops = list(map(bisect_left, repeat(self.begins), ends))
         self.phrases = cues.find(self.words)
         # A cue within a name, as in "migraine without aura", is part of that name.
         for first, stop in zip(self.firsts, self.stops, strict=True):
@@ -50,7 +50,7 @@ class Clause:
 
     def assess(self) -> list[tuple[int, Quoted]]:
         """Each mention, by number, with each cue that reaches it."""
-        found = []
+        found: list[tuple[int, Quoted]] = []
         for phrase in self.phrases.values():
             first, stop, roles = phrase
             answer = first > 0 and self.words[first - 1] in _ANSWERED and self._is_answer(phrase)
@@ -73,10 +73,12 @@ class Clause:
     def _reached(self, cue: Phrase, kind: str, position: str) -> list[int]:
         first, stop, _ = cue
         if position in (c.BEFORE, c.JUST_BEFORE):
-            nearest = bisect_left(self.firsts, stop)
+            # "No signs of" denies the signs too.
+            inside = list(range(first + 1, stop)) if kind == c.NEGATED else []
+            nearest = bisect_left(self.firsts, stop - len(inside))
             if nearest == len(self.firsts):
                 return []
-            places = self._forward(stop, kind) if position == c.BEFORE else [stop]
+            places = inside + (self._forward(stop, kind) if position == c.BEFORE else [stop])
             numbers = range(nearest, bisect_right(self.firsts, places[-1]) if places else 0)
             return [number for number in numbers if self.firsts[number] in places]
         if not self._by_stop:
@@ -137,7 +139,7 @@ class Clause:
         following = bisect_left(self.firsts, stop)
         if (kind, c.BEFORE) in roles and self.firsts[following : following + 1] == [stop]:
             return []  # "Edema and absent pulses."
-        words, places = self.words, []
+        words, places = self.words, list[int]()
         place = anchor = first - 1
         adjacent, in_list, depth = True, False, 0
         while place >= max(0, anchor - _REACH_BACK, first - _LONGEST_LIST):

@@ -89,7 +89,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         yield f"     {'baseline':<23}{table['baseline']:.3f}   {table['baseline']:.3f}"
         for number, rows in enumerate(zip(table["alone"], table["stepwise"], strict=True), 1):
             yield f"  {number}  {rows[0]['group']:<23}{' '.join(map(_cell, rows))}".rstrip()
-        yield f"  * differs from the baseline, ' from the row above (chi-squared, p < {_SIGNIFICANT})"
+        yield f"  * differs from the baseline, ' from the row above (p < {_SIGNIFICANT})"
         for name in ("alone", "stepwise"):
             yield f"Top features by w^2, {name}"
             for number, row in enumerate(table[name], 1):

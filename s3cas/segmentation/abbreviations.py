@@ -23,7 +23,9 @@ def abbreviations(text: str, tokens: Tokens, lexicon: Lexicon) -> list[tuple[int
     ]
     definitions: dict[str, str] = {}
     for place in places:
-        if words[place] not in definitions and (long_form := _definition(text, tokens, place, lexicon)):
+        if words[place] not in definitions and (
+            long_form := _definition(text, tokens, place, lexicon)
+        ):
             definitions[words[place]] = long_form
     return [(place, definitions.get(words[place])) for place in places]
 

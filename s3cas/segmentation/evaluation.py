@@ -16,7 +16,15 @@ from s3cas.segmentation.features import ABBREVIATION, GROUPS, SENTENCE
 from s3cas.segmentation.gold import Note
 from s3cas.segmentation.model import PeriodModel
 from s3cas.segmentation.sentences import segment
-from s3cas.segmentation.training import Fitted, Learner, Paths, Sample, fingerprint, fit_both, word_lists
+from s3cas.segmentation.training import (
+    Fitted,
+    Learner,
+    Paths,
+    Sample,
+    fingerprint,
+    fit_both,
+    word_lists,
+)
 
 TOP = 10
 Report = dict[str, Any]

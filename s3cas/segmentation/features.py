@@ -54,9 +54,12 @@ def left_features(
     parts = key.split(".")
     continuations = sum(map(lexicon.continuations, parts))
     length = len(word) - word.count(".")
-    scaled = scalings(ratio, dotted, bare, length, len(parts) - 1, continuations)
+    scaled = {}
+    if ratio or continuations:  # Otherwise all are 0.
+        values = scalings(ratio, dotted, bare, length, len(parts) - 1, continuations)
+        scaled = dict(zip(SCALINGS, values, strict=True))
     form = _form(word, key, lexicon, continuations, dotted, bare)
-    abbreviation = {
+    abbreviation: Features = {
         "rules": _rules(word.removesuffix(".")),
         "statistics": {
             "C(L, .)": log1p(dotted),
@@ -65,7 +68,7 @@ def left_features(
             "C(other, no .)": 1 - bare / max(lexicon.totals[1], 1),
             "log likelihood": log1p(ratio),
         },
-        "scaling": dict(zip(SCALINGS, scaled, strict=True)),
+        "scaling": scaled,
         "dictionary": {"in dictionary": key in lexicon.dictionary},
         "length": _length(length, lexicon),
         "word": {key: 1.0},

@@ -90,7 +90,10 @@ def _from_sentences(cas: Cas) -> Note:
     roles = {}
     for begin, end in spans:
         for offset in (found.start() for found in _PERIOD.finditer(text, begin, end)):
-            if not any(map(str.isalnum, text[offset : min(end, offset + 12)])) and end - offset < 12:
+            if (
+                not any(map(str.isalnum, text[offset : min(end, offset + 12)]))
+                and end - offset < 12
+            ):
                 roles[offset] = BOTH if offset in short else END if words else END_UNTOLD
             elif offset - begin < 3 and text[begin:offset].isdigit() and offset not in short:
                 roles[offset] = MARKER

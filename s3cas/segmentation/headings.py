@@ -75,7 +75,7 @@ class Headings:
                 found = self._before_colon(line, floor, colon.start(), spaced)
                 floor = colon.end()
                 if found:
-                    yield found._replace(begin=offset + found.begin, end=offset + floor)
+                    yield Heading(offset + found.begin, offset + floor, found.category, found.style)
             if not floor and (found := self._without_colon(line, spaced)):
                 yield found._replace(begin=offset + found.begin, end=offset + found.end)
 
@@ -104,8 +104,8 @@ class Headings:
         return None
 
     def _without_colon(self, line: str, spaced: bool) -> Heading | None:
-        dash = _DASH.search(line, 3, _LONGEST)
-        if (not dash and len(line) > _LONGEST) or line[-1] == ",":
+        dash = _DASH.search(line, 3, _LONGEST // 2)
+        if not dash and (len(line) > _LONGEST or line[-1] in ".,"):
             return None
         end = dash.start() if dash else len(line)
         label = line[_skip(_DECORATION, line, 0, end) : end]
@@ -114,7 +114,7 @@ class Headings:
         capitals, bullet = label.isupper(), _BULLET.match(line)
         category = self._category(label, spaced and not dash)
         item = bullet and not capitals and not line.lstrip()[0].isdigit()
-        if category and not item and (dash or line[-1] != "."):
+        if category and not item:
             style = Style(capitals and len(label) > _ACRONYM, not dash, spaced)
         elif (line[0] == "#" and line.lstrip("#")[:1] == " " and spaced and len(line) < 40) or (
             capitals and spaced and not (dash or bullet) and label.replace(" ", "").isalpha()

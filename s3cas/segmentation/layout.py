@@ -10,7 +10,8 @@ from s3cas.segmentation.tokens import Tokens, has_line_break, places_of
 WRAP, LINE, PARAGRAPH = "wrap", "line", "paragraph"
 
 _BULLET = re.compile(
-    r"[-–—+](?![\d.,]+\s)(?!/-)|[•·▪■●○◦‣➢→\uf0b7\uf0a7]|\*(?!\*[A-Z]+[\[\s])|[>#](?! ?\d+\s)|o[ \t]+[A-Z]"
+    r"[-–—+](?![\d.,]+\s)(?!/-)|[•·▪■●○◦‣➢→\uf0b7\uf0a7]"
+    r"|\*(?!\*[A-Z]+[\[\s])|[>#](?! ?\d+\s)|o[ \t]+[A-Z]"
     r"|\(?(?:\d\d?|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})\.?\)|\[[ xX]?\]|[☐☑☒]|_{4}|=="
 )
 _LABEL = re.compile(r"[^\W\d_][\w/&'().-]*(?: [\w/&'()-]+){0,5} ?:(?!\d\d|//)")
@@ -18,11 +19,12 @@ _BLANK_LINE = re.compile(r"\u2029|(?:\r\n|\r(?!\n)|\n)[^\r\n]*[\r\n]")
 _INLINE_MARKS = frozenset(":•▪■●◦‣")
 _UNFINISHED = frozenset([",", "-", "/", "(", "&", "+", "="])
 _FULL_LINE, _NARROWEST, _WIDEST = 55, 30, 135
-_LABEL_WORDS = 4
+LONGEST_LABEL, _LABEL_WORDS = 60, 4
 
 
 def is_label(text: str, begin: int) -> bool:
-    return text.find(":", begin, begin + 60) > 0 and bool(_LABEL.match(text, begin, begin + 60))
+    end = begin + LONGEST_LABEL
+    return text.find(":", begin, end) > 0 and bool(_LABEL.match(text, begin, end))
 
 
 def line_breaks(text: str, tokens: Tokens, lexicon: Lexicon) -> dict[int, str]:
@@ -36,18 +38,21 @@ def line_breaks(text: str, tokens: Tokens, lexicon: Lexicon) -> dict[int, str]:
     bounds = list(zip([0, *firsts], [*firsts, len(words)], strict=True))
     lines = [text[tokens.begins[first] : tokens.ends[stop - 1]] for first, stop in bounds]
     width = _wrap_width(lines)
+    blank = set(filter(_BLANK_LINE.search, breaks))
     kinds: dict[int, str] = {}
     listing = False
     for (start, place), line, following in zip(bounds, lines, lines[1:], strict=False):
         last, first = words[place - 1], words[place]
-        if _BLANK_LINE.search(gaps[place]) or _BULLET.match(following):
+        if gaps[place] in blank or _BULLET.match(following):
             kinds[place], listing = PARAGRAPH, last == ":"
             continue
         full = len(line) + len(first) >= width
         linked = len(last) > 1 and last.lower() in lexicon.links and not last.istitle()
         unfinished = linked or (last in _UNFINISHED and (last != "+" or bool(gaps[place - 1])))
         if last == ":" or (
-            is_label(following, 0) and not linked and (first[0].isupper() or not (full or unfinished))
+            is_label(following, 0)
+            and not linked
+            and (first[0].isupper() or not (full or unfinished))
         ):
             ends = True
         elif unfinished:

@@ -67,7 +67,9 @@ class PeriodModel:
     def open(cls, folder: Path) -> tuple["PeriodModel", Stored]:
         stored = open_model(folder, KIND, VERSION)
         weights: dict[str, Features] = {decision: {} for decision in DECISIONS}
-        for row, weight in zip(stored.lines("features"), stored.array("weights").tolist(), strict=True):
+        for row, weight in zip(
+            stored.lines("features"), stored.array("weights").tolist(), strict=True
+        ):
             decision, group, name = row.split("\t")
             weights[decision].setdefault(group, {})[name] = weight
         model = cls(Lexicon.read(stored), weights)

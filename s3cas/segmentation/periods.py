@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from s3cas.segmentation.features import Setting, right_class, word_class
-from s3cas.segmentation.layout import PARAGRAPH, is_label, line_breaks
+from s3cas.segmentation.layout import LONGEST_LABEL, PARAGRAPH, is_label, line_breaks
 from s3cas.segmentation.lexicon import Lexicon
 from s3cas.segmentation.lists import list_markers
 from s3cas.segmentation.tokens import CLOSERS, Tokens, places_of
@@ -50,7 +50,7 @@ class Surveyor:
         tokens = self.lexicon.tokenize(text)
         words = tokens.words
         lines = line_breaks(text, tokens, self.lexicon)
-        places, stops = [], []
+        places, stops = list[int](), list[int]()
         for place in places_of(".!?…", map(_last_character, words)):
             word = words[place]
             (places if word == "." or word[0].isalpha() else stops).append(place)
@@ -74,7 +74,7 @@ class Surveyor:
             before = words[at - 1]
         elif before not in _BEFORE:
             before = "number" if before in _NUMERIC else "word"
-        following = beyond_closers(tokens, place)
+        following = place + 1 if gaps[place + 1] else beyond_closers(tokens, place)
         if following == len(words):
             right, gap, then = "", PARAGRAPH, "word"
         else:
@@ -87,10 +87,10 @@ class Surveyor:
 
 def _then(text: str, tokens: Tokens, place: int) -> str:
     end = tokens.ends[place]
+    if text.find(":", end, end + LONGEST_LABEL) < 0:
+        return "period" if "." in text[end - 1 : end + 1] else "word"
     if text.startswith((":", ".:", " :"), end):
         return "colon"
-    if text.startswith(".", end - 1) or text.startswith(".", end):
-        return "period"
     return "later colon" if is_label(text, tokens.begins[place]) else "word"
 
 

@@ -57,9 +57,8 @@ def judge(period: Period, tokens: Tokens, model: PeriodModel) -> tuple[bool, boo
     if gap == PARAGRAPH:
         return short_form, True
     if left == "mark" and period.left != ".":
-        return False, period.right not in _RUNS_ON and (
-            bool(tokens.gaps[period.following]) or right.startswith("capital")
-        )
+        parted = bool(tokens.gaps[period.following]) or right.startswith("capital")
+        return False, parted and period.right not in _RUNS_ON
     if tokens.gaps[period.following]:
         return short_form, period.right not in _RUNS_ON and model.ends_sentence(period, short_form)
     if right.startswith("capital") and len(period.right) + len(period.left) > 2:

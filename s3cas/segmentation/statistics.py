@@ -14,6 +14,8 @@ _MAX_EXPONENT = 20.0
 
 def log_likelihood(dotted: int, bare: int, totals: Sequence[int]) -> float:
     """-2 log λ for the hypothesis that a period is independent of the word before it."""
+    if not dotted + bare:
+        return 0.0
     others = totals[0] - dotted, totals[1] - bare
     cells = sum(map(_xlogx, (dotted, bare, *others)))
     margins = sum(map(_xlogx, (dotted + bare, sum(others), *totals)))

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 _LETTER = r"[^\W\d_]"
 _CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
-_TOKEN = rf"""(
-      [a-z]{{2,}}(?![\w'’:\u0300-\u036f\xad])              # most tokens, so it is tried first
+_TOKEN = rf"""(?=\S)(
+      [A-Z]?[a-z]{{2,}}(?![\w'’:\u0300-\u036f\xad]) | [,;()] # most tokens, so they are tried first
     | (?:{_LETTER}|Ph|[A-Z][a-z](?=\.[a-z]\.))(?:\.{_LETTER}(?![\w'’-]))+\.?  # b.i.d.  St.p.
     | https?://[^\s<>"]*[\w/]
     | [A-Z]\d\d\.\d\d?\b                                   # C43.5

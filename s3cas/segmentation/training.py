@@ -201,7 +201,9 @@ class Learner:
     def _close_counts(self) -> None:
         dotted, bare = self._counts.dotted, self._counts.bare
         totals = dotted.total(), bare.total()
-        counts = {key: (dotted[key], bare[key]) for key in sorted(dotted + bare) if self._keeps(key)}
+        counts = {
+            key: (dotted[key], bare[key]) for key in sorted(dotted + bare) if self._keeps(key)
+        }
         lengths = [
             len(key.replace(".", ""))
             for key, (p, q) in counts.items()
