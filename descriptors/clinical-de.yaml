@@ -4,6 +4,7 @@ language: de
 annotators:
   - sentences
   - sections
+  - tagger
   - concepts
   - features
   - s3

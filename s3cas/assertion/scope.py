@@ -29,7 +29,9 @@ _AND, _SPARES, _PREDICATE = ("", c.AND), ("", c.SPARES), ("", c.PREDICATE)
 class Clause:
     """One sentence, with the phrases that the rules know, and the offsets of its mentions."""
 
-    def __init__(self, text: str, span: Span, cues: Cues, begins: Sequence[int], ends: Sequence[int]) -> None:
+    def __init__(
+        self, text: str, span: Span, cues: Cues, begins: Sequence[int], ends: Sequence[int]
+    ) -> None:
         self.text = text
         small = text[span[0] : span[1]].replace("İ", "I").lower()  # Only İ would grow longer.
         pieces = c.WORD.split(_JOINING_PLUS.sub("/", small) if "+" in small else small)

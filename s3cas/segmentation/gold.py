@@ -116,6 +116,7 @@ class _WithTables(Corpus):
 
     def __init__(self, corpus: Corpus) -> None:
         vars(self).update(vars(corpus))
+        self.expects_tags = True
         self.tables = [table for path, _ in super()._files() if (table := _label_table(path))]
         if {table.path for table in self.tables}.issuperset(self.inputs):
             self.inputs = [path.parent for path in self.inputs]

@@ -52,7 +52,8 @@ def list_markers(tokens: Tokens, periods: Sequence[int], lexicon: Lexicon) -> se
         markers.update(
             place
             for place in periods
-            if words[place - 2] in ".:"
+            if place > 1
+            and words[place - 2] in ".:"
             and has_line_break(tokens.gaps[place - 1])
             and _OUTLINE.fullmatch(words[place - 1])
         )
