@@ -1,6 +1,10 @@
-"""Texts with spans marked as {text} or {text=value}."""
+"""Texts with spans marked as {text} or {text=value}, and pipelines to try them on."""
 
 import re
+
+from support import write
+
+import s3cas
 
 _MARK = re.compile(r"\{([^{}=]*)(?:=([^{}]*))?\}")
 
@@ -13,3 +17,13 @@ def unmark(case):
         spans.append((len(text), len(text) + len(inside), value))
         text += inside + after
     return text, spans
+
+
+def by_language(folder, annotators):
+    content = "language: {}\nannotators: [{}]"
+    return {
+        language: s3cas.load(
+            write(folder / f"{language}.yaml", content.format(language, annotators))
+        )
+        for language in ("en", "de")
+    }

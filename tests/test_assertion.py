@@ -4,7 +4,7 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from markup import unmark
+from markup import by_language, unmark
 from support import cases, pipeline_of, write
 
 import s3cas
@@ -20,12 +20,7 @@ ENTITY = "<entity><id>{}</id><span>{}</span><properties>{}</properties></entity>
 
 @pytest.fixture(scope="module")
 def assessors(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("descriptors")
-    content = "language: {}\nannotators: [sentences, sections, assertion]"
-    return {
-        language: s3cas.load(write(folder / f"{language}.yaml", content.format(language)))
-        for language in ("en", "de")
-    }
+    return by_language(tmp_path_factory.mktemp("pipelines"), "sentences, sections, assertion")
 
 
 def assess(pipeline, case, type_name="Mapping", **features):

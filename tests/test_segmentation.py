@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from markup import unmark
+from markup import by_language, unmark
 from support import cases, covered, pipeline_of, write
 
 import s3cas
@@ -14,12 +14,7 @@ PIECES = [*'.....:!?,()"-|•1 2 aBI', "\n", "\r\n", "\t", "Dr", "No", "p.o.", "
 
 @pytest.fixture(scope="module")
 def splitters(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("descriptors")
-    content = "language: {}\nannotators: [sentences, sections]"
-    return {
-        language: s3cas.load(write(folder / f"{language}.yaml", content.format(language)))
-        for language in ("en", "de")
-    }
+    return by_language(tmp_path_factory.mktemp("pipelines"), "sentences, sections")
 
 
 def marked(cas, type_name, mark):

@@ -61,34 +61,37 @@ class _Kit(Reader):
             return False
         with open_text(path, self.options.encoding) as stream:
             head = stream.read(20_000)
-        return bool(re.search(r'(?im)[\t,;|]"? *(?:affirmed|negated) *"?(?:[\t,;|]|\r?$)', head))
+        return bool(
+            re.search(r'(?im)(?:^|[\t,;|])"? *(?:affirmed|negated) *"?(?:[\t,;|]|\r?$)', head)
+        )
 
     def read(self, path: Path) -> Iterator[Document]:
         found = Table.open(path, _LABELS, self.options.encoding)
         # The kit has no header, so the line that was taken for one is read as well.
         table = Table(path, found.encoding, found.separator, [""] * 50, 0)
+        started = False
         for line, row in table.rows():
             if isinstance(row, S3casError):
                 yield Unreadable(origin=f"line {line}", problem=str(row))
-            elif line >= found.header_line or _label_column(row):
-                document = _kit_row(row, line)
-                if not isinstance(document, Unreadable) or line != found.header_line:
-                    yield document
+                continue
+            cells = [cell for cell in row if cell.strip() and not cell.strip().isdecimal()]
+            labelled = any(cell.strip().lower() in _LABELS for cell in cells)
+            # Before the first row of data come titles and column names.
+            started = started or labelled or (len(cells) > 1 and bool(_occurrences(*cells[:2])))
+            if started:
+                yield _kit_row(cells, line)
 
 
-def _label_column(row: list[str]) -> int | None:
-    return next(
-        (i for i, cell in enumerate(row) if i > 1 and cell.strip().lower() in _LABELS), None
-    )
-
-
-def _kit_row(row: list[str], line: int) -> Document:
-    origin, column = f"line {line}", _label_column(row)
-    if column is None or not row[column - 2].strip():
-        return Unreadable(
-            origin=origin, problem="expected a phrase, a sentence and Affirmed or Negated"
-        )
-    phrase, text, label = row[column - 2 : column + 1]
+def _kit_row(cells: list[str], line: int) -> Document:
+    origin = f"line {line}"
+    label = next((cell for cell in cells[::-1] if cell.strip().lower() in _LABELS), None)
+    others = [cell for cell in cells if cell.strip().lower() not in _LABELS]
+    if label is None or len(others) < 2:
+        problem = "expected a phrase, a sentence and Affirmed or Negated"
+        return Unreadable(origin=origin, problem=problem)
+    phrase, text = others[:2]
+    if len(text) < len(phrase) and text.lower() in phrase.lower() and not text.endswith("."):
+        phrase, text = text, phrase
     if not (spans := _occurrences(phrase, text)):
         return Unreadable(origin=origin, problem="the phrase is not in its sentence")
     # The kit puts the phrase in capitals, which would pass for a heading or an acronym.

@@ -93,7 +93,9 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         for name in ("alone", "stepwise"):
             yield f"Top features by w^2, {name}"
             for number, row in enumerate(table[name], 1):
-                top = "; ".join("{feature} {w2:.3g}".format(**each) for each in row["top_features"])
+                top = "; ".join(
+                    "{feature!r} {w2:.3g}".format(**each) for each in row["top_features"]
+                )
                 yield f"  {'1-' * (name == 'stepwise' and number > 1)}{number}: {top}"
 
 

@@ -1,6 +1,7 @@
 """`s3cas evaluate sentences`: the paper's tables, by cross-validation over documents."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from s3cas.framework.store import Array, locate
 from s3cas.segmentation import gold, svm
 from s3cas.segmentation.features import ABBREVIATION, GROUPS, SENTENCE
 from s3cas.segmentation.gold import Note
+from s3cas.segmentation.lexicon import Counts, Lexicon
 from s3cas.segmentation.model import PeriodModel
 from s3cas.segmentation.sentences import segment
 from s3cas.segmentation.training import (
@@ -117,12 +119,23 @@ class CrossValidation:
             self.fitted.append(fit_both(self.sample, self.examples, self.folds != fold))
 
     def verdicts(self) -> list[Verdict]:
-        models = [fitted.model(self.lexicon) for fitted in self.fitted]
-        return [
-            verdict
-            for note in self.notes
-            for verdict in verdicts(note, models[self._fold_of[fingerprint(note.text)]])
-        ]
+        found: list[Verdict] = []
+        for fold, fitted in enumerate(self.fitted):
+            held = [note for note in self.notes if self._fold_of[fingerprint(note.text)] == fold]
+            model = fitted.model(self._without(held))
+            found += [verdict for note in held for verdict in verdicts(note, model)]
+        return found
+
+    def _without(self, notes: Sequence[Note]) -> Lexicon:
+        """The lexicon as if these notes had not been counted."""
+        own = Counts()
+        for text in {note.text for note in notes}:
+            own.add(Counts.of(self.lexicon.tokenize(text)))
+        counts = {
+            key: (max(dotted - own.dotted[key], 0), max(bare - own.bare[key], 0))
+            for key, (dotted, bare) in self.lexicon.counts.items()
+        }
+        return replace(self.lexicon, counts=counts)
 
     def table(self, decision: str) -> Report:
         """One classifier with each group alone, and with the groups added step by step."""

@@ -144,6 +144,7 @@ def _labels(table: Table) -> Iterator[tuple[str, str, int, str]]:
                 raise row
             cells = dict(zip(keys, map(str.strip, row), strict=False))
             document, offset, role = (cells.get(name, "") for name in _COLUMNS)
+            offset = offset.removesuffix(".0")  # As a data frame writes it.
             if not offset.isdecimal() or role.upper() not in _ROLES:
                 raise S3casError(f"expected an offset, and one of the roles {', '.join(_ROLES)}")
         yield document, where, int(offset), role.upper()
