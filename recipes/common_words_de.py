@@ -14,7 +14,9 @@ _NOUN = re.compile(
     r"....(?:ung|ungen|heit|keit|ion|ionen|ie|ien|itis|ose|osen|tät|nis|ur|om|ome|enz|anz|ik|ax"
     r"|ismus|ment|um|amm|ation|isch(?:e[nmrs]?)?|lich(?:e[nmrs]?)?|ige[nms]?)$"
 )
-_ARTICLE = re.compile(r"\b(?:[Ii]m|[Zz]u[mr]|des|[Dd]as|[Kk]?[Ee]ine?[nmrs]?) (?:[a-zäöü]+e[nmrs]? )?$")
+_ARTICLE = re.compile(
+    r"\b(?:[Ii]m|[Zz]u[mr]|des|[Dd]as|[Kk]?[Ee]ine?[nmrs]?) (?:[a-zäöü]+e[nmrs]? )?$"
+)
 
 
 def build(data: Path, out: Path) -> None:
