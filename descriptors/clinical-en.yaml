@@ -3,7 +3,9 @@ description: English notes to disambiguated concepts
 language: en
 annotators:
   - sentences
+  - sections
   - tagger
   - concepts
   - features
   - s3
+  - assertion

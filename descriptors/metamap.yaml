@@ -3,5 +3,7 @@ description: MetaMap's output, alone or beside its notes, to disambiguated conce
 language: en
 annotators:
   - metamap
+  - sections
   - features
   - s3
+  - assertion

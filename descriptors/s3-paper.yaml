@@ -3,5 +3,7 @@ description: MetaMap's output, with the features and decision rule of Patterson 
 language: en
 annotators:
   - metamap
+  - sections
   - features
   - s3: {rule: paper, features: paper, level: 2, threshold: 0.1}
+  - assertion

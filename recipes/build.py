@@ -9,6 +9,9 @@ from s3cas.framework.store import SHIPPED
 # Each model's folder and recipe. A later one may depend on an earlier one.
 RECIPES = {
     "common-words": "common_words",
+    "common-words-de": "common_words_de",
+    "sentences-en": "sentences_en",
+    "sentences-de": "sentences_de",
     "starter": "starter",
     "tagger-en": "tagger_en",
     "tagger-de": "tagger_de",

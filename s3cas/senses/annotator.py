@@ -41,7 +41,9 @@ class S3(Annotator):
     uses = ("Token:pos", "Section", "Abbreviation")
     writes = ("Mapping", "Pattern", "Term:probabilities", "Term:evidence", "Metadata:sublanguage")
 
-    schema: Path = parameter(help="A trained schema.", shipped={"en": "mtsamples"})
+    schema: Path = parameter(
+        help="A trained schema.", shipped={"en": "mtsamples", "de": "mtsamples"}
+    )
     rule: Literal["model", "paper"] = parameter(
         "model",
         "`model` takes the most probable concept, with patterns as part of the evidence. "
