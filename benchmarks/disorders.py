@@ -34,12 +34,16 @@ def score(title: str, gold: list[Path], model: Path, vocabulary: Path | None = N
 def ncbi(arguments: argparse.Namespace) -> None:
     work = arguments.work
     medic.prepare(arguments.data, work)
-    options = ["--dev", work / "dev.pubtator", "--vocabulary", work / "medic", "--keep-words"]
-    usage = run(S3CAS, "train", "disorders", work / "train.pubtator", *options, "-o", work / "ncbi")
+    train, dev, test = (work / f"{part}.pubtator" for part in medic.PARTS)
+    options = ["--vocabulary", work / "medic", "--keep-words", "-o", model := work / "ncbi"]
+    usage = run(S3CAS, "train", "disorders", train, "--dev", dev, *options)
     print(f"NCBI training: {usage.cpu_seconds:.0f} CPU s, {usage.peak_megabytes:.0f} MB")
-    part = "test" if arguments.test else "dev"
-    score(f"NCBI {part}", [work / f"{part}.pubtator"], work / "ncbi", work / "medic")
-    rank(work / "ncbi", work / "medic", work / "dev.pubtator")
+    score("NCBI dev", [dev], model, work / "medic")
+    rank(model, work / "medic", dev)
+    if arguments.test:
+        score("NCBI test, trained on train", [test], model, work / "medic")
+        run(S3CAS, "train", "disorders", train, dev, *options)
+        score("NCBI test, trained on train and dev", [test], model, work / "medic")
 
 
 def bc5cdr(arguments: argparse.Namespace) -> None:

@@ -22,7 +22,7 @@ from .text import TextReader
 
 FLAGS = ("negated", "uncertain", "historical", "conditional")
 
-_NO_CONCEPT = re.compile(r"|-1|-|cui.?less|null", re.IGNORECASE)
+_NO_CONCEPT = re.compile(r"-1|-|cui.?less|null", re.IGNORECASE)
 _PREFIX = re.compile(r"\b(?:UMLS|MESH):", re.IGNORECASE)
 _HEAD = 4096
 
@@ -32,6 +32,7 @@ class Label(NamedTuple):
     end: int
     type: str
     concept: str | None = None
+    """Empty where the corpus says that there is none, and None where it says nothing."""
     fragments: Pieces = ()
     """The pieces, if it is discontinuous."""
     flags: frozenset[str] | None = None
@@ -51,7 +52,7 @@ class Label(NamedTuple):
             if begin >= end:
                 raise S3casError(f"the mention at {begin}-{end} is empty or ends before it begins")
         concept = _PREFIX.sub("", concept.strip())
-        known = None if _NO_CONCEPT.fullmatch(concept) else concept
+        known = "" if _NO_CONCEPT.fullmatch(concept) else concept or None
         end = max(end for _, end in runs)
         return cls(runs[0][0], end, kind.strip(), known, runs if len(runs) > 1 else (), flags)
 

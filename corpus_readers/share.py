@@ -47,7 +47,8 @@ class ShareReader(Reader):
                             labels[name].append(_label(check_decoded(line).strip()))
                 except S3casError as error:
                     problems.setdefault(name, str(error))
-        for name in labels or [name]:
+        names = list(labels) or [name]
+        for name in names:
             try:
                 if name in problems:
                     raise S3casError(problems[name])

@@ -1,7 +1,7 @@
 """MTSamples sentences with disorders labelled by the default pipeline and a few rules.
 
 Labels that merely copied the vocabulary would teach the CRF to copy it too. So a site joins the
-disorder after it, some mentions are misspelt or gapped, and sentences with a word that may be an
+disorder after it, some mentions are disguised or gapped, and sentences with a word that may be an
 unlisted disorder are left out.
 """
 
@@ -31,7 +31,10 @@ _SIDES = ("left", "right", "bilateral", "body", "system")
 _DISORDER_LIKE = re.compile(r"(?:itis|osis|oma|emia|pathy|algia|uria|[ps]ia|penia|cele|ism)s?$")
 # The chance of keeping a sentence with a mention, and one without. Gapped mentions are all kept.
 KEPT_WITH, KEPT_WITHOUT = 0.3, 0.06
-MISSPELT, RECASED = 0.06, 0.06
+MISSPELT, RECASED = 0.02, 0.06
+# The chance that a word keeps only its ending, in a mention and outside one.
+DISGUISED, DISGUISED_OTHERS = 0.1, 0.01
+_VOWELS = "aeiouy"
 
 
 def labelled_notes(data: Path, upstream: Pipeline) -> Iterator[Labelled]:
@@ -120,14 +123,22 @@ _HARMLESS = {
 def _varied(
     passage: Passage, start: int, stop: int, spans: list[Span], chance: random.Random
 ) -> str:
-    """The sentence, perhaps with slips in its mentions or in another case, at the same length."""
+    """The sentence, perhaps with slips, made-up words or another case, at the same length."""
     offset = passage.begins[start]
     letters = list(passage.text[offset : passage.ends[stop - 1]])
-    for place in sorted(places(spans)):
-        if len(passage.words[place]) > 6 and chance.random() < MISSPELT:
-            for _ in range(chance.randint(1, 2)):
-                slip = chance.randrange(passage.begins[place] + 1, passage.ends[place] - 3) - offset
-                letters[slip] = chance.choice("aeioulrst")
+    labelled = places(spans)
+    for place in range(start, stop):
+        word, first = passage.words[place], passage.begins[place] - offset
+        if len(word) < 7 or not word.isalpha():
+            continue
+        if chance.random() < (DISGUISED if place in labelled else DISGUISED_OTHERS):
+            slips = list(range(1, len(word) - 4))
+        else:
+            slips = [chance.randrange(1, len(word))] if chance.random() < MISSPELT else []
+        for slip in slips:
+            letters[first + slip] = chance.choice(
+                _VOWELS if word[slip] in _VOWELS else "bcdglmnprst"
+            )
     text = "".join(letters)
     if text.isascii() and chance.random() < RECASED:
         return chance.choice((str.upper, str.lower))(text)

@@ -37,7 +37,7 @@ def lay_out(folder, files):
 
 
 def disorders(cas):
-    return [(fragments(each), each.conceptId) for each in s3cas.select(cas, "Disorder")]
+    return [(fragments(each), each.conceptId or None) for each in s3cas.select(cas, "Disorder")]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -106,7 +106,7 @@ def test_pubtator_is_known_by_content(tmp_path, name):
     lines = ["", "7|t|Gout.", "7|a|No rash.", "7\t0\t4\tGout\tDisease\t MESH:D006073"]
     write(tmp_path / name, "\n".join([*lines, "7\t9\t13\trash\tDisease\t-1", "7\tCID\tD1\tD2"]))
     [document] = s3cas.read(tmp_path)
-    assert document.labels == [Label(0, 4, "Disease", "D006073"), Label(9, 13, "Disease", None)]
+    assert document.labels == [Label(0, 4, "Disease", "D006073"), Label(9, 13, "Disease", "")]
 
 
 @st.composite

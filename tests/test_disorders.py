@@ -197,7 +197,7 @@ def test_the_measures_are_the_shared_tasks():
 
 def write_gold(folder):
     for number, (site, key) in enumerate([("kidney", "KID"), ("liver", "HEP")] * 6):
-        text = f"No lip or mouth swelling. Has Zyxwinkle {site} failure. Seen by Qwertzuk on day {number}."
+        text = f"No lip or mouth swelling. Has Zyxwinkle {site} failure. Seen by Qwertzuk {number}."
         mentions = ["LIP||3||6||16||24", "MOU||10||24", f"{key}||30||{text.index('. Seen')}"]
         write(folder / f"{number}.txt", text)
         write(

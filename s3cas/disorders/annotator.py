@@ -28,7 +28,7 @@ class Disorders(Annotator):
     """Finds mentions of disorders, listed in a dictionary or not, and gives each its concept."""
 
     reads = ("Sentence", "Token", "Token:pos")
-    uses = ("Abbreviation",)
+    uses = ("Abbreviation", "Section")
     writes = ("Disorder",)
 
     model: Path = parameter(help="From `s3cas train disorders`.", shipped={"en": "disorders"})
@@ -103,7 +103,10 @@ def read_passage(cas: Cas) -> Passage:
         if each.expansion and not each.inferred
     }
     tags = [token.pos or "" for token in tokens]
-    return Passage(text, begins, ends, tags, sorted({0, *starts, len(tokens)}), definitions)
+    sections = (s for s in cases.select(cas, "Section") if s.category not in (None, "other"))
+    headings = frozenset(bisect_left(begins, section.begin) for section in sections)
+    bounds = sorted({0, *starts, len(tokens)})
+    return Passage(text, begins, ends, tags, bounds, definitions, headings)
 
 
 def _confidence(ranking: Ranking) -> float:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from s3cas.disorders.passage import Passage, Span, places
+from s3cas.vocabulary.words import common_words
 
 _SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z\d])[A-Za-z][\w/-]{1,9}")
 _WORD = re.compile(r"\w+(?:-\w\b)*")
@@ -54,8 +55,13 @@ def harmonize(passage: Passage, spans: list[Span]) -> list[Span]:
         if short not in defined and long.lower().rpartition(" ")[2] not in endings
     }
     kept = [span for span in spans if texts[span] not in others]
-    repeated = {texts[s] for s in kept if len(s) == 1 and len(texts[s]) > 2}
+    repeated = {texts[s] for s in kept if len(s) == 1 and _is_distinctive(texts[s])}
     return sorted([*kept, *_occurrences(passage, {*defined, *repeated}, places(kept))])
+
+
+def _is_distinctive(text: str) -> bool:
+    """One everyday word, such as `signs`, may be something else in another place."""
+    return len(text) > 2 and text.lower() not in common_words()
 
 
 def _occurrences(passage: Passage, texts: Collection[str], taken: set[int]) -> Iterator[Span]:

@@ -40,13 +40,14 @@ class Labelled(NamedTuple):
 
 
 def gold_mentions(cas: Cas) -> Mentions:
-    """A mention with no concept is CUI-less, unless the document has no concepts at all."""
+    """A mention with no concept is CUI-less, unless the document is silent about concepts."""
     mappings = [each for each in cases.select(cas, "Mapping") if is_disorder(each.semanticType)]
     ids: dict[Span, list[str]] = {}
-    for each in filter(cases.is_reviewed, [*cases.select(cas, "Disorder"), *mappings]):
+    reviewed = list(filter(cases.is_reviewed, [*cases.select(cas, "Disorder"), *mappings]))
+    for each in reviewed:
         given = re.split(r"\s*[|+]\s*", each.conceptId or each.cui or "")
         ids.setdefault(fragments(each), []).extend(filter(None, given))
-    unknown = (CUI_LESS,) if any(ids.values()) else ()
+    unknown = (CUI_LESS,) if any(m.conceptId is not None or m.cui for m in reviewed) else ()
     return {span: tuple(dict.fromkeys(found)) or unknown for span, found in sorted(ids.items())}
 
 

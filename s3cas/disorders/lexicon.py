@@ -1,5 +1,6 @@
 """The disorder names of a vocabulary, prepared as in section 1.2 of the paper."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ Bag = tuple[str, ...]
 
 _NORMAL = frozenset(read_list(WORDS / "normal_findings.txt"))
 _NEUTRAL = (" position", " reflex", " score", " sign", " history", " exposure")
+_MIN_CUT = 9
 _ARRAYS = ("tokens", "lengths", "name_counts", "endings", "elsewhere")
 
 
@@ -122,7 +124,12 @@ class Lexicon:
 
     def _respelt(self, word: str) -> str:
         """An unknown stem as the commonest known one that is a slip away."""
-        options = [] if word in self.number else respellings(word, self.number)
+        if word in self.number:
+            return word
+        options = respellings(word, self.number)
+        if not options and len(word) >= _MIN_CUT:  # A slip in the ending makes Porter cut more.
+            following = self.stems[(place := bisect_left(self.stems, word)) : place + 1]
+            options = [s for s in following if s.startswith(word) and len(s) <= len(word) + 3]
         return max(options, key=lambda each: self.frequencies[self.number[each]], default=word)
 
     @cached_property

@@ -70,6 +70,7 @@ class Finder:
     ) -> list[Found]:
         """The disorders in text order. A mention that names two is given twice."""
         spans = consistency.harmonize(passage, self.recognizer.find(passage, eagerness))
+        spans = [span for span in spans if not _is_heading(passage, span)]
         found = []
         if shorthand:
             for run, meaning in revision.shorthand(passage.text):
@@ -94,6 +95,12 @@ def written_out(passage: Passage, spans: Sequence[Span]) -> list[str]:
     known = _definitions(passage, filter(None, map(passage.tokens, spans)))
     texts = (" ".join(passage.text[begin:end] for begin, end in span) for span in spans)
     return [consistency.expand(text, known) for text in texts]
+
+
+def _is_heading(passage: Passage, span: Span) -> bool:
+    """`PE:` opens the physical examination."""
+    start, stop = span[0]
+    return start in passage.headings and passage.words[stop : stop + 1] == [":"]
 
 
 def _definitions(passage: Passage, spans: Iterable[Span]) -> dict[str, str]:

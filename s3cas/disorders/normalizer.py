@@ -20,7 +20,7 @@ NO_CONCEPT = -1
 KEPT = 10
 """How many concepts a ranking holds."""
 FAVOUR, COHERENCE = 0.02, 0.1
-"""Added to a concept's score: for the log of its count in training, and if the document names it."""
+"""Added to a concept's score for the log of its training count, and if the document names it."""
 
 Vector = dict[int, float]
 

@@ -24,6 +24,8 @@ class Passage:
     """The first token of each sentence, then the number of tokens."""
     definitions: dict[str, str]
     """The long forms that the document gives its abbreviations."""
+    headings: frozenset[int] = frozenset()
+    """The first token of each heading of a standard section."""
 
     @cached_property
     def words(self) -> list[str]:

@@ -104,7 +104,7 @@ class BratWriter(_BesideNote):
                 f"{'Disorder' if _is_disorder(first) else _type(first)} {offsets}\t{covered}"
             )
             references += [
-                f"Reference T{number} {_word(each.codingScheme or 'ID')}:{concept}\t{each.name or ''}"
+                f"Reference T{number} {_scheme(each)}:{concept}\t{each.name or ''}"
                 for each in mentions
                 for concept in filter(None, (each.conceptId or "").replace(" ", "_").split("|"))
             ]
@@ -153,6 +153,10 @@ def _is_disorder(mention: Structure) -> bool:
 
 def _type(mention: Structure) -> str:
     return _word(mention.semanticType or "Concept")
+
+
+def _scheme(mention: Structure) -> str:
+    return _word(mention.codingScheme or ("UMLS" if mention.cui == mention.conceptId else "ID"))
 
 
 def _word(name: str) -> str:
