@@ -1,6 +1,6 @@
 """`s3cas run`"""
 
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 
 from s3cas.cli import options as shared
 
@@ -9,6 +9,15 @@ def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.top, "run", run)
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the output folder")
     parser.add_argument("--format", default="xmi", help="see `s3cas describe` (default: xmi)")
+    parser.add_argument(
+        "--option",
+        dest="format_options",
+        action="append",
+        default=[],
+        type=_option,
+        metavar="NAME=VALUE",
+        help="set an option of the format, such as athena=FOLDER for omop",
+    )
     shared.add_inputs(parser)
     shared.add_pipeline(parser)
 
@@ -22,6 +31,7 @@ def run(options: Namespace) -> int:
         options.output,
         shared.pipeline(options),
         format=options.format.lower(),
+        options=dict(options.format_options),
         jobs=options.jobs,
         progress=True,
     )
@@ -33,3 +43,10 @@ def run(options: Namespace) -> int:
             f"\n{summary.replaced_characters:,} characters that XML forbids were replaced by spaces"
         )
     return shared.close(summary, outcome)
+
+
+def _option(text: str) -> tuple[str, str]:
+    if "=" not in text:
+        raise ArgumentTypeError(f"'{text}' is not NAME=VALUE")
+    name, value = text.split("=", 1)
+    return name.strip(), value

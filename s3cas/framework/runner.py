@@ -3,7 +3,7 @@
 import errno
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,10 +19,11 @@ from s3cas.framework import dataflow
 from s3cas.framework.corpus import Corpus, Inputs, read
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
+from s3cas.framework.files import blaming
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.plugins import plugin
 from s3cas.framework.workers import Failure, Task, attempt_all
-from s3cas.framework.writer import Writer
+from s3cas.framework.writer import Writer, checked_options
 
 log = logging.getLogger(__name__)
 
@@ -44,17 +45,23 @@ def run(
     pipeline: Pipeline | None = None,
     *,
     format: str = "xmi",
+    options: Mapping[str, Any] | None = None,
     jobs: int = 1,
     progress: bool = False,
 ) -> Summary:
-    """Annotate files and folders, or what `s3cas.read` gives, into the folder `output`."""
+    """Annotate files and folders, or what `s3cas.read` gives, into the folder `output`.
+
+    `options` are those of the format; `s3cas describe` lists them.
+    """
     corpus, folder = as_corpus(inputs), Path(output)
     writer_class: type[Writer] = plugin("writer", format)
+    with blaming(f"format {format}"):
+        writer_options = checked_options(writer_class, options or {})
     pipeline = pipeline or load()
     _protect_inputs(corpus, folder, writer_class.pattern)
     check_needs(pipeline, corpus)
     folder.mkdir(parents=True, exist_ok=True)
-    writer = writer_class(folder, pipeline.plugin_types)
+    writer = writer_class(folder, pipeline.plugin_types, *writer_options)
     summary = Summary()
 
     def write(document: Document, result: tuple[Any, int, int, int]) -> None:

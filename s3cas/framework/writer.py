@@ -1,13 +1,17 @@
 """The writer contract: `render` runs in the workers, `write` in the main process, in order."""
 
+import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 from cassis import Cas
 
+from s3cas.framework.annotator import Parameter, parameters
+from s3cas.framework.descriptor import _typed
 from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError, unknown
 
 
 class Writer(ABC):
@@ -15,6 +19,8 @@ class Writer(ABC):
 
     pattern: ClassVar[str] = ""
     """The names of the files that it writes, as a glob, so that no input is overwritten."""
+    Options: ClassVar[Any] = None
+    """A dataclass of `parameter`s. A writer that has one gets an instance as a third argument."""
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         self.folder = folder
@@ -31,3 +37,21 @@ class Writer(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Finish the output. Not called if the run is cut short."""
+
+
+def declared_options(writer: type[Writer]) -> dict[str, Parameter]:
+    return parameters(writer.Options) if writer.Options else {}
+
+
+def checked_options(writer: type[Writer], given: Mapping[str, Any]) -> tuple[Any, ...]:
+    """The arguments that the writer takes after the folder and the plug-in types."""
+    declared = declared_options(writer)
+    values = {}
+    for name, value in given.items():
+        if name not in declared:
+            raise unknown("option", name, declared)
+        values[name] = declared[name].check(_typed(value, declared[name]), Path())
+    for name in declared.keys() - values.keys():
+        if declared[name].default is dataclasses.MISSING:
+            raise S3casError(f"the option '{name}' is required")
+    return (writer.Options(**values),) if writer.Options else ()

@@ -8,11 +8,12 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from pathlib import Path
-from typing import IO, Any, ClassVar
+from typing import IO, Any
 
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.files import write_whole
 from s3cas.framework.writer import Writer
@@ -35,25 +36,35 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def mapping_rows(cas: Cas, name: str | None = None) -> list[dict[str, Any]]:
-    """One row for each Mapping. An assertion that was not assessed is None."""
+    """One row for each Mapping or Disorder. An assertion that was not assessed is None."""
     document, columns = _document(cas, name)
     return [document | dict(zip(_MAPPING, row, strict=True)) | columns for row in _mappings(cas)]
 
 
-class _TableWriter(Writer):
-    """Gathers the rows out of sight, so that the table has its name only when it is whole."""
+def mentions(cas: Cas) -> list[Structure]:
+    """The Mappings and Disorders, without a reviewer's verdicts that no candidate fits."""
+    found = cases.select(cas, "Mention")
+    return [m for m in found if m.conceptId or m.semanticType or m.type.short_name == "Disorder"]
 
-    pattern: ClassVar[str]
+
+def inert(text: str) -> str:
+    """The text as a cell that no spreadsheet runs."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+class TableWriter(Writer):
+    """Gathers the rows out of sight, so that the table has its name only when it is whole."""
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
+        self.path = folder / self.pattern
         self._spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
 
     def write(self, document: Document, rendered: Any) -> None:
         self._spool.write(rendered)
 
     def close(self) -> None:
-        with self._spool, write_whole(self.folder / self.pattern) as table:
+        with self._spool, write_whole(self.path) as table:
             self._spool.seek(0)
             self._finish(table)
 
@@ -61,7 +72,7 @@ class _TableWriter(Writer):
         table.writelines(self._spool)
 
 
-class JsonLinesWriter(_TableWriter):
+class JsonLinesWriter(TableWriter):
     """OUT/mappings.jsonl, one line for each Mapping"""
 
     pattern = "mappings.jsonl"
@@ -75,7 +86,7 @@ class JsonLinesWriter(_TableWriter):
         return lines.encode(errors="replace")
 
 
-class CsvWriter(_TableWriter):
+class CsvWriter(TableWriter):
     """OUT/mappings.csv, one row for each Mapping"""
 
     pattern = "mappings.csv"
@@ -87,7 +98,7 @@ class CsvWriter(_TableWriter):
     @staticmethod
     def render(cas: Cas, name: str) -> tuple[list[str], dict[str, str]]:
         document, columns = _document(cas, name)
-        return _csv_lines([*document.values(), *row] for row in _mappings(cas)), columns
+        return csv_lines([*document.values(), *row] for row in _mappings(cas)), columns
 
     def write(self, document: Document, rendered: Any) -> None:
         # The header is known only at the end, since inputs may differ in their columns.
@@ -95,10 +106,10 @@ class CsvWriter(_TableWriter):
         super().write(document, json.dumps(rendered).encode() + b"\n")
 
     def _finish(self, table: IO[bytes]) -> None:
-        [header] = _csv_lines([[*_DOCUMENT, *_MAPPING, *self._columns]])
+        [header] = csv_lines([[*_DOCUMENT, *_MAPPING, *self._columns]])
         table.write(f"{header}\r\n".encode(errors="replace"))
         for lines, columns in map(json.loads, self._spool):
-            [rest] = _csv_lines([["", *map(columns.get, self._columns)]]) if self._columns else [""]
+            [rest] = csv_lines([["", *map(columns.get, self._columns)]]) if self._columns else [""]
             table.write("".join(f"{line}{rest}\r\n" for line in lines).encode(errors="replace"))
 
 
@@ -119,7 +130,7 @@ def _mappings(cas: Cas) -> list[tuple[Any, ...]]:
     text, unassessed = cas.sofa_string, (None,) * len(_ASSERTION)
     terms = {(term.begin, term.end): term.candidates for term in cases.select(cas, "Term")}
     rows = []
-    for mapping in cases.select(cas, "Mapping"):
+    for mapping in cases.select(cas, "Mention"):
         begin, end = mapping.begin, mapping.end
         candidates = cases.elements(terms.get((begin, end)))
         rivals = [each.conceptId for each in candidates if each.conceptId != mapping.conceptId]
@@ -128,7 +139,7 @@ def _mappings(cas: Cas) -> list[tuple[Any, ...]]:
     return rows
 
 
-def _csv_lines(rows: Iterable[Iterable[Any]]) -> list[str]:
+def csv_lines(rows: Iterable[Iterable[Any]]) -> list[str]:
     buffer = io.StringIO()
     writer, lines = csv.writer(buffer), []
     for row in rows:
@@ -143,5 +154,5 @@ def _cell(value: Any) -> Any:
     if isinstance(value, list):
         value = "|".join(value)
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value  # So that no spreadsheet runs it.
+        return inert(value)
     return str(value).lower() if isinstance(value, bool) else value

@@ -21,7 +21,7 @@ class XmiWriter(Writer):
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
         self._declared: set[Path] = set()
-        self._declare(plugin_types)
+        declare(folder, plugin_types)
 
     @staticmethod
     def render(cas: Cas, name: str) -> bytes:
@@ -29,17 +29,25 @@ class XmiWriter(Writer):
 
     def write(self, document: Document, rendered: bytes) -> None:
         if document.typesystem and document.typesystem not in self._declared:
-            self._declare([document.typesystem])
+            declare(self.folder, [document.typesystem])
             self._declared.add(document.typesystem)
-        path = self.folder / f"{document.name}.xmi"
-        if "/" in document.name:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        with write_whole(path) as stream:
-            stream.write(rendered)
+        write_file(self.folder, f"{document.name}.xmi", rendered)
 
-    def _declare(self, files: Sequence[Path]) -> None:
-        """Add to the folder's type system, which files of an earlier run may still need."""
-        path = self.folder / FILE_NAME
-        merged = merged_description([path, *files] if path.exists() else files)
-        with write_whole(path) as stream:
-            stream.write(etree.tostring(merged, encoding="UTF-8", xml_declaration=True) + b"\n")
+
+def declare(folder: Path, files: Sequence[Path]) -> None:
+    """Add to the folder's type system, which files of an earlier run may still need."""
+    path = folder / FILE_NAME
+    write_file(folder, FILE_NAME, typesystem_xml([path, *files] if path.exists() else files))
+
+
+def typesystem_xml(files: Sequence[Path]) -> bytes:
+    """Our types together with those in the files."""
+    return etree.tostring(merged_description(files), encoding="UTF-8", xml_declaration=True) + b"\n"
+
+
+def write_file(folder: Path, name: str, content: bytes) -> None:
+    path = folder / name
+    if "/" in name:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with write_whole(path) as stream:
+        stream.write(content)
