@@ -1,15 +1,12 @@
 """Our XMI writer, held to cassis and to Java UIMA, and the XMI reader."""
 
-import base64
-import os
-import subprocess
 from collections import Counter
-from pathlib import Path
 
 import cassis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from jvm import load_xmi
 from support import covered, write
 
 import s3cas
@@ -186,27 +183,11 @@ def test_real_foreign_files_keep_everything(tmp_path, data, pipeline, name):
     assert census(tmp_path) == census(data / "interop" / name)
 
 
-@pytest.fixture
-def java():
-    if "UIMA_CLASSPATH" not in os.environ:
-        pytest.skip("set UIMA_CLASSPATH to the uimaj-core jars, as .ci/run does")
-
-    def load(folder):
-        source = Path(__file__).parent / "java" / "LoadXmi.java"
-        arguments = ["java", "-cp", os.environ["UIMA_CLASSPATH"], source, folder]
-        done = subprocess.run(arguments, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        rows = (line.split("\t") for line in done.stdout.splitlines())
-        return Counter((file, kind, base64.b64decode(text).decode()) for file, kind, text in rows)
-
-    return load
-
-
-def test_java_reads_the_same_covered_text(java, command, tmp_path, pipeline):
+def test_java_reads_the_same_covered_text(command, tmp_path, pipeline):
     for name, text in HARD_NOTES.items():
         write(tmp_path / "in" / f"{name}.txt", text)
     command("run", "in", "-o", "out")
-    found = java(tmp_path / "out")
+    found = load_xmi(tmp_path / "out")
     assert found == Counter(
         (f"{name}.xmi", each.type.name, each.get_covered_text())
         for name, text in HARD_NOTES.items()
@@ -216,14 +197,14 @@ def test_java_reads_the_same_covered_text(java, command, tmp_path, pipeline):
         assert found[f"{file}.xmi", "s3cas.type.Mapping", word] == 1
 
 
-def test_java_reads_ours_as_it_reads_cassis(java, tmp_path):
+def test_java_reads_ours_as_it_reads_cassis(tmp_path):
     made = []
     given(foreign_cases())(lambda cas: made.append(cas))()
     write(tmp_path / "TypeSystem.xml", FOREIGN.to_xml())
     for number, cas in enumerate(made):
         write(tmp_path / f"{number}-ours.xmi", s3cas.to_xmi(cas))
         write(tmp_path / f"{number}-cassis.xmi", cas.to_xmi())
-    java(tmp_path)
+    load_xmi(tmp_path)
     for number in range(len(made)):
         ours, theirs = (tmp_path / f"{number}-{who}.xmi.java" for who in ("ours", "cassis"))
         assert reloaded(ours.read_bytes()) == reloaded(theirs.read_bytes())
