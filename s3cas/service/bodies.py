@@ -1,0 +1,98 @@
+"""From the body of a request to a document."""
+
+import codecs
+import json
+from email.message import Message
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cassis import Cas, TypeSystem
+from lxml import etree
+from starlette.exceptions import HTTPException
+
+from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import xml_errors
+from s3cas.framework.pipeline import Pipeline
+from s3cas.framework.typesystem import typesystem
+from s3cas.framework.xmi import check_root, check_text, parse_xmi
+from s3cas.service.messages import AnnotatedNote, Note
+
+_REMEDY = 'send JSON with the XMI as "xmi" and its type system as "typeSystem"'
+
+
+def read_body(pipeline: Pipeline, content_type: str, body: bytes) -> Document | Cas:
+    header = Message()
+    header["content-type"] = content_type
+    media_type = content_type.partition(";")[0].strip().lower()
+    if media_type.endswith(("/xml", "+xml")):
+        return read_xmi(pipeline, body)
+    if media_type == "text/plain":
+        return Document(_decoded(body, header.get_content_charset()))
+    if media_type != "application/json":
+        raise HTTPException(
+            415, "Content-Type must be text/plain, application/json or application/xml"
+        )
+    try:
+        members = json.loads(_decoded(body, header.get_content_charset()))
+    except json.JSONDecodeError as error:
+        raise S3casError(f"the JSON is malformed at offset {error.pos}") from None
+    except (ValueError, RecursionError):
+        raise S3casError("the JSON is nested too deeply or holds too long a number") from None
+    if isinstance(members, dict) and "xmi" in members:
+        sent = AnnotatedNote.model_validate(members)
+        return read_xmi(pipeline, sent.xmi, sent.typeSystem, sent.view)
+    note = Note.model_validate(members)
+    return Document(note.text, note.id, note.note_type)
+
+
+def read_xmi(
+    pipeline: Pipeline, xmi: str | bytes, types: str | None = None, view: str = "_InitialView"
+) -> Cas:
+    content = _xml_bytes(xmi) if isinstance(xmi, str) else xmi
+    with xml_errors():
+        events = etree.iterparse(
+            BytesIO(content), events=("start",), resolve_entities=False, huge_tree=True
+        )
+        check_root(next(events)[1])
+    known = _typesystem(types, pipeline.plugin_types) if types else pipeline.typesystem
+    cas = parse_xmi(BytesIO(content), known, _REMEDY)
+    if view not in [sofa.sofaID for sofa in cas.sofas]:
+        raise S3casError("the XMI has no view of the name given")
+    check_text(cas.get_view(view))
+    return cas.get_view(view)
+
+
+@lru_cache(maxsize=8)
+def _typesystem(xml: str, plugin_types: tuple[Path, ...]) -> TypeSystem:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "types.xml")
+        path.write_bytes(_xml_bytes(xml))
+        try:
+            # Past the cache by path, where it would only push others out.
+            return typesystem.__wrapped__(*plugin_types, path)
+        except S3casError as error:
+            raise S3casError(str(error).replace(str(path), "typeSystem")) from None
+
+
+def _xml_bytes(xml: str) -> bytes:
+    """The text is decoded already, so the encoding that it declares no longer holds."""
+    xml = xml.lstrip("\ufeff \t\r\n")
+    return (xml.partition("?>")[2] if xml.startswith("<?xml ") else xml).encode(errors="replace")
+
+
+def _decoded(body: bytes, charset: str | None) -> str:
+    """As for files, a byte order mark outranks the name of the encoding."""
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        charset = "utf-16"
+    elif not charset or body.startswith(codecs.BOM_UTF8):
+        charset = "utf-8-sig"
+    try:
+        return body.decode(charset)
+    except (LookupError, UnicodeError):
+        raise S3casError(
+            "the body cannot be decoded. UTF-8 is the default; name another encoding as in "
+            "`Content-Type: text/plain; charset=cp1252`"
+        ) from None
