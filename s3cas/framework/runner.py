@@ -73,7 +73,9 @@ def run(
 
     task = partial(_annotate, pipeline, writer_class.render)
     process(corpus, task, write, summary, jobs, progress)
+    closing = time.perf_counter()
     writer.close()
+    summary.seconds += time.perf_counter() - closing
     return summary
 
 

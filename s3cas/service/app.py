@@ -55,7 +55,6 @@ def make_app(pipeline: Pipeline) -> FastAPI:
             version=app.version,
             pipeline=pipeline.descriptor.name,
             annotators=list(pipeline.annotators),
-            models={name: model.label for name, model in pipeline.models.items()},
         )
 
     @app.get("/typesystem", response_class=Response, responses={200: {"content": {_XML: _TEXT}}})

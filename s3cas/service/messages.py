@@ -54,7 +54,6 @@ class Health(BaseModel):
     version: str
     pipeline: str
     annotators: list[str]
-    models: dict[str, str]
 
 
 class Problem(BaseModel):
