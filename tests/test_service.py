@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 import cassis
 import pytest
 from exports import annotated, serving
-from support import covered
+from support import covered, write
 from test_xmi import FOREIGN, HARD_NOTES, foreign_file
 
 import s3cas
@@ -269,6 +269,22 @@ def test_nothing_is_suggested_that_is_not_known():
     assert pain.value.elements == ["Pain (D-Pain)"]
     endings = [each.value_score_explanation.split(", ")[-1] for each in (pain, asthma, gout)]
     assert endings == ["not assessed", "affirmed", "negated"]
+
+
+def test_the_recommender_fills_our_own_layer(ask, tmp_path, pipeline):
+    s3cas.run(
+        write(tmp_path / "a.txt", "Has gout."), tmp_path / "out", pipeline, format="inception"
+    )
+    layer = "s3cas.inception.Concept"
+    types = cassis.load_typesystem(tmp_path / "out" / "TypeSystem.xml")
+    types.create_feature(layer, "inception_internal_predicted", "uima.cas.Boolean")
+    request = {
+        "typeSystem": types.to_xml(),
+        "document": {"xmi": (tmp_path / "out" / "a.xmi").read_text(encoding="utf-8")},
+        "metadata": {"layer": layer, "feature": "choice"},
+    }
+    [new], [exported, _] = suggestions(request, ask("/predict", request)["document"])
+    assert (new.get_covered_text(), new.choice) == ("gout", exported.conceptId)
 
 
 def test_real_requests_from_inception(ask, data):

@@ -15,6 +15,7 @@ from s3cas.framework.pipeline import Pipeline
 from s3cas.service.bodies import read_xmi
 from s3cas.service.messages import PredictionRequest, Target
 from s3cas.vocabulary.semantic_types import GROUP, TUI
+from s3cas.writers.entries import assertion
 from s3cas.writers.serializer import to_xmi
 from s3cas.writers.tables import mentions
 
@@ -25,7 +26,7 @@ _PREDICTED = "inception_internal_predicted"
 _FLAGS = ("negated", "uncertain", "historical", "conditional")
 
 
-def _assertion(feature: str) -> Callable[[Structure], Any]:
+def _flag(feature: str) -> Callable[[Structure], Any]:
     return lambda mention: bool(getattr(mention, feature)) if mention.assessed else None
 
 
@@ -40,9 +41,11 @@ LABELS: dict[str, Callable[[Structure], Any]] = {
         name: attrgetter(name)
         for name in ("conceptId", "codingScheme", "cui", "name", "semanticType", "confidence")
     },
+    "choice": attrgetter("conceptId"),  # What `s3cas review` reads as an answer.
     "tui": lambda mention: TUI.get(mention.semanticType),
     "group": lambda mention: GROUP.get(mention.semanticType),
-    **{name: _assertion(name) for name in _FLAGS},
+    **{name: _flag(name) for name in _FLAGS},
+    "assertion": lambda mention: ", ".join(assertion(mention)) or None,
     "experiencer": lambda mention: mention.experiencer if mention.assessed else None,
     "section": attrgetter("section"),
 }
@@ -115,11 +118,9 @@ def _score(mention: Structure) -> float:
 
 def _explanation(mention: Structure) -> str:
     """A reviewer must see that the note denies a concept, whichever label is suggested."""
-    assertion = [name for name in _FLAGS if getattr(mention, name)] or ["affirmed"]
-    if mention.experiencer not in (None, "patient"):
-        assertion.append(mention.experiencer)
-    parts = [_concept(mention), mention.semanticType]
-    return ", ".join(filter(None, [*parts, *(assertion if mention.assessed else ["not assessed"])]))
+    other = mention.experiencer if mention.experiencer != "patient" else None
+    stated = assertion(mention) or ["not assessed"]
+    return ", ".join(filter(None, [_concept(mention), mention.semanticType, *stated, other]))
 
 
 class _Anchors:
