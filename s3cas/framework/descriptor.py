@@ -133,10 +133,10 @@ def _override(annotators: dict[str, dict[str, Any]], key: str, value: Any) -> No
     for owner in owners:
         with blaming(owner):
             declared = _declared(owner, name)
-            annotators[owner][name] = declared.check(_typed(value, declared), Path())
+            annotators[owner][name] = declared.check(typed(value, declared), Path())
 
 
-def _typed(value: Any, declared: Parameter) -> Any:
+def typed(value: Any, declared: Parameter) -> Any:
     """The command line gives every value as text; read it as the descriptor would."""
     if not isinstance(value, str) or declared.kind in (str, Path):
         return value

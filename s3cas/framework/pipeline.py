@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cassis import Cas
+from threadpoolctl import ThreadpoolController
 
 from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
@@ -67,12 +68,14 @@ class Pipeline:
                 models = self.annotators[name].load(self.models)
             self.models.update(models)
             self._labels += [f"{name}.{key}={model.label}" for key, model in models.items()]
+        self._threads = ThreadpoolController().select(user_api="blas")
 
     def __reduce__(self) -> tuple[type, tuple[Descriptor]]:
         return Pipeline, (self.descriptor,)  # A worker maps the models for itself.
 
     def __call__(self, document: str | Document | Cas) -> Cas:
-        with collector_paused():
+        # On one note's small matrices, BLAS threads cost many times what they save.
+        with collector_paused(), self._threads.limit(limits=1):
             cas = self.to_cas(document)
             due = [name for name, each in self.annotators.items() if not each.is_done(cas)]
             self._prepare(cas, due)

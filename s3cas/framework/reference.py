@@ -14,6 +14,7 @@ from s3cas.framework.files import blaming
 from s3cas.framework.plugins import plugin, registered
 from s3cas.framework.store import MANIFEST, SHIPPED, locate, read_manifest
 from s3cas.framework.typesystem import PACKAGE, full_name, typesystem
+from s3cas.framework.writer import declared_options
 
 
 def everything() -> str:
@@ -29,7 +30,7 @@ def everything() -> str:
         for name in registered("reader")
         for reader in [plugin("reader", name)]
     ]
-    writers = [f"- `{name}`: {_summary(plugin('writer', name))}" for name in registered("writer")]
+    writers = map(_writer, registered("writer"))
     sections = {
         "Pipelines": "\n".join(pipelines),
         "Annotators": "\n\n".join(map(_annotator, registered("annotator"))),
@@ -85,6 +86,15 @@ def _annotator(name: str, values: dict[str, Any] | None = None) -> str:
         setting = f"set to {_shown(values[each.name])}" if values else _default(each)
         lines.append(f"- `{each.name}` ({each.allowed}; {setting}): {each.help}".removesuffix(": "))
     return "\n".join(lines)
+
+
+def _writer(name: str) -> str:
+    writer = plugin("writer", name)
+    options = (
+        f"\n  - `{each.name}` ({each.allowed}; {_default(each)}): {each.help}"
+        for each in declared_options(writer).values()
+    )
+    return f"- `{name}`: {_summary(writer)}{''.join(options)}"
 
 
 def _default(parameter: Parameter) -> str:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from cassis import Cas
 
 from s3cas.framework.annotator import Parameter, parameters
-from s3cas.framework.descriptor import _typed
+from s3cas.framework.descriptor import typed
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, unknown
 
@@ -50,7 +50,7 @@ def checked_options(writer: type[Writer], given: Mapping[str, Any]) -> tuple[Any
     for name, value in given.items():
         if name not in declared:
             raise unknown("option", name, declared)
-        values[name] = declared[name].check(_typed(value, declared[name]), Path())
+        values[name] = declared[name].check(typed(value, declared[name]), Path())
     for name in declared.keys() - values.keys():
         if declared[name].default is dataclasses.MISSING:
             raise S3casError(f"the option '{name}' is required")

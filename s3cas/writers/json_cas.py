@@ -19,7 +19,7 @@ from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.writer import Writer
-from s3cas.writers.serializer import _name
+from s3cas.writers.serializer import feature_name
 from s3cas.writers.xmi import write_file
 from s3cas.writers.xmi_values import FORMATTERS
 
@@ -65,7 +65,7 @@ def json_features(cas_type: Any) -> list[tuple[str, str, str]]:
     return [
         (each.name, name, kind) if kind in FORMATTERS else (each.name, f"@{name}", "")
         for each in cas_type.all_features
-        for name in [_name(each)]
+        for name in [feature_name(each)]
         for kind in [each.rangeType.name.removeprefix("uima.cas.")]
     ]
 
@@ -137,7 +137,7 @@ def _real(value: float) -> float | str:
 def _types(types: TypeSystem) -> str:
     declared = {
         each.name: {"%NAME": each.name, "%SUPER_TYPE": each.supertype.name}
-        | {_name(feature): _declaration(feature) for feature in each.features}
+        | {feature_name(feature): _declaration(feature) for feature in each.features}
         for each in types.get_types()
         # UIMA has this type built in, but a type system may add to its one feature.
         if each.name != "uima.tcas.DocumentAnnotation" or len(list(each.features)) > 1
@@ -146,7 +146,7 @@ def _types(types: TypeSystem) -> str:
 
 
 def _declaration(feature: Any) -> dict[str, Any]:
-    declaration: dict[str, Any] = {"%NAME": _name(feature), "%RANGE": feature.rangeType.name}
+    declaration: dict[str, Any] = {"%NAME": feature_name(feature), "%RANGE": feature.rangeType.name}
     element = feature.elementType.name if feature.elementType else "uima.cas.TOP"
     if feature.rangeType.name == "uima.cas.FSArray":
         declaration["%RANGE"] = f"{element}[]"

@@ -89,7 +89,9 @@ class _Serializer:
         children: list[Column] = []
         try:
             if primitive := [each for each in features if _kind(each) in FORMATTERS]:
-                formatter = attributes_formatter(tuple((_name(f), _kind(f)) for f in primitive))
+                formatter = attributes_formatter(
+                    tuple((feature_name(f), _kind(f)) for f in primitive)
+                )
                 values = map(attrgetter(*(each.name for each in primitive)), structures)
                 columns.append(list(map(formatter, values)))
             for feature in features:
@@ -120,7 +122,7 @@ class _Serializer:
 
     def _complex(self, structures: Sequence[Structure], feature: Any) -> tuple[Column, Column]:
         """The attributes of a reference, array or list, and the child elements of its strings."""
-        name, values = _name(feature), list(map(attrgetter(feature.name), structures))
+        name, values = feature_name(feature), list(map(attrgetter(feature.name), structures))
         if all(map(is_, values, repeat(None))):
             return "", ""
         rows: list[Any]
@@ -205,7 +207,7 @@ def _kind(feature: Any) -> str:
     return feature.rangeType.name.removeprefix("uima.cas.")
 
 
-def _name(feature: Any) -> str:
+def feature_name(feature: Any) -> str:
     """cassis adds an underscore to the names that Python reserves."""
     return feature.name[:-1] if feature.name in ("type_", "self_") else feature.name
 

@@ -11,7 +11,7 @@ from s3cas.framework.files import blaming, check_decoded, open_text, without_gz
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.semantic_types import abbreviation
 
-_CUI, _LAT, _TS, _STT, _ISPREF, _SAB, _STR, _SUPPRESS = 0, 1, 2, 4, 6, 11, 14, 16
+_CUI, _LAT, _TS, _STT, _ISPREF, _SAB, _CODE, _STR, _SUPPRESS = 0, 1, 2, 4, 6, 11, 13, 14, 16
 
 
 def read_rrf(
@@ -48,6 +48,14 @@ def read_rrf(
     ):
         if missing := sorted(set(wanted) - seen):
             raise unknown(kind, missing[0], seen)
+
+
+def source_codes(folder: Path, cuis: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    """CUI, source and code of each unsuppressed name of these concepts. The file is looked for
+    at once, and read when the first is asked for."""
+    rows = _rows(_find(folder, "MRCONSO.RRF"), _SUPPRESS + 1)
+    kept = (row for row in rows if row[_CUI] in cuis and row[_SUPPRESS] not in ("O", "E", "Y"))
+    return map(itemgetter(_CUI, _SAB, _CODE), kept)
 
 
 def _find(folder: Path, name: str) -> Path:
