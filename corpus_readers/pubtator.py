@@ -12,7 +12,7 @@ from s3cas.framework.files import check_decoded, open_text, suffix
 from .labelled import Label, LabelledDocument, head
 
 _PASSAGE = re.compile(r"[^|\t]+\|[ta]\|(.*)")
-_MENTION = re.compile(r"[^\t]+\t(\d+)\t(\d+)\t[^\t]*\t([^\t]*)\t?([^\t]*)")
+_MENTION = re.compile(r"[^\t]+\t(\d+)\t(\d+)\t([^\t]*)\t([^\t]*)\t?([^\t]*)")
 _OPENING = re.compile(r"\s*([^|\s]+)\|t\|.*(?:[\r\n]+\1(?:\|a\||\t\d))")
 _RELATION = re.compile(r"[^\t]+\t[^\t\d][^\t]*(?:\t[^\t]*){2,3}")
 
@@ -34,13 +34,15 @@ class PubtatorReader(Reader):
 
 
 def _document(identifier: str, lines: list[tuple[int, str]]) -> Document:
-    passages, labels = [], []
+    passages, labels, quoted = [], [], []
     for number, line in lines:
         try:
             if passage := _PASSAGE.fullmatch(check_decoded(line)):
                 passages.append(passage[1])
             elif mention := _MENTION.match(line):
-                labels.append(Label.of([(int(mention[1]), int(mention[2]))], *mention.group(3, 4)))
+                span = int(mention[1]), int(mention[2])
+                labels.append(Label.of([span], mention[4], mention[5]))
+                quoted.append(mention[3])
                 if labels[-1].end >= sum(len(p) + 1 for p in passages):
                     raise S3casError(
                         f"the mention at {mention[1]}-{mention[2]} is outside the text"
@@ -49,6 +51,15 @@ def _document(identifier: str, lines: list[tuple[int, str]]) -> Document:
                 raise S3casError("neither a title, an abstract nor a mention")
         except S3casError as error:
             return Unreadable(origin=f"line {number}", problem=str(error))
-    return LabelledDocument(
-        "\n".join(passages), identifier, origin=f"line {lines[0][0]}", labels=labels
-    )
+
+    def fit(text: str) -> int:
+        return sum(text[a.begin : a.end] == words for a, words in zip(labels, quoted, strict=True))
+
+    # The offsets may or may not count the spaces at the end of a title.
+    text = max("\n".join(passages), "\n".join(map(str.rstrip, passages)), key=fit)
+    origin = f"line {lines[0][0]}"
+    if sum(map(bool, quoted)) > 1 and not fit(text):
+        return Unreadable(
+            origin=origin, problem="the text has other words at the mentions' offsets"
+        )
+    return LabelledDocument(text, identifier, origin=origin, labels=labels)

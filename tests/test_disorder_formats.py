@@ -103,10 +103,11 @@ def test_a_fault_is_placed_and_never_quoted(tmp_path, files, problem):
 
 @pytest.mark.parametrize("name", ["NCBItrainset_corpus.txt", "CDR.PubTator.txt", "corpus.gold"])
 def test_pubtator_is_known_by_content(tmp_path, name):
-    lines = ["", "7|t|Gout.", "7|a|No rash.", "7\t0\t4\tGout\tDisease\t MESH:D006073"]
+    lines = ["", "7|t|Gout. ", "7|a|No rash.", "7\t0\t4\tGout\tDisease\t MESH:D006073"]
     write(tmp_path / name, "\n".join([*lines, "7\t9\t13\trash\tDisease\t-1", "7\tCID\tD1\tD2"]))
     [document] = s3cas.read(tmp_path)
     assert document.labels == [Label(0, 4, "Disease", "D006073"), Label(9, 13, "Disease", "")]
+    assert document.text == "Gout.\nNo rash."
 
 
 @st.composite

@@ -70,9 +70,10 @@ def _occurrences(passage: Passage, texts: Collection[str], taken: set[int]) -> I
         if first := re.match(r"\w+", text):
             openings[first[0]].add(text)
     for start in [place for place, word in enumerate(passage.words) if word in openings]:
-        for stop in range(start + 1, min(start + _MAX_TOKENS, len(passage.words)) + 1):
-            if stop - 1 in taken:
-                break
-            if passage.covered(((start, stop),)) in openings[passage.words[start]]:
+        if start in taken:
+            continue
+        wanted = openings[passage.words[start]]
+        for stop in range(min(start + _MAX_TOKENS, len(passage.words)), start, -1):
+            if taken.isdisjoint(range(start, stop)) and passage.covered(((start, stop),)) in wanted:
                 taken.update(range(start, stop))
                 yield ((start, stop),)

@@ -25,7 +25,8 @@ class Weights:
 
     @classmethod
     def open(cls, stored: Stored) -> "Weights":
-        return cls(*map(stored.lines, _TEXTS), *map(stored.array, _NUMBERS))
+        names, features = map(stored.lines, _TEXTS)
+        return cls(names, features, *map(stored.array, _NUMBERS))
 
     def arrays(self) -> Mapping[str, Array]:
         texts = {name: pack_lines(getattr(self, name)) for name in _TEXTS}

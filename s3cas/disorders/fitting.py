@@ -68,6 +68,6 @@ def fit_crf(
         transitions[names.index(one), names.index(other)] = weight
     by_feature = states.reshape(-1, WINDOW, len(names))
     # In alphabetical order, as the order of first sight would spell out the notes.
-    used = by_feature.any(axis=(1, 2))
+    used = np.count_nonzero(by_feature, axis=(1, 2))
     kept = sorted(feature for feature, number in numbers.items() if used[number])
     return Weights(names, kept, by_feature[[numbers[each] for each in kept]], transitions)

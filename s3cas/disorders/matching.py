@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Matcher:
         named = self._lexicon.are_names(sums[b] - sums[a] + sums[d] - sums[c])
         named &= (passage.sentence[a] == passage.sentence[d - 1]) & (codes[a] != 0)
         named &= (codes[b - 1] != 0) & (codes[c] != 0)
-        return list({options[i][0][1]: options[i] for i in np.flatnonzero(named)}.values())
+        return list({span[0][1]: span for span in compress(options, named)}.values())
 
     def _read_code(self, word: str) -> int:
         if word.lower() in _GLUE and word != "A":
