@@ -33,6 +33,8 @@ _USUAL = {
     ),
 }
 _HEADING = re.compile(r"[^\W\d][\w .#()/-]{0,39}|")
+_TELLS_HEADER = re.compile(r"(?i:(?:^|[ _])(?:id|key|mrn|nr|te?xt|date|datum))$|[a-z]I[Dd]$")
+_PATIENT = re.compile(r"(?:pat|patient|person|subject)(?:mrn)?(?:id|nr|number)?|(?:pat)?mrn")
 
 
 class Columns(NamedTuple):
@@ -46,6 +48,17 @@ def expected_keys(options: ReadOptions) -> set[str]:
     """The keys by which a header row is recognised."""
     usual = {name for tiers in _USUAL.values() for tier in tiers for name in tier.split()}
     return usual | {column_key(name) for role in _USUAL if (name := _chosen(options, role))}
+
+
+def is_patient(name: str) -> bool:
+    return bool(_PATIENT.fullmatch(column_key(name)))
+
+
+def heads_export(line: str, text_column: str | None = None) -> bool:
+    """Whether a line names several columns, the text among them."""
+    cells = re.split(r"[,\t;|]", line)
+    keys = [column_key(text_column)] if text_column else _USUAL["text"][0].split()
+    return len(cells) > 1 and any(column_key(cell) in keys for cell in cells)
 
 
 def choose_columns(
@@ -65,7 +78,10 @@ def choose_columns(
         wanted = _chosen(options, "text")
         problem = f"no column '{wanted}'" if wanted else "no obvious text column"
         if not prose and not any(map(_is_prose, header)):
-            raise NotNotes(f"{problem}, and no prose in any other{_listing(header)}")
+            raise NotNotes(
+                f"{problem}, and no prose in any other; if one holds notes, name it with "
+                f"--text-column{_listing(header)}"
+            )
         raise S3casError(f"{problem}; name it with --text-column{_listing(header)}")
     others = [name for name in header if name != text]
     return Columns(text, *(_find(others, role, options) for role in ("id", "type", "line")))
@@ -102,9 +118,8 @@ def _chosen(options: ReadOptions, role: str) -> str | None:
 
 
 def _listing(header: Sequence[str]) -> str:
-    """The columns, unless the row looks like data, which must not be shown."""
-    if header and all(_HEADING.fullmatch(name) and name.count(" ") < 3 for name in header):
-        terse = not any(name.endswith(".") or name[:1].isupper() and " " in name for name in header)
-        if len(header) > 1 and (terse or any(column_key(n).endswith("id") for n in header)):
-            return f" (the columns are {', '.join(header)})"
+    """The columns, but only if the row is surely a header. Data must not be shown."""
+    short = all(_HEADING.fullmatch(name) and name.count(" ") < 3 for name in header)
+    if short and len(header) > 1 and any(map(_TELLS_HEADER.search, header)):
+        return f" (the columns are {', '.join(header)})"
     return " (the first row must name the columns)"

@@ -5,15 +5,26 @@ from pathlib import Path
 
 from s3cas.framework.delimited import SUFFIXES, Table
 from s3cas.framework.errors import S3casError
+from s3cas.framework.files import open_text, suffix
 
-from .columns import expected_keys
+from .columns import expected_keys, heads_export
 from .rows import RowReader, Rows
+
+# Database tools save exports under these names too.
+_ALSO = (".txt", ".dat", ".rpt")
+_LONGEST_HEADER = 10_000
 
 
 class DelimitedReader(RowReader):
     """One note in each row, or in several numbered rows"""
 
     suffixes = SUFFIXES
+
+    def accepts(self, path: Path) -> bool:
+        if self.options.text_column and suffix(path) in _ALSO:
+            with open_text(path, self.options.encoding) as stream:
+                return heads_export(stream.readline(_LONGEST_HEADER), self.options.text_column)
+        return super().accepts(path)
 
     def header(self, path: Path) -> list[str]:
         return self._table(path).header

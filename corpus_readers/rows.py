@@ -13,7 +13,7 @@ from s3cas.framework.documents import Document, NotNotes, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, without_gz
 
-from .columns import Columns, choose_columns
+from .columns import Columns, choose_columns, is_patient
 
 Row = dict[str, str]
 Rows = Iterator[tuple[str, Row | S3casError]]
@@ -103,6 +103,11 @@ def _join(rows: Sequence[tuple[str, Row]], columns: Columns, width: int | None) 
         return Unreadable(origin=origin, problem=f"a value of '{columns.line}' is not a number")
     if len(numbered) < len(rows):
         return Unreadable(origin=origin, problem=f"two rows have the same '{columns.line}'")
+    for name in filter(is_patient, first):
+        patients = {row.get(name, "").strip() for _, row in rows} - {""}
+        if len(patients) > 1 and name != columns.text:
+            problem = f"its rows differ in '{name}', so they are not one note; see --id-column"
+            return Unreadable(origin=origin, problem=problem)
     ordered = [numbered[number] for number in sorted(numbered)]
     texts = [row[columns.text] for row in ordered]
     pieces = texts[:1]

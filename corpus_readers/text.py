@@ -1,5 +1,6 @@
 """Plain text files."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +8,10 @@ from pathlib import Path
 from s3cas.framework.documents import MAX_CHARACTERS, Document, Reader, check_length
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, open_text, suffix
+
+from .columns import heads_export
+
+log = logging.getLogger(__name__)
 
 # These are most likely notes, so they fail by name and are not passed over.
 _DOCUMENTS = (".doc", ".docx", ".odt", ".pdf", ".rtf", ".xls", ".xlsx")
@@ -34,5 +39,10 @@ class TextReader(Reader):
         head = text[:4096].rstrip("\0")
         if len(_CONTROL.findall(head)) > 2 + len(head) // 20 and "\0" in head:
             raise S3casError("holds binary data, or is UTF-16 without a mark (see --encoding)")
+        if heads_export(head[:500].partition("\n")[0]):
+            log.warning(
+                f"{path}: looks like an export, but is taken as one note. With --text-column it "
+                "is read as a table"
+            )
         check_length(len(text))
         yield Document(check_decoded(text))

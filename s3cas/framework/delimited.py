@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,6 +13,8 @@ from s3cas.framework.files import check_decoded, open_text, suffix
 SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 MAX_CELL = 50_000_000
 _HEADER_WITHIN = 30  # lines
+# What database shells print around the rows: a rule under the header, and a count at the end.
+_TRIMMINGS = re.compile(r"-{2,}[-+]*|\(\d+ rows?(?: affected)?\)")
 
 csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
 
@@ -54,25 +56,42 @@ class Table:
     def rows(self, quoted: bool = True) -> Iterator[tuple[int, list[str] | S3casError]]:
         """Each row that is not empty, or what is wrong with it, with the line that it starts on."""
         with open_text(self.path, self.encoding) as stream:
+            taken: list[str] = []
             reader = csv.reader(
-                islice(stream, self.header_line, None),
+                _noting(islice(stream, self.header_line, None), taken),
                 delimiter=self.separator,
                 strict=True,
                 quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
             )
             while True:
                 line = self.header_line + reader.line_num + 1
+                taken.clear()
                 try:
-                    row = next(reader)
-                    if any(map(str.strip, row)) and row != self.header:
+                    row = self._next(reader, taken)
+                    cells = filter(None, map(str.strip, row))
+                    if not all(map(_TRIMMINGS.fullmatch, cells)) and row != self.header:
                         yield line, self._checked(row)
                 except StopIteration:
                     return
                 except csv.Error as error:
                     last = self.header_line + reader.line_num
-                    yield line, S3casError(f"broken quoting, up to line {last} ({error})")
+                    remedy = "put the cell in double quotes, and double those inside it"
+                    yield line, S3casError(f"broken quoting, up to line {last} ({error}); {remedy}")
                 except S3casError as error:
                     yield line, error
+
+    def _next(self, reader: Iterator[list[str]], taken: list[str]) -> list[str]:
+        try:
+            return next(reader)
+        except csv.Error as error:
+            # Tabs and bars are often written with no quoting, and a note may open with a quotation.
+            row = taken[0].rstrip("\r\n").split(self.separator)
+            whole = (
+                len(taken) == 1 and len(row) == len(self.header) and "expected after" in str(error)
+            )
+            if whole and self.separator in "\t|" and not any(c[:1] == c[-1:] == '"' for c in row):
+                return row
+            raise
 
     def _checked(self, row: list[str]) -> list[str]:
         width = len(self.header)
@@ -82,3 +101,9 @@ class Table:
                 f"{self.separator!r} must be in double quotes"
             )
         return [check_decoded(cell) for cell in row[:width]]
+
+
+def _noting(lines: Iterable[str], taken: list[str]) -> Iterator[str]:
+    for line in lines:
+        taken.append(line)
+        yield line

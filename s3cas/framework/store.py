@@ -45,13 +45,14 @@ class Stored:
                 return array
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
             pass
-        raise S3casError(
-            f"{self.folder} is damaged: its array '{name}' is missing or cut short. "
-            "Copy or build it again"
-        )
+        raise damaged(self.folder, f"its array '{name}' is missing or cut short")
 
     def lines(self, name: str) -> list[str]:
         return self.array(name).tobytes().decode().split("\n")[:-1]
+
+
+def damaged(folder: Path, problem: str) -> S3casError:
+    return S3casError(f"{folder} is damaged: {problem}. Copy or build it again")
 
 
 def pack_lines(lines: Iterable[str]) -> Array:
@@ -72,12 +73,18 @@ def locate(name: str | Path, base: Path = Path()) -> Path:
 
 
 def open_model(folder: Path, kind: str, version: int) -> Stored:
+    if folder.is_file():
+        maker = "vocabulary build" if kind == "vocabulary" else "train"
+        raise S3casError(
+            f"{folder} is not a built {kind}: it is a file. Give the folder that `s3cas {maker}` "
+            "writes"
+        )
     if not (folder / MANIFEST).is_file():
         problem = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
         raise S3casError(f"{folder} is not a built {kind}: {problem}")
     manifest = read_manifest(folder)
     if not manifest:
-        raise S3casError(f"{folder} is damaged: its {MANIFEST} cannot be read")
+        raise damaged(folder, f"its {MANIFEST} cannot be read")
     if manifest["kind"] != kind:
         raise S3casError(f"{folder} is a {manifest['kind']}, not a {kind}")
     if manifest["format_version"] > version:
@@ -145,5 +152,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     required = {"kind": str, "format_version": int, "fingerprint": str, "arrays": dict}
     whole = isinstance(manifest, dict) and all(
         isinstance(manifest.get(key), expected) for key, expected in required.items()
+    )
+    whole = whole and all(
+        isinstance(entry, dict) and isinstance(entry.get("file"), str)
+        for entry in manifest["arrays"].values()
     )
     return manifest if whole else {}

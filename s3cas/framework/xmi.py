@@ -46,6 +46,11 @@ def parse_xmi(stream: IO[bytes], types: TypeSystem, remedy: str) -> Cas:
             feature = re.search(r"keyword argument ('\w+')", str(error))
             if feature:
                 raise S3casError(f"feature {feature[1]} is not declared; {remedy}") from None
+            if isinstance(error, KeyError) and isinstance(missing := error.args[0], int):
+                raise S3casError(
+                    f"not valid XMI: no element has the xmi:id {missing}. If it was deleted, take "
+                    "it out of the view's members and of whatever refers to it"
+                ) from None
             raise S3casError("not valid XMI: an id, reference or value is broken") from None
     _convert_unindexed(cas)
     return cas

@@ -9,6 +9,7 @@ from s3cas.vocabulary.words import among_capitals
 
 _ACRONYM = re.compile(r"(?=.{2,7}$)[a-z]?[A-Z][a-z\d]{0,2}(?:[A-Z][a-z]?\d*)+[a-z]?")
 _ROMAN = re.compile(r"I{2,3}|VI{1,3}|XI{1,3}")
+_AROUND = 20  # characters
 
 
 def abbreviations(text: str, tokens: Tokens, lexicon: Lexicon) -> list[tuple[int, str | None]]:
@@ -43,9 +44,12 @@ def _is_plain_word(text: str, tokens: Tokens, place: int, lexicon: Lexicon) -> b
     if word.lower() not in lexicon.dictionary:
         return False
     heading = tokens.words[place + 1 : place + 2] == [":"] and len(word) > 2
-    return (
-        len(word) > 4 or heading or among_capitals(text, tokens.begins[place], tokens.ends[place])
-    )
+    begin, end = tokens.begins[place], tokens.ends[place]
+    if len(word) > 4 or heading or among_capitals(text, begin, end):
+        return True
+    # In a note in capitals, the neighbours of "WITH" may be as short as acronyms.
+    around = text[max(begin - _AROUND, 0) : end + _AROUND]
+    return word.lower() in lexicon.closed and len(around) > _AROUND and around.isupper()
 
 
 def _definition(text: str, tokens: Tokens, place: int, lexicon: Lexicon) -> str | None:

@@ -37,7 +37,7 @@ def line_breaks(text: str, tokens: Tokens, lexicon: Lexicon) -> dict[int, str]:
         return {}
     bounds = list(zip([0, *firsts], [*firsts, len(words)], strict=True))
     lines = [text[tokens.begins[first] : tokens.ends[stop - 1]] for first, stop in bounds]
-    width = _wrap_width(lines)
+    width = _wrap_width(lines, lexicon)
     blank = set(filter(_BLANK_LINE.search, breaks))
     kinds: dict[int, str] = {}
     listing = False
@@ -101,17 +101,25 @@ def inline_starts(tokens: Tokens, starts: Sequence[int], lexicon: Lexicon) -> It
             yield first
 
 
-def _wrap_width(lines: Sequence[str]) -> int:
+def _wrap_width(lines: Sequence[str], lexicon: Lexicon) -> int:
     """How long a line must be, with the next word, to have been wrapped."""
     longest = max(map(len, lines))
-    # A narrow margin shows in lines that reach it and go on in small letters.
+    # A narrow margin shows in lines that reach it and go on in small letters or, in a note in
+    # capitals, that break after a word such as "OF".
     wrapped = sum(
-        len(line) > 0.75 * longest and following[0].islower() and line[-1].isalpha()
+        len(line) > 0.75 * longest
+        and line[-1].isalpha()
+        and (following[0].islower() or (line.isupper() and _ends_in_link(line, lexicon)))
         for line, following in zip(lines, lines[1:], strict=False)
     )
     if longest > _WIDEST or longest < _NARROWEST or wrapped < 2:
         return _FULL_LINE + 5
     return int(0.85 * longest)
+
+
+def _ends_in_link(line: str, lexicon: Lexicon) -> bool:
+    last = line.rpartition(" ")[2]
+    return len(last) > 1 and last.lower() in lexicon.links
 
 
 def _is_row(line: str, following: str) -> bool:

@@ -6,7 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from s3cas.framework.store import Array, Stored, open_model, save_model
+from s3cas.framework.store import (
+    MANIFEST,
+    SHIPPED,
+    Array,
+    Stored,
+    damaged,
+    open_model,
+    read_manifest,
+    save_model,
+)
 from s3cas.senses.tables import Table
 from s3cas.senses.vectors import DIMENSIONS
 
@@ -85,6 +94,8 @@ class Schema:
     @classmethod
     def open(cls, folder: Path) -> tuple["Schema", Stored]:
         stored = open_model(folder, KIND, VERSION)
+        if not _is_sound(stored.manifest):
+            raise damaged(folder, f"the weights, note types or origin in its {MANIFEST} are broken")
 
         def table(name: str) -> Table:
             return Table(stored.array(f"{name}.keys"), stored.array(f"{name}.values"))
@@ -97,6 +108,22 @@ class Schema:
             for number, (name, share) in enumerate(stored.manifest["note_types"].items(), 1)
         }
         return cls(part(0), stored.manifest["weights"], sublanguages, table("selector")), stored
+
+
+def _is_sound(manifest: dict[str, Any]) -> bool:
+    known = read_manifest(SHIPPED / "evidence-weights")["weights"]
+    try:
+        weights = manifest["weights"]
+        numbers = [*manifest["note_types"].values()]
+        numbers += [number for one, several in weights.values() for number in (one, several)]
+        return (
+            bool(weights)
+            and weights.keys() <= known.keys()
+            and all(isinstance(number, int | float) for number in numbers)
+            and isinstance(manifest["trained_on"]["vocabulary"], str | None)
+        )
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return False
 
 
 def _name(part: int, table: str) -> str:

@@ -48,7 +48,7 @@ def build_vocabulary(
 
     def read(path: Path) -> Iterator[Concept]:
         with blaming(path):
-            concepts = iter(_read_source(path, languages, umls_sources, encoding))
+            concepts = iter(_read_source(path, languages, umls_sources, encoding, not default_type))
             if (first := next(concepts, None)) is None:
                 raise S3casError("holds no concepts that pass the filters")
             yield first
@@ -77,7 +77,11 @@ def build_vocabulary(
 
 
 def _read_source(
-    path: Path, languages: Sequence[str], umls_sources: Sequence[str], encoding: str | None
+    path: Path,
+    languages: Sequence[str],
+    umls_sources: Sequence[str],
+    encoding: str | None,
+    typed: bool,
 ) -> Iterable[Concept]:
     if (path / MANIFEST).is_file():
         return Vocabulary.open(path).concepts()
@@ -88,7 +92,7 @@ def _read_source(
     if suffix(path) in (".xml", ""):  # NLM publishes desc2025.gz, with no inner extension.
         return read_mesh(path)
     if suffix(path) in (*delimited.SUFFIXES, ".txt"):
-        return read_table(path, encoding)
+        return read_table(path, encoding, typed)
     raise S3casError(
         "not a known source; give an RRF folder, a .tsv or .csv table, an .obo file, MeSH .xml "
         "or a built vocabulary"

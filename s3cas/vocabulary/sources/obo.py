@@ -62,6 +62,8 @@ def to_concept(stanza: Stanza) -> Concept:
         and found[2] == "EXACT"
         and found[3].lower() not in ("obsolete_synonym", "deprecated")
     ]
+    older = map(_SYNONYM.match, stanza.get("exact_synonym", []))  # As OBO 1.0 has them.
+    synonyms += [_unescape(found[1]) for found in older if found]
     xrefs = [xref.split()[0] for xref in stanza.get("xref", []) if xref]
     return ontology_concept(stanza["id"][0], _unescape(stanza["name"][0]), synonyms, xrefs)
 

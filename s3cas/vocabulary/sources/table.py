@@ -13,11 +13,15 @@ from s3cas.vocabulary.semantic_types import abbreviation
 _REQUIRED = ("id", "name", "types")
 
 
-def read_table(path: Path, encoding: str | None = None) -> Iterator[Concept]:
+def read_table(path: Path, encoding: str | None = None, typed: bool = True) -> Iterator[Concept]:
+    """Unless it must be `typed`, the table may lack that column."""
     table = Table.open(path, _REQUIRED, encoding)
     columns = [column_key(cell) for cell in table.header]
     for column in _REQUIRED:
-        if columns.count(column) != 1:
+        if column == "types" and column not in columns:
+            if typed:
+                raise S3casError("needs one column 'types', or --default-type for all its rows")
+        elif columns.count(column) != 1:
             raise S3casError(
                 f"needs one column '{column}'; a vocabulary table has id, name and types"
             )
