@@ -71,3 +71,15 @@ def test_xmi_from_which_an_element_was_deleted(tmp_path, pipeline):
     [document] = s3cas.read(write(tmp_path / "a.xmi", xmi.replace(token[0], "")))
     with pytest.raises(s3cas.S3casError, match=f"no element has the xmi:id {token[1]}"):
         pipeline(document)
+
+
+def test_one_source_and_one_filter_need_no_list(tmp_path):
+    table = write(tmp_path / "t.csv", "id,name,types\nA,gout,dsyn\nB,arm,bpoc\n")
+    built = s3cas.build_vocabulary(str(table), tmp_path / "v", types="DISO", languages="ENG")
+    assert [concept.id for concept in built.concepts()] == ["A"]
+
+
+def test_a_misspelt_encoding_of_a_vocabulary(tmp_path):
+    table = write(tmp_path / "t.csv", "id,name,types\nA,gout,dsyn\n")
+    with pytest.raises(s3cas.S3casError, match="unknown encoding 'windows'"):
+        s3cas.build_vocabulary([table], tmp_path / "v", encoding="windows")

@@ -51,7 +51,11 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
         elif encoding is None or stream.peek(3).startswith(codecs.BOM_UTF8):
             encoding = "utf-8-sig"
         try:
-            with io.TextIOWrapper(stream, encoding, "surrogateescape", newline="") as text:
+            text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
+        except LookupError:
+            raise S3casError(f"unknown encoding '{encoding}'; try cp1252 or utf-16-le") from None
+        try:
+            with text:
                 yield text
         except UnicodeError:
             raise S3casError(f"not valid {encoding}; name the encoding with --encoding") from None

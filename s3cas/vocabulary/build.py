@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def build_vocabulary(
-    sources: Sequence[str | Path],
+    sources: str | Path | Sequence[str | Path],
     output: str | Path,
     *,
     languages: Sequence[str] = ("ENG",),
@@ -37,6 +37,10 @@ def build_vocabulary(
     filters every source. An empty filter keeps everything.
     """
     check_target(Path(output), index.KIND)
+    sources = [sources] if isinstance(sources, str | Path) else sources
+    languages, umls_sources, types = (
+        [each] if isinstance(each, str) else each for each in (languages, umls_sources, types)
+    )
     wanted = semantic_types.expand(types)
     fallback = semantic_types.abbreviation(default_type or semantic_types.UNTYPED)
     languages = [language.upper() for language in languages]
