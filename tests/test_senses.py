@@ -130,10 +130,9 @@ def test_pattern_annotations(site):
 
 def test_the_formats_of_table_3_4():
     window = [TYPE_NUMBER[name] for name in ("podg", "acty", "qlco", "spco", "blor", "sosy")]
-    found = {
-        (each.level, each.number): " ".join(patterns.pattern_types(each, window, window[3]))
-        for each in patterns.FORMATS
-    }
+    [keys] = patterns.pattern_keys(np.array([window]), np.array([window[3]])).tolist()
+    described = map(patterns.describe_pattern, keys)
+    found = {(level, number): " ".join(types) for level, number, types, _ in described}
     assert len(found) == 22
     assert [found[2, number] for number in (1, 5, 8, 12, 15)] == [
         "podg acty spco",

@@ -18,6 +18,9 @@ def add_commands(commands: shared.Commands) -> None:
         metavar="NAME=VALUE",
         help="set an option of the format, such as athena=FOLDER for omop",
     )
+    parser.add_argument(
+        "--shard", type=_shard, metavar="I/N", help="do only the I-th of N shares, I from 1 to N"
+    )
     shared.add_inputs(parser)
     shared.add_pipeline(parser)
 
@@ -33,16 +36,26 @@ def run(options: Namespace) -> int:
         format=options.format.lower(),
         options=dict(options.format_options),
         jobs=options.jobs,
+        shard=options.shard,
         progress=True,
     )
     outcome = (
         f"{summary.mappings:,} mappings written to {options.output} in {summary.seconds:.1f} s"
     )
+    if summary.resumed:
+        outcome += f"\n{summary.resumed:,} of them were done by the run that was cut short"
     if summary.replaced_characters:
         outcome += (
             f"\n{summary.replaced_characters:,} characters that XML forbids were replaced by spaces"
         )
     return shared.close(summary, outcome)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    share, _, total = text.partition("/")
+    if not (share.isdecimal() and total.isdecimal()):
+        raise ArgumentTypeError(f"'{text}' is not I/N, such as 2/8")
+    return int(share), int(total)
 
 
 def _option(text: str) -> tuple[str, str]:

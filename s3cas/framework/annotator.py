@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal, get_args, get_origin, get_type_hints
@@ -51,6 +51,11 @@ class Annotator(ABC):
     @abstractmethod
     def process(self, cas: Cas) -> None:
         """Annotate one document."""
+
+    def process_all(self, batch: Sequence[Cas]) -> None:
+        """Annotate several, with the same result as one by one. Worth overriding for speed only."""
+        for cas in batch:
+            self.process(cas)
 
 
 def parameter(

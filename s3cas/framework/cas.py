@@ -2,7 +2,7 @@
 
 cassis's own calls cost several microseconds an annotation and a table entry for each character,
 which is most of the time that a whole pipeline may take. These do the same in bulk. They are the
-only code that uses cassis's private parts.
+only code that uses the private parts of cassis and its sorted lists.
 """
 
 import re
@@ -65,7 +65,7 @@ def annotate(
         raise unknown(f"{type_name} feature", name, (f.name for f in cas_type.all_features))
     ids = cas._xmi_id_generator
     first, ids._next_id = ids._next_id, ids._next_id + len(begins)
-    columns = {
+    columns: dict[str, Iterable[Any]] = {
         "xmiID": range(first, ids._next_id),
         "sofa": repeat(cas.get_sofa()),
         "begin": begins,
@@ -77,15 +77,23 @@ def annotate(
     if len(made) != len(begins):
         raise ValueError("a column is shorter than the list of spans")
     index = cas._current_view.type_index
-    index[cas_type.name] = SortedKeyList([*index[cas_type.name], *made], key=_TEXT_ORDER)
+    keys = list(zip(begins, ends, columns["xmiID"], strict=True))
+    if index.get(cas_type.name) or keys != sorted(keys):
+        index[cas_type.name] = SortedKeyList([*index[cas_type.name], *made], key=_TEXT_ORDER)
+    elif made:
+        # What is in order already needs no sorting: one block of it is a valid sorted list.
+        index[cas_type.name] = filled = SortedKeyList(key=_TEXT_ORDER)
+        filled._lists, filled._keys, filled._maxes = [made.copy()], [keys], keys[-1:]
+        filled._len = len(made)
     return made
 
 
 def select(cas: Cas, type_name: str) -> list[Structure]:
     """The annotations of a type and its subtypes, in text order."""
     cas_type = cas.typesystem.get_type(full_name(type_name))
-    found = cas.select(cas_type)
-    return sorted(found, key=_TEXT_ORDER) if any(cas_type.children) else found
+    if cas_type._children:
+        return sorted(cas.select(cas_type), key=_TEXT_ORDER)
+    return list(cas._current_view.type_index.get(cas_type.name, ()))
 
 
 def offsets(annotations: Sequence[Structure]) -> tuple[list[int], list[int]]:

@@ -2,10 +2,10 @@
 
 import codecs
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from cassis import Cas
 
@@ -15,6 +15,9 @@ from s3cas.framework.files import suffix
 from s3cas.framework.typesystem import full_name, typesystem
 
 MAX_CHARACTERS = 5_000_000
+_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 64, 40_000
+
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -114,3 +117,17 @@ class Reader(ABC):
 def check_length(characters: int) -> None:
     if characters > MAX_CHARACTERS:
         raise S3casError(f"the note is longer than the limit of {MAX_CHARACTERS:,} characters")
+
+
+def batches(documents: Iterable[Item]) -> Iterator[list[Item]]:
+    """Runs of documents or texts: enough to share overheads, and few enough to stay in cache."""
+    batch, characters = [], 0
+    for document in documents:
+        batch.append(document)
+        text = document if isinstance(document, str) else getattr(document, "text", "")
+        characters += len(text) or _BATCH_CHARACTERS // 8  # The size of XMI is not known yet.
+        if len(batch) == _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

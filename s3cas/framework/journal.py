@@ -9,13 +9,16 @@ import errno
 import hashlib
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
+from s3cas.framework.pipeline import Pipeline
 
 Counts = tuple[int, ...]
 
@@ -91,6 +94,16 @@ class Journal:
         if "full" in str(error):
             return OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
         return OSError(errno.EIO, f"cannot write the run's journal ({error})", str(folder))
+
+
+def run_fingerprint(pipeline: Pipeline, output: object) -> str:
+    """A hash of all but the input that a run's results depend on."""
+    steps = pipeline.descriptor.annotators
+    files = [stamp(v) for values in steps.values() for v in values.values() if isinstance(v, Path)]
+    # Another tool's output is found beside the notes, and may have changed unseen.
+    unsure = any(annotator.imports for annotator in pipeline.annotators.values())
+    described = (version("s3cas"), pipeline.descriptor, files, output, unsure and time.time_ns())
+    return hashlib.sha256(repr(described).encode(errors="replace")).hexdigest()
 
 
 def fingerprint(document: Document) -> bytes:

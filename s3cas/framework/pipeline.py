@@ -2,8 +2,8 @@
 
 import gc
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
 from s3cas.framework.annotator import Annotator
 from s3cas.framework.descriptor import DEFAULT, Descriptor, read_descriptor
-from s3cas.framework.documents import Document
+from s3cas.framework.documents import Document, batches
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming
 from s3cas.framework.plugins import plugin, registered
@@ -74,14 +74,21 @@ class Pipeline:
         return Pipeline, (self.descriptor,)  # A worker maps the models for itself.
 
     def __call__(self, document: str | Document | Cas) -> Cas:
-        # On one note's small matrices, BLAS threads cost many times what they save.
+        return self.annotate_all([document])[0]
+
+    def annotate_all(self, documents: Sequence[str | Document | Cas]) -> list[Cas]:
+        """Each annotator in turn on a whole batch, which is faster than note by note."""
+        # On a few notes' small matrices, BLAS threads cost many times what they save.
         with collector_paused(), self._threads.limit(limits=1):
-            cas = self.to_cas(document)
-            due = [name for name, each in self.annotators.items() if not each.is_done(cas)]
-            self._prepare(cas, due)
-            for name in due:
-                self.annotators[name].process(cas)
-        return cas
+            batch = list(map(self.to_cas, documents))
+            due = [[n for n, each in self.annotators.items() if not each.is_done(c)] for c in batch]
+            for cas, names in zip(batch, due, strict=True):
+                self._prepare(cas, names)
+            for name, annotator in self.annotators.items():
+                annotator.process_all(
+                    [c for c, names in zip(batch, due, strict=True) if name in names]
+                )
+        return batch
 
     def pipe(
         self,
@@ -89,16 +96,23 @@ class Pipeline:
         on_error: Callable[[S3casError], object] | None = None,
     ) -> Iterator[Cas]:
         """Stream many documents. A bad one raises, or is passed over if `on_error` is given."""
-        for number, document in enumerate(documents, 1):
-            try:
-                with blaming(getattr(document, "origin", "") or f"document {number}"):
-                    cas = self(document)
-            except S3casError as error:
-                if on_error is None:
-                    raise
-                on_error(error)
-            else:
-                yield cas
+        number = 0
+        for batch in batches(documents):
+            annotated: list[Cas] = []
+            with suppress(Exception):  # The documents are then tried singly, to find the bad one.
+                annotated = self.annotate_all(batch)
+            yield from annotated
+            for place, document in enumerate([] if annotated else batch, number + 1):
+                try:
+                    with blaming(getattr(document, "origin", "") or f"document {place}"):
+                        cas = self(document)
+                except S3casError as error:
+                    if on_error is None:
+                        raise
+                    on_error(error)
+                else:
+                    yield cas
+            number += len(batch)
 
     def to_cas(self, document: str | Document | Cas) -> Cas:
         if isinstance(document, str):

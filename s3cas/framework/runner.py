@@ -3,12 +3,13 @@
 import errno
 import logging
 import time
-from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from cassis import Cas
 from tqdm import tqdm
@@ -20,9 +21,10 @@ from s3cas.framework.corpus import Corpus, Inputs, read
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
 from s3cas.framework.files import blaming
+from s3cas.framework.journal import Counts, Journal, run_fingerprint
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.plugins import plugin
-from s3cas.framework.workers import Failure, Task, attempt_all
+from s3cas.framework.workers import Annotating, Failure, Finished, Task, attempt_all
 from s3cas.framework.writer import Writer, checked_options
 
 log = logging.getLogger(__name__)
@@ -34,6 +36,8 @@ class Summary:
     words: int = 0
     mappings: int = 0
     replaced_characters: int = 0
+    resumed: int = 0
+    """How many of the documents an earlier run had finished."""
     seconds: float = 0.0
     failures: list[str] = field(default_factory=list)
     """Where each failed document is, and why it failed."""
@@ -47,11 +51,13 @@ def run(
     format: str = "xmi",
     options: Mapping[str, Any] | None = None,
     jobs: int = 1,
+    shard: tuple[int, int] | None = None,
     progress: bool = False,
 ) -> Summary:
     """Annotate files and folders, or what `s3cas.read` gives, into the folder `output`.
 
-    `options` are those of the format; `s3cas describe` lists them.
+    `options` are those of the format; `s3cas describe` lists them. `shard=(2, 8)` does the
+    second of eight shares. A run that was cut short goes on where it stopped.
     """
     corpus, folder = as_corpus(inputs), Path(output)
     writer_class: type[Writer] = plugin("writer", format)
@@ -60,23 +66,66 @@ def run(
     pipeline = pipeline or load()
     _protect_inputs(corpus, folder, writer_class.pattern)
     check_needs(pipeline, corpus)
+    if shard and not 1 <= shard[0] <= shard[1]:
+        raise S3casError(f"a shard is I/N with I from 1 to N, not {shard[0]}/{shard[1]}")
+    label = "-{}-of-{}".format(*shard) if shard else ""
+    if shard and not writer_class.extension:
+        folder /= f"shard{label}"  # Shards cannot share a table or an index.
     folder.mkdir(parents=True, exist_ok=True)
-    writer = writer_class(folder, pipeline.plugin_types, *writer_options)
-    summary = Summary()
-
-    def write(document: Document, result: tuple[Any, int, int, int]) -> None:
-        rendered, words, mappings, replaced = result
-        writer.write(document, rendered)
-        summary.words += words
-        summary.mappings += mappings
-        summary.replaced_characters += replaced
-
-    task = partial(_annotate, pipeline, writer_class.render)
-    process(corpus, task, write, summary, jobs, progress)
-    closing = time.perf_counter()
-    writer.close()
-    summary.seconds += time.perf_counter() - closing
+    settings = run_fingerprint(pipeline, (format, options))
+    with closing(Journal(folder / f".s3cas-run{label}", settings)) as journal:
+        try:
+            writer = writer_class(folder, pipeline.plugin_types, *writer_options)
+        except S3casError:
+            journal.remove()
+            raise
+        summary = Summary()
+        output_of = _Output(writer, journal, summary)
+        task = Annotating(pipeline, partial(_render, writer_class.render))
+        documents = (output_of.pending(d) for d in corpus if _in_shard(d, shard))
+        _process(documents, task, output_of.write, summary, jobs, progress)
+        if summary.documents or summary.failures or shard:
+            started = time.perf_counter()
+            writer.close()
+            summary.seconds += time.perf_counter() - started
+        journal.remove()
+    if not shard:
+        _check_found(corpus, summary)
     return summary
+
+
+@dataclass
+class _Output:
+    """Hands results to the writer, from the workers or from the journal."""
+
+    writer: Writer
+    journal: Journal
+    summary: Summary
+    recalled: dict[str, tuple[Document, tuple[Any, Counts]]] = field(default_factory=dict)
+
+    def pending(self, document: Document) -> Document:
+        if result := self.journal.recall(document, self.writer.file(document)):
+            self.recalled[document.name] = document, result
+            return Finished("", name=document.name)
+        return document
+
+    def write(self, document: Document, result: tuple[Any, Counts]) -> None:
+        if done := isinstance(document, Finished):
+            document, result = self.recalled.pop(document.name)
+        (rendered, counts), file = result, self.writer.file(document)
+        if not (done and file):
+            self.writer.write(document, rendered)
+        if not done:
+            self.journal.record(document, counts, file, rendered)
+        self.summary.resumed += done
+        self.summary.words += counts[0]
+        self.summary.mappings += counts[1]
+        self.summary.replaced_characters += counts[2]
+
+
+def _in_shard(document: Document, shard: tuple[int, int] | None) -> bool:
+    key = (document.name or document.origin).encode(errors="replace")
+    return shard is None or crc32(key) % shard[1] == shard[0] - 1
 
 
 def as_corpus(inputs: Inputs | Corpus) -> Corpus:
@@ -98,8 +147,20 @@ def process(
     progress: bool,
 ) -> None:
     """Do `task` on each document and pass its result to `collect`, reporting each failure."""
+    _process(corpus, task, collect, summary, jobs, progress)
+    _check_found(corpus, summary)
+
+
+def _process(
+    documents: Iterable[Document],
+    task: Task,
+    collect: Callable[[Document, Any], None],
+    summary: Summary,
+    jobs: int,
+    progress: bool,
+) -> None:
     started = time.perf_counter()
-    results = attempt_all(task, corpus, jobs)
+    results = attempt_all(task, documents, jobs)
     # With `disable=None` the bar shows on a terminal only.
     bar = tqdm(results, unit=" notes", disable=None if progress else True, leave=False)
     with bar, nullcontext() if bar.disable else logging_redirect_tqdm():
@@ -110,23 +171,23 @@ def process(
                     summary.documents += 1
                     continue
                 except (S3casError, OSError) as error:
-                    if getattr(error, "errno", None) == errno.ENOSPC:
+                    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
                         raise  # Every later document would fail in the same way.
                     result = Failure(explain(error))
             summary.failures.append(f"{document.origin}: {result.problem}")
             log.error(summary.failures[-1])
     summary.seconds = time.perf_counter() - started
+
+
+def _check_found(corpus: Corpus, summary: Summary) -> None:
     if not summary.documents and not summary.failures:
         raise S3casError(f"no notes found in {', '.join(map(str, corpus.inputs))}")
 
 
-def _annotate(
-    pipeline: Pipeline, render: Callable[[Cas, str], Any], document: Document
-) -> tuple[Any, int, int, int]:
-    cas = pipeline(document)
+def _render(render: Callable[[Cas, str], Any], cas: Cas, document: Document) -> tuple[Any, Counts]:
+    mentions = sum(len(cases.indexed(cas, name)) for name in ("Mapping", "Disorder"))
     replaced = cases.metadata(cas).replacedCharacters or 0
-    words, mappings = len(cas.sofa_string.split()), len(cases.indexed(cas, "Mapping"))
-    return render(cas, document.name), words, mappings, replaced
+    return render(cas, document.name), (len(cas.sofa_string.split()), mentions, replaced)
 
 
 def _protect_inputs(corpus: Corpus, folder: Path, pattern: str) -> None:

@@ -9,22 +9,39 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from s3cas.framework.documents import Document
+from cassis import Cas
+
+from s3cas.framework.documents import Document, batches
 from s3cas.framework.errors import S3casError, explain
-from s3cas.framework.pipeline import collector_paused
+from s3cas.framework.pipeline import Pipeline, collector_paused
 
 Task = Callable[[Document], Any]
 
-_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 32, 100_000
 _task: Task
 
 
 @dataclass(frozen=True)
 class Failure:
     problem: str
+
+
+class Finished(Document):
+    """Keeps the place of a document that needs no work. Its result is None."""
+
+
+@dataclass(frozen=True)
+class Annotating:
+    """The usual task, which can be done in batches: run a pipeline, and make data of each CAS."""
+
+    pipeline: Pipeline
+    finish: Callable[[Cas, Document], Any]
+
+    def __call__(self, document: Document) -> Any:
+        return self.finish(self.pipeline(document), document)
 
 
 def attempt_all(
@@ -35,28 +52,39 @@ def attempt_all(
         raise S3casError(f"the number of workers must be 0 (all cores) or more, not {jobs}")
     jobs = jobs or os.cpu_count() or 1
     if jobs == 1:
-        return ((document, _attempt(task, document)) for document in documents)
+        return (pair for b in batches(documents) for pair in zip(b, _attempt(task, b), strict=True))
     return _in_workers(task, documents, jobs)
 
 
-def _attempt(task: Task, document: Document) -> Any:
-    try:
-        with collector_paused():
-            return task(document)
-    except Exception as error:
-        return Failure(explain(error))
+def _attempt(task: Task, batch: list[Document]) -> list[Any]:
+    results = iter(_results(task, [each for each in batch if not isinstance(each, Finished)]))
+    return [None if isinstance(each, Finished) else next(results) for each in batch]
+
+
+def _results(task: Task, batch: list[Document]) -> list[Any]:
+    with collector_paused():
+        if isinstance(task, Annotating) and len(batch) > 1:
+            with suppress(Exception):  # The documents are then tried singly, to find the bad one.
+                return list(map(task.finish, task.pipeline.annotate_all(batch), batch))
+        results = []
+        for document in batch:
+            try:
+                results.append(task(document))
+            except Exception as error:
+                results.append(Failure(explain(error)))
+        return results
 
 
 def _in_workers(
     task: Task, documents: Iterable[Document], jobs: int
 ) -> Iterator[tuple[Document, Any]]:
-    batches = _batches(documents)
+    waiting = batches(documents)
     pending: deque[tuple[list[Document], Future[list[Any]]]] = deque()
     pool = _Pool(task, jobs)
     try:
         while True:
             # A bounded queue keeps memory flat however fast the reader is.
-            while len(pending) < 3 * jobs and (batch := next(batches, None)):
+            while len(pending) < 4 * jobs and (batch := next(waiting, None)):
                 pending.append((batch, pool.submit(batch)))
             if not pending:
                 return
@@ -133,16 +161,4 @@ def _leave_with_parent() -> None:
 
 
 def _work(batch: list[Document]) -> list[Any]:
-    return [_attempt(_task, document) for document in batch]
-
-
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, characters = [], 0
-    for document in documents:
-        batch.append(document)
-        characters += len(document.text)
-        if len(batch) == _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+    return _attempt(_task, batch)

@@ -19,6 +19,8 @@ class Writer(ABC):
 
     pattern: ClassVar[str] = ""
     """The names of the files that it writes, as a glob, so that no input is overwritten."""
+    extension: ClassVar[str] = ""
+    """Set by a writer that gives each document a file of its own and keeps no index."""
     Options: ClassVar[Any] = None
     """A dataclass of `parameter`s. A writer that has one gets an instance as a third argument."""
 
@@ -34,6 +36,9 @@ class Writer(ABC):
     @abstractmethod
     def write(self, document: Document, rendered: Any) -> None:
         """Store what `render` made. An error here fails this document only."""
+
+    def file(self, document: Document) -> Path | None:
+        return self.folder / f"{document.name}{self.extension}" if self.extension else None
 
     def close(self) -> None:  # noqa: B027
         """Finish the output. Not called if the run is cut short."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from s3cas.framework.store import Array
 from s3cas.senses.evidence import Contest
-from s3cas.senses.patterns import LEVELS
-from s3cas.senses.tables import best_within, group_starts
+from s3cas.senses.patterns import LEVELS, pattern_keys
+from s3cas.senses.tables import best_within, group_starts, pair
 
 CLASSIFIER, PATTERN = "classifier", "pattern"
 MAX_CONFIDENCE = 0.999
@@ -73,6 +73,7 @@ _REASONS = {
     "score": ("score",),
 }
 _SLIGHT = 0.1
+_LEVEL_STEPS = (2 * LEVELS).astype(np.float32)
 
 
 def reasons(votes: Array, kinds: tuple[str, ...], group: Array) -> list[str | None]:
@@ -96,3 +97,33 @@ def _membership(kinds: tuple[str, ...]) -> Array:
 @cache
 def _phrase(*places: int) -> str | None:
     return ", ".join(list(_REASONS)[place] for place in places if place >= 0) or None
+
+
+def known_patterns(
+    contest: Contest, probabilities: Array, which: str
+) -> list[list[tuple[int, float]]]:
+    """For each term whose type is ambiguous, the keys and probabilities of `all` its patterns, of
+    `none`, or of the `strongest`: that of the highest level, and then of the highest probability."""
+    group, types = contest.group, contest.rivals.type
+    found: list[list[tuple[int, float]]] = [[] for _ in contest.forms]
+    if which == "none":
+        return found
+    known = (probabilities > 0) & (contest.passage.terms.type[contest.rivals.term] == 0)[:, None]
+    if which == "all":
+        _, firsts = np.unique(pair(group, types), return_index=True)
+        rows, formats = np.nonzero(known[firsts])
+        rows = firsts[rows]
+    else:
+        strength = (probabilities + _LEVEL_STEPS) * known
+        formats = strength.argmax(axis=1)
+        strongest = strength[np.arange(len(group)), formats]
+        rows = best_within(strongest, group)
+        rows = rows[strongest[rows] > 0]
+        formats = formats[rows]
+    keys = pattern_keys(contest.windows[group[rows]], types[rows])[np.arange(len(rows)), formats]
+    odds = probabilities[rows, formats].astype(float).round(4)
+    for term, key, probability in zip(
+        group[rows].tolist(), keys.tolist(), odds.tolist(), strict=True
+    ):
+        found[term].append((key, probability))
+    return found

@@ -7,10 +7,11 @@ from s3cas.senses import features, patterns, vectors
 from s3cas.senses.codes import TYPES, code
 from s3cas.senses.passage import Passage
 from s3cas.senses.schema import WEIGHT_STEP, Sublanguage, Tables, Weights
-from s3cas.senses.tables import Table, group_starts, pair, softmax_within
+from s3cas.senses.tables import Table, group_starts, pair, runs, softmax_within
 
 Evidence = dict[str, Array]
 
+_OF_REVIEWS = ("reviewed_concept", "reviewed_type", "reviewed_topic")
 _CLOSE_SCORE = 100
 # In mentions: what a concept's name is worth beside its own, and they beside a term's uses.
 _NAME_WEIGHT, _CONCEPT_WEIGHT = 1.5, 8
@@ -21,7 +22,7 @@ class Contest:
 
     def __init__(self, passage: Passage, paper_features: bool = False) -> None:
         self.passage, self.rivals = passage, passage.rivals
-        self.terms, self.group = np.unique(passage.rivals.term, return_inverse=True)
+        self.terms, self.group = runs(passage.rivals.term)
         """The open terms, and for each rival its term's place among them."""
         self.forms = [passage.terms.forms[term] for term in self.terms.tolist()]
         self.form_codes = np.fromiter(map(code, self.forms), np.uint32)
@@ -73,9 +74,13 @@ class Contest:
         found |= self._of_topic(tables) | self.of_reviews(tables)
         found["score"], found["defined"] = self.rivals.score / 100, self.rivals.defined
         # A term tends to keep its sense throughout a note.
-        _, same = np.unique(self.senses, return_inverse=True)
+        notes = self.passage.units.note[self.passage.terms.unit[self.rivals.term]]
+        senses = pair(np.sort(self.senses).searchsorted(self.senses), notes)
+        same = np.sort(senses).searchsorted(senses)
         for name in ("context", "topic"):
-            found[f"{name}_in_note"] = (np.bincount(same, found[name]) / np.bincount(same))[same]
+            found[f"{name}_in_note"] = (
+                np.bincount(same, found[name])[same] / np.bincount(same)[same]
+            )
         return found
 
     def probabilities(
@@ -93,7 +98,7 @@ class Contest:
 
     def surroundings(self, tables: Tables, rivals: Array) -> Array:
         """The vectors around the terms of the given rivals."""
-        terms, places = np.unique(self.rivals.term[rivals], return_inverse=True)
+        terms, places = runs(self.rivals.term[rivals])
         return vectors.surroundings(tables.word_vectors, self.passage, terms)[places]
 
     def topics(self, tables: Tables, rivals: Array) -> Array:
@@ -110,15 +115,14 @@ class Contest:
             found = getattr(tables, name)[keys].astype(np.float32)
             return found - getattr(without, name)[keys] if without else found
 
+        if not len(tables.reviewed.keys):
+            return dict.fromkeys(_OF_REVIEWS, np.zeros(len(self.group)))
         chosen, fit = lookup("reviewed", self.senses), np.zeros(len(self.group))
         if len(known := np.flatnonzero(chosen)):
             usual = lookup("reviewed_vectors", self.senses[known])
             fit[known] = vectors.similarity(usual, self.surroundings(tables, known))
-        return {
-            "reviewed_concept": np.log1p(5 * chosen),
-            "reviewed_type": np.log1p(5 * lookup("reviewed", self.typed_senses)),
-            "reviewed_topic": fit,
-        }
+        counts = np.log1p(5 * chosen), np.log1p(5 * lookup("reviewed", self.typed_senses))
+        return dict(zip(_OF_REVIEWS, (*counts, fit), strict=True))
 
     def _affinity(self, tables: Tables, sublanguage: Sublanguage | None) -> Array:
         """How much more often than in general this note type names the concept."""
@@ -159,23 +163,31 @@ class Contest:
         return {"form": self._classify(tables.form, own), **dict(zip(names, votes.T, strict=True))}
 
     def _of_note(self, tables: Tables) -> Evidence:
-        terms, rivals = self.passage.terms, self.rivals
-        prior = tables.patterns[rivals.type] + 1e-4
-        in_note = np.bincount(terms.type, minlength=len(TYPES))[rivals.type]
-        heads = terms.head
+        passage, terms, rivals = self.passage, self.passage.terms, self.rivals
+        # A note's number and a type's fit into one half of a key.
+        notes = passage.units.note[terms.unit].astype(np.intp) << 8
+        here = notes[rivals.term]
+        in_note = np.bincount(notes + terms.type, minlength=here[-1] + len(TYPES))[
+            here + rivals.type
+        ]
         name = rivals.name[:, 1:]
-        own = self.passage.units.word[terms.unit[rivals.term], None]
-        name_words = _among(name, self.passage.words) & (name != own)
+        own = passage.units.word[terms.unit[rivals.term], None]
+        words = pair(passage.words, passage.word_notes)
+        name_words = _among(pair(name, here[:, None] >> 8), words) & (name != own)
+        heads = pair(terms.head, notes + terms.type)
         return {
-            "type_in_note": np.log(in_note / prior + 10),
-            "head_in_note": _among(pair(heads[rivals.term], rivals.type), pair(heads, terms.type)),
-            "concept_in_note": _among(rivals.concept, terms.concept),
+            "type_in_note": np.log(in_note / (tables.patterns[rivals.type] + 1e-4) + 10),
+            "head_in_note": _among(pair(terms.head[rivals.term], here + rivals.type), heads),
+            "concept_in_note": _among(pair(rivals.concept, here), pair(terms.concept, notes)),
             "name_in_note": name_words.sum(axis=1) / np.maximum((name != 0).sum(axis=1), 1),
         }
 
     def _classify(self, classifier: Table, vectors: Array) -> Array:
-        rows = classifier.rows(vectors)[self.group]
-        return classifier.values[rows, self.rivals.type[:, None]].sum(axis=1) * WEIGHT_STEP
+        present = vectors != 0
+        rows = np.full(vectors.shape, len(classifier.keys))
+        rows[present] = classifier.rows(vectors[present])
+        cells = (rows * len(TYPES))[self.group] + self.rivals.type[:, None]
+        return classifier.values.ravel().take(cells).sum(axis=1) * WEIGHT_STEP
 
 
 def _among(wanted: Array, present: Array) -> Array:

@@ -25,7 +25,7 @@ def neighbours(passage: Passage, terms: Array) -> tuple[Array, Array]:
     """The units in each term's window, and which of them lie within its sentence."""
     sentence, centre = passage.units.sentence, passage.terms.unit[terms, None]
     places = centre + WINDOW
-    clipped = places.clip(0, len(sentence) - 1)
+    clipped = np.minimum(np.maximum(places, 0), len(sentence) - 1)
     return clipped, (clipped == places) & (sentence[clipped] == sentence[centre])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from cassis import Cas
@@ -23,6 +24,7 @@ from s3cas.senses.codes import (
     describe_token,
     name_code,
 )
+from s3cas.senses.tables import group_starts
 from s3cas.senses.terms import SETTLED, score
 from s3cas.vocabulary import words
 
@@ -42,6 +44,8 @@ class Units:
     sources: Array
     """One row a unit; it has columns only for MetaMap's output."""
     sentence: Array
+    note: Array
+    """Which note it is in, where several are joined."""
     content: Array
     """Whether it is a term or a known word that is not a supporting token."""
 
@@ -82,7 +86,8 @@ class Passage:
     terms: Terms
     rivals: Rivals
     words: Array
-    """The distinct content words, sorted."""
+    """The distinct content words of each note."""
+    word_notes: Array
 
 
 def read_passage(cas: Cas, terms: Sequence[Structure]) -> Passage:
@@ -120,6 +125,7 @@ def read_passage(cas: Cas, terms: Sequence[Structure]) -> Passage:
         name=merged(None, np.array([name_code(each and each.name) for each in chosen], np.uint32)),
         sources=merged(None, _sources(chosen, MAX_SOURCES if syntax.any() else 0)),
         sentence=sentence,
+        note=np.zeros(len(order), np.uint16),
         content=merged(kind == CONTENT, np.ones(len(terms), bool)),
     )
     beside = np.stack((starts.searchsorted(begins) - 1, heads + 1), axis=1)
@@ -135,7 +141,45 @@ def read_passage(cas: Cas, terms: Sequence[Structure]) -> Passage:
     )
     rivals = _rivals(cas, terms, [place for place, each in enumerate(chosen) if each is None])
     rivals.type = np.where(types[rivals.term], types[rivals.term], rivals.type)
-    return Passage(units, read_terms, rivals, np.unique(word[kind == CONTENT]))
+    content = np.sort(word[kind == CONTENT])
+    content = content[group_starts(content)]
+    return Passage(units, read_terms, rivals, content, np.zeros(len(content), np.uint16))
+
+
+def join(passages: Sequence[Passage]) -> Passage:
+    """Several notes as one passage, since most of NumPy's time on one note is overhead."""
+    if len(passages) == 1:
+        return passages[0]
+    notes = np.arange(len(passages), dtype=np.uint16)
+    width = max(each.units.sources.shape[1] for each in passages)
+    parts, units, terms, sentences = [], 0, 0, 0
+    for note, each in zip(notes, passages, strict=True):
+        own, missing = each.units, width - each.units.sources.shape[1]
+        sources = np.pad(own.sources, ((0, 0), (0, missing))) if missing else own.sources
+        moved = {"sentence": own.sentence + sentences, "note": own.note + note, "sources": sources}
+        parts.append(
+            (
+                vars(own) | moved,
+                vars(each.terms) | {"unit": each.terms.unit + units},
+                vars(each.rivals) | {"term": each.rivals.term + terms},
+            )
+        )
+        units, terms = units + len(own.word), terms + len(each.terms.unit)
+        sentences += 1 + (int(own.sentence[-1]) if len(own.word) else 0)
+    of_units, of_terms, of_rivals = map(_joined, zip(*parts, strict=True))
+    words = [each.words for each in passages]
+    word_notes = notes.repeat(list(map(len, words)))
+    return Passage(
+        Units(**of_units), Terms(**of_terms), Rivals(**of_rivals), np.concatenate(words), word_notes
+    )
+
+
+def _joined(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    columns = {name: [part[name] for part in parts] for name in parts[0]}
+    return {
+        name: list(chain(*each)) if isinstance(each[0], list) else np.concatenate(each)
+        for name, each in columns.items()
+    }
 
 
 def _rivals(cas: Cas, terms: Sequence[Structure], places: list[int]) -> Rivals:

@@ -1,5 +1,6 @@
 """Patterns: how probable a term's type is, given the types of up to two neighbours (4.2.2)."""
 
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -58,9 +59,10 @@ def probabilities(patterns: Table, windows: Array, types: Array) -> Array:
     return found
 
 
-def pattern_types(format: Format, window: list[int], own: int) -> list[str]:
-    """A pattern's types in text order."""
-    middle = len(WINDOW) // 2
-    before = [TYPES[window[place]] for place in format.places if place < middle]
-    after = [TYPES[window[place]] for place in format.places if place >= middle]
-    return [*before, TYPES[own], *after]
+@lru_cache(maxsize=50_000)
+def describe_pattern(key: int) -> tuple[int, int, tuple[str, ...], str]:
+    """A pattern's level, format number, types in text order, and the type that it gives."""
+    format, own = FORMATS[key >> 24], TYPES[key & 0xFF]
+    neighbours = [TYPES[key >> 16 & 0xFF], TYPES[key >> 8 & 0xFF]][: format.level]
+    before = sum(WINDOW[place] < 0 for place in format.places)
+    return format.level, format.number, (*neighbours[:before], own, *neighbours[before:]), own

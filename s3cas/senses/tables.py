@@ -6,10 +6,12 @@ import numpy as np
 
 from s3cas.framework.store import Array
 
+_HALF = np.uint64(32)
+
 
 def pair(high: Array, low: Array | int) -> Array:
     """One key for two codes of at most 32 bits."""
-    return high.astype(np.uint64) << np.uint64(32) | np.asarray(low).astype(np.uint64)
+    return high.astype(np.uint64) << _HALF | np.asarray(low, np.uint64)
 
 
 @dataclass
@@ -37,11 +39,12 @@ class Table:
         """Each key's place in `values`."""
         if not len(self.keys):
             return np.zeros(keys.shape, np.intp)
-        places = self.keys.searchsorted(keys.astype(np.uint64, copy=False))
+        keys = keys.astype(np.uint64, copy=False)
+        places = self.keys.searchsorted(keys)
         return np.where(self.keys.take(places, mode="clip") == keys, places, len(self.keys))
 
     def __getitem__(self, keys: Array) -> Array:
-        return self.values[self.rows(keys)]
+        return self.values.take(self.rows(keys), axis=0)
 
 
 class Tally:
@@ -74,13 +77,21 @@ class Tally:
 
 def group_starts(groups: Array) -> Array:
     """Where each run of equal numbers begins."""
-    return np.flatnonzero(np.diff(groups, prepend=-1))
+    differs = np.ones(len(groups), bool)
+    differs[1:] = groups[1:] != groups[:-1]
+    return differs.nonzero()[0]
+
+
+def runs(values: Array) -> tuple[Array, Array]:
+    """As np.unique with the inverse, for values already in order, at a fraction of its cost."""
+    distinct = values[group_starts(values)]
+    return distinct, distinct.searchsorted(values)
 
 
 def softmax_within(scores: Array, groups: Array) -> Array:
     """Probabilities that sum to 1 within each run of equal numbers in `groups`."""
     starts = group_starts(groups)
-    sizes = np.diff(starts, append=len(groups))
+    sizes = np.concatenate((starts[1:], [len(groups)])) - starts
     odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes))
     return odds / np.add.reduceat(odds, starts).repeat(sizes)
 

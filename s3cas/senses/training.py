@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.corpus import Corpus, Inputs
@@ -18,6 +19,7 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.runner import Summary, as_corpus, check_needs, process
 from s3cas.framework.store import Array, check_target
+from s3cas.framework.workers import Annotating
 from s3cas.senses import sublanguages, weighting
 from s3cas.senses.codes import name_code
 from s3cas.senses.evidence import Contest
@@ -68,7 +70,14 @@ def train_schema(
             corpus = as_corpus(source)
             corpus.excluded = Path(output).resolve()
             check_needs(upstream, corpus)
-            process(corpus, partial(observe, upstream, labelled), collect, summary, jobs, progress)
+            process(
+                corpus,
+                Annotating(upstream, partial(_observe, labelled)),
+                collect,
+                summary,
+                jobs,
+                progress,
+            )
         if source and labelled and not learner.reviewed:
             raise S3casError("no reviewed Mapping names a rival of an ambiguous term at its span")
     stored = upstream.models.get("vocabulary")
@@ -104,7 +113,10 @@ def contested_concepts(pipeline: Pipeline) -> Array:
 
 def observe(pipeline: Pipeline, labelled: bool, document: Document) -> tuple[Observation, int]:
     """A note as training sees it, and its number of words."""
-    cas = pipeline(document)
+    return _observe(labelled, pipeline(document), document)
+
+
+def _observe(labelled: bool, cas: Cas, _: Document) -> tuple[Observation, int]:
     terms = cases.select(cas, "Term")
     chosen = chosen_rivals(cas, terms) if labelled else None
     note = Observation.of(read_passage(cas, terms), cases.metadata(cas).noteType, chosen)

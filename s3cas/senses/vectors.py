@@ -23,13 +23,16 @@ _MEAN = np.zeros(1, np.uint64)
 
 def surroundings(words: Table, passage: Passage, terms: Array) -> Array:
     """For each term, the unit vector of the content words around it, the nearer the weightier."""
-    content = passage.units.word[passage.units.content]
+    content, note = (
+        column[passage.units.content] for column in (passage.units.word, passage.units.note)
+    )
     centre = passage.units.content.cumsum()[passage.terms.unit[terms], None] - 1
     places = centre + _REACH
-    clipped = places.clip(0, len(content) - 1)
-    weights = _CLOSENESS * ((clipped == places) & (content[clipped] != content[centre]))
-    vectors = words[content].astype(np.float32)
-    summed = np.matmul(weights[:, None, :], vectors[clipped])[:, 0]
+    clipped = np.minimum(np.maximum(places, 0), len(content) - 1)
+    inside = (clipped == places) & (note[clipped] == note[centre])
+    weights = _CLOSENESS * (inside & (content[clipped] != content[centre]))
+    vectors = words.values.take(words.rows(content)[clipped], axis=0).astype(np.float32)
+    summed = np.matmul(weights[:, None, :], vectors)[:, 0]
     return unit(unit(summed) - words[_MEAN] / np.float32(127) * summed.any(axis=1, keepdims=True))
 
 

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
-from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
@@ -16,8 +15,6 @@ from s3cas.vocabulary.german import GermanVocabulary
 from s3cas.vocabulary.lookup import Vocabulary
 
 log = logging.getLogger(__name__)
-
-_fields = attrgetter("id", "coding_scheme", "cui", "name", "types", "sources")
 
 
 @dataclass
@@ -52,24 +49,18 @@ class Concepts(Annotator):
             return
         tokens = cases.offsets(cases.select(cas, "Token"))
         breaks = [sentence.begin for sentence in cases.select(cas, "Sentence")]
-        rows = [
-            (begin, end, score, *_fields(concept))
-            for begin, end, hits in self._vocabulary.find(cas.sofa_string, tokens, breaks)
-            for concept, score in hits
-        ]
-        if not rows:
-            return
-        begins, ends, scores, ids, schemes, cuis, names, types, sources = zip(*rows, strict=True)
+        matches = self._vocabulary.find(cas.sofa_string, tokens, breaks)
+        concepts = [hit[0] for match in matches for hit in match[2]]
         cases.annotate(
             cas,
             "Candidate",
-            begins,
-            ends,
-            conceptId=ids,
-            codingScheme=schemes,
-            cui=cuis,
-            name=names,
-            semanticTypes=cases.arrays(cas, "String", types),
-            sources=cases.arrays(cas, "String", sources),
-            score=scores,
+            [begin for begin, _, hits in matches for _ in hits],
+            [end for _, end, hits in matches for _ in hits],
+            conceptId=[each.id for each in concepts],
+            codingScheme=[each.coding_scheme for each in concepts],
+            cui=[each.cui for each in concepts],
+            name=[each.name for each in concepts],
+            semanticTypes=cases.arrays(cas, "String", [each.types for each in concepts]),
+            sources=cases.arrays(cas, "String", [each.sources for each in concepts]),
+            score=[hit[1] for match in matches for hit in match[2]],
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +31,9 @@ class Match(NamedTuple):
     end: int
     hits: tuple[Hit, ...]
     """The rival concepts, best score first, then in the vocabulary's order."""
+
+
+_new_match = partial(tuple.__new__, Match)  # A third of the time of Match(...).
 
 
 class _Words(NamedTuple):
@@ -111,10 +114,9 @@ class Vocabulary:
                 if text[end : end + 1] != "." or end + 1 not in token_ends:
                     continue
                 end += 1  # The period of "b.i.d."
-            matches.append(Match(begin, end, hits))
+            matches.append((begin, end, hits))
             limit = begin
-        matches.reverse()
-        return matches
+        return list(map(_new_match, reversed(matches)))
 
     def _spans(self, text: str, breaks: Sequence[int]) -> dict[tuple[int, int], tuple[int, ...]]:
         """(end, begin) of each span that has a key, with the keys' places; rightmost first, and
@@ -125,10 +127,10 @@ class Vocabulary:
         found = []
         for _ in range(index.MAX_WORDS):
             bits = index.bit_places(hashes, self._tails)
-            alive = np.flatnonzero(self._tails[bits >> 3] >> (bits & 7) & 1)
+            alive = (self._tails[bits >> 3] >> (bits & 7) & 1).nonzero()[0]
             last, first, hashes = last[alive], first[alive], hashes[alive]
             found.append((last, first, hashes))
-            more = np.flatnonzero(~text_words.opens[first])
+            more = (~text_words.opens[first]).nonzero()[0]
             if not len(more):
                 break
             last, first = last[more], first[more] - 1
@@ -139,12 +141,15 @@ class Vocabulary:
         ends, begins = text_words.ends[last[known]], text_words.begins[first[known]]
         places = places[known]
         order = np.lexsort((begins, -ends))
-        spans: dict[tuple[int, int], tuple[int, ...]] = {}
-        offsets = zip(ends[order].tolist(), begins[order].tolist(), strict=True)
-        for span, place in zip(offsets, places[order].tolist(), strict=True):
-            earlier = spans.get(span, ())
-            if place not in earlier:
-                spans[span] = (*earlier, place)
+        ends, begins, places = ends[order], begins[order], places[order]
+        offsets = list(zip(ends.tolist(), begins.tolist(), strict=True))
+        spans: dict[tuple[int, int], tuple[int, ...]] = dict(
+            zip(offsets, zip(places.tolist()), strict=True)
+        )
+        # A span has a second key where its words are also a name when written solid.
+        twins = (ends[1:] == ends[:-1]) & (begins[1:] == begins[:-1]) & (places[1:] != places[:-1])
+        for row in twins.nonzero()[0].tolist():
+            spans[offsets[row]] = (int(places[row]), *spans[offsets[row]])
         return spans
 
     def _read_hits(

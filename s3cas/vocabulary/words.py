@@ -25,7 +25,8 @@ _DASHES = _HYPHENS + r"\u2014\u2212"
 # Hyphens, periods and apostrophes are gaps. Other punctuation is a word of its own, so that
 # "chest, pain" is not "chest pain".
 _WORD = re.compile(
-    r"([^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*(?:['’][sS]\b)?"
+    r"([a-zA-Z]+(?=[ ,.\n])"  # Most words, and the same as the next but faster.
+    r"|[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*(?:['’][sS]\b)?"
     rf"|\d+(?:\.\d+)?|[^\s.'’\u200b\ufeff{_DASHES}])"
 )
 _POSSESSIVE = re.compile(r"['’][sS]$")

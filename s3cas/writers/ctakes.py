@@ -45,7 +45,7 @@ _PUNCTUATION = re.compile(r"""[-.,;:!?'"`()\[\]{}/\\–—‘’“”„…]+""
 class CtakesWriter(Writer):
     """OUT/<document>.xmi in cTAKES's types, and OUT/TypeSystem.xml with those that it uses"""
 
-    pattern = "*.xmi"
+    pattern, extension = "*.xmi", ".xmi"
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
@@ -60,7 +60,7 @@ class CtakesWriter(Writer):
         return to_xmi(to_ctakes(cas, name))
 
     def write(self, document: Document, rendered: bytes) -> None:
-        write_file(self.folder, f"{document.name}.xmi", rendered)
+        write_file(self.folder, f"{document.name}{self.extension}", rendered)
 
 
 def to_ctakes(cas: Cas, name: str = "") -> Cas:

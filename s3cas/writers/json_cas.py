@@ -32,14 +32,14 @@ _encode = json.JSONEncoder(
 class JsonCasWriter(Writer):
     """OUT/<document>.json, as UIMA JSON CAS with its type system inside"""
 
-    pattern = "*.json"
+    pattern, extension = "*.json", ".json"
 
     @staticmethod
     def render(cas: Cas, name: str) -> bytes:
         return to_json_cas(cas)
 
     def write(self, document: Document, rendered: bytes) -> None:
-        write_file(self.folder, f"{document.name}.json", rendered)
+        write_file(self.folder, f"{document.name}{self.extension}", rendered)
 
 
 def to_json_cas(cas: Cas) -> bytes:

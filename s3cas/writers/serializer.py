@@ -9,7 +9,8 @@ import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain, repeat
+from functools import lru_cache
+from itertools import chain, groupby, repeat
 from operator import attrgetter, gt, is_
 from typing import Any
 
@@ -84,21 +85,15 @@ class _Serializer:
         if hasattr(first, "sofa") and not all(map(is_, map(_sofa, structures), repeat(first.sofa))):
             return "".join(self._elements([s], [i]) for s, i in zip(structures, ids, strict=True))
         tag = self._tag(cas_type.name)
-        features = [each for each in cas_type.all_features if each.domainType.name not in _PLACING]
+        primitive, other = _plan(id(cas_type), cas_type)
         columns = [f'<{tag} xmi:id="', ids, *self._placing(structures)]
         children: list[Column] = []
         try:
-            if primitive := [each for each in features if _kind(each) in FORMATTERS]:
-                formatter = attributes_formatter(
-                    tuple((feature_name(f), _kind(f)) for f in primitive)
-                )
-                values = map(attrgetter(*(each.name for each in primitive)), structures)
-                columns.append(list(map(formatter, values)))
-            for feature in features:
-                if _kind(feature) not in FORMATTERS:
-                    attribute, child = self._complex(structures, feature)
-                    columns += [attribute] if attribute else []
-                    children += [child] if child else []
+            columns += [list(map(format, map(values, structures))) for values, format in primitive]
+            for feature in other:
+                attribute, child = self._complex(structures, feature)
+                columns += [attribute] if attribute else []
+                children += [child] if child else []
         except (TypeError, AttributeError):
             raise S3casError(
                 f"a feature of a {cas_type.name} holds a value of the wrong type"
@@ -189,6 +184,24 @@ class _Serializer:
                 prefix += "_"
             self.prefixes[package] = prefix
         return f"{self.prefixes[package]}:{short_name}"
+
+
+@lru_cache(maxsize=1024)
+def _plan(_identity: int, cas_type: Any) -> tuple[list[tuple[Any, Any]], list[Any]]:
+    """A getter and a formatter for each run of a type's primitive features, and its others.
+
+    Values are formatted a run at a time, and real numbers, which seldom recur, divide the runs.
+    """
+    features = [each for each in cas_type.all_features if each.domainType.name not in _PLACING]
+    primitive = (each for each in features if _kind(each) in FORMATTERS)
+    runs = [list(run) for _, run in groupby(primitive, lambda f: _kind(f) in ("Float", "Double"))]
+    return [
+        (
+            attrgetter(*(each.name for each in run)),
+            attributes_formatter(tuple((feature_name(each), _kind(each)) for each in run)),
+        )
+        for run in runs
+    ], [each for each in features if _kind(each) not in FORMATTERS]
 
 
 def _java_offsets(annotations: Sequence[Structure], text: str | None) -> list[Sequence[str]]:

@@ -16,7 +16,7 @@ from s3cas.writers.serializer import to_xmi
 class XmiWriter(Writer):
     """OUT/<document>.xmi and OUT/TypeSystem.xml"""
 
-    pattern = "*.xmi"
+    pattern, extension = "*.xmi", ".xmi"
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
@@ -31,7 +31,7 @@ class XmiWriter(Writer):
         if document.typesystem and document.typesystem not in self._declared:
             declare(self.folder, [document.typesystem])
             self._declared.add(document.typesystem)
-        write_file(self.folder, f"{document.name}.xmi", rendered)
+        write_file(self.folder, f"{document.name}{self.extension}", rendered)
 
 
 def declare(folder: Path, files: Sequence[Path]) -> None:
