@@ -26,6 +26,14 @@ def write(path, content):
     return path
 
 
+def files(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
 def pipeline_of(folder, annotators, **options):
     descriptor = write(folder / "pipeline.yaml", f"annotators: [{annotators}]")
     return s3cas.load(descriptor, **options)

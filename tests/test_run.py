@@ -5,19 +5,11 @@ import json
 
 import pytest
 from conftest import ROOT
-from support import covered, write
+from support import covered, files, write
 
 import s3cas
 
 NOTES = ROOT / "examples" / "notes"
-
-
-def files(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in folder.rglob("*")
-        if path.is_file()
-    }
 
 
 def test_output_mirrors_the_input(command, tmp_path):

@@ -136,5 +136,6 @@ def _identify(document: Document, path: Path, relative: PurePosixPath, names: Na
     document.source = path
     if not isinstance(document, Unreadable):
         stem = without_gz(path).stem if suffix(path)[1:].isalpha() else without_gz(path).name
-        document.name = names.claim([*relative.parent.parts, document.id or stem])
+        own = document.name.split("/") if document.name else [document.id or stem]
+        document.name = names.claim([*relative.parent.parts, *own])
         document.id = document.id or str(relative.parent / stem)

@@ -68,7 +68,12 @@ def check_decoded(text: str) -> str:
 
 def xml_root(path: Path) -> etree._Element:
     """The root element alone, which tells one XML format from another."""
-    with open_bytes(path) as stream, xml_errors():
+    with open_bytes(path) as stream:
+        return root_of(stream)
+
+
+def root_of(stream: IO[bytes]) -> etree._Element:
+    with xml_errors():
         events = etree.iterparse(stream, events=("start",), resolve_entities=False, huge_tree=True)
         return next(events)[1]
 

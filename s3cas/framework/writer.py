@@ -31,7 +31,10 @@ class Writer(ABC):
     @staticmethod
     @abstractmethod
     def render(cas: Cas, name: str) -> Any:
-        """Turn the CAS of the document with this output name into plain data."""
+        """Turn the CAS of the document with this output name into plain data.
+
+        A killed run can go on from it if it is made of Python's literal types alone.
+        """
 
     @abstractmethod
     def write(self, document: Document, rendered: Any) -> None:

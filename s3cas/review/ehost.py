@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from lxml import etree
 
@@ -27,11 +26,8 @@ _UNSEEN = re.compile("\\A\ufeff+|\r(?=\n)")
 _COLOURS = dict(GROUPS.values()) | {marks.CONCEPT: "#e0a100", marks.NONE: "#8d8d8d"}
 
 
-class Rendered(NamedTuple):
-    note: bytes
-    annotations: str
-    classes: set[str]
-    attributes: list[str]
+Rendered = tuple[bytes, str, set[str], list[str]]
+"""The note, its annotations, and their classes and attributes."""
 
 
 class EhostProject(Project):
@@ -61,21 +57,22 @@ class EhostProject(Project):
                 places = [(offsets.outward(begin), offsets.outward(end)) for begin, end in spans]
                 records += _records(number, mark.label, places, _covered(text, spans), slots)
         classes = {mark.label for mark in sheet.marks}
-        return Rendered(_as_shown(text).encode(), "".join(records), classes, list(attributes))
+        return (_as_shown(text).encode(), "".join(records), classes, list(attributes))
 
     def add(self, name: str, rendered: Rendered) -> None:
+        shown, annotations, classes, attributes = rendered
         note = self.folder / "corpus" / f"{name}.txt"
         saved = self.folder / "saved" / f"{note.name}{SUFFIX}"
-        self._classes |= rendered.classes
-        self._attributes.update(dict.fromkeys(rendered.attributes))
-        foreign = not saved.exists() and note.exists() and note.read_bytes() != rendered.note
+        self._classes |= classes
+        self._attributes.update(dict.fromkeys(attributes))
+        foreign = not saved.exists() and note.exists() and note.read_bytes() != shown
         if foreign or not is_ours(saved) or (self.folder / "adjudication" / saved.name).exists():
             self.kept.append(note.name)
             return
         with write_whole(note) as stream:
-            stream.write(rendered.note)
+            stream.write(shown)
         root = f'<annotations textSource="{escape(note.name)}">\n'
-        write_sealed(saved, f"{_HEAD}{root}{rendered.annotations}</annotations>\n".encode())
+        write_sealed(saved, f"{_HEAD}{root}{annotations}</annotations>\n".encode())
 
     def close(self) -> None:
         path = self.folder / "config" / "projectschema.xml"

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from cassis import Cas, TypeSystem
 
@@ -36,10 +35,8 @@ _FEATURES = {
 }
 
 
-class Rendered(NamedTuple):
-    xmi: bytes
-    sentences: int
-    tokens: int
+Rendered = tuple[bytes, int, int]
+"""The XMI, and how many sentences and tokens it has."""
 
 
 class InceptionProject(Project):
@@ -65,15 +62,16 @@ class InceptionProject(Project):
         ]
         columns = {name: [row.get(name) or None for row in rows] for name in _FEATURES}
         _add(cas, LAYER, [span for span, _ in kept], **columns)
-        return Rendered(to_xmi(cas), len(sentences), len(tokens))
+        return (to_xmi(cas), len(sentences), len(tokens))
 
     def add(self, name: str, rendered: Rendered) -> None:
+        xmi, sentences, tokens = rendered
         path = self.folder / f"{name}.xmi"
-        if not rendered.tokens:
+        if not tokens:
             log.warning(f"{path}: not written, since INCEpTION refuses an empty document")
-        elif not write_sealed(path, rendered.xmi):
+        elif not write_sealed(path, xmi):
             self.kept.append(path.name)
-        elif rendered.sentences > MAX_SENTENCES or rendered.tokens > MAX_TOKENS:
+        elif sentences > MAX_SENTENCES or tokens > MAX_TOKENS:
             log.warning(
                 f"{path}: INCEpTION refuses over {MAX_SENTENCES:,} sentences or {MAX_TOKENS:,} "
                 "tokens unless its limits are raised"

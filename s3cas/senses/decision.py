@@ -103,7 +103,7 @@ def known_patterns(
     contest: Contest, probabilities: Array, which: str
 ) -> list[list[tuple[int, float]]]:
     """For each term whose type is ambiguous, the keys and probabilities of `all` its patterns, of
-    `none`, or of the `strongest`: that of the highest level, and then of the highest probability."""
+    `none`, or of the `strongest`: the highest in level, and then in probability."""
     group, types = contest.group, contest.rivals.type
     found: list[list[tuple[int, float]]] = [[] for _ in contest.forms]
     if which == "none":

@@ -9,12 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cassis import Cas, TypeSystem
-from lxml import etree
 from starlette.exceptions import HTTPException
 
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import xml_errors
+from s3cas.framework.files import root_of
 from s3cas.framework.pipeline import Pipeline
 from s3cas.framework.typesystem import typesystem
 from s3cas.framework.xmi import check_root, check_text, parse_xmi
@@ -52,11 +51,7 @@ def read_xmi(
     pipeline: Pipeline, xmi: str | bytes, types: str | None = None, view: str = "_InitialView"
 ) -> Cas:
     content = _xml_bytes(xmi) if isinstance(xmi, str) else xmi
-    with xml_errors():
-        events = etree.iterparse(
-            BytesIO(content), events=("start",), resolve_entities=False, huge_tree=True
-        )
-        check_root(next(events)[1])
+    check_root(root_of(BytesIO(content)))
     known = _typesystem(types, pipeline.plugin_types) if types else pipeline.typesystem
     cas = parse_xmi(BytesIO(content), known, _REMEDY)
     if view not in [sofa.sofaID for sofa in cas.sofas]:

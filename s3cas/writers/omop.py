@@ -112,26 +112,19 @@ class OmopWriter(TableWriter):
 
     def _rows(self, renumbered: list[tuple[int, str, str]]) -> Iterator[tuple[Any, ...]]:
         matches, sections = self._resolve()
-        row_ids, when = count(self._options.first_id), (self._started.date(), self._started)
+        row_ids = count(self._options.first_id)
         made_up = (number for number in count(_FIRST_MADE_UP_ID) if number not in self._own_ids)
         for note in map(json.loads, self._spool):
             if (note_id := _note_id(note["id"])) is None:
                 note_id = next(made_up)
                 renumbered.append((note_id, note["name"], note["id"]))
-            for identity, section, place, assertion in note["terms"]:
-                match = matches.get(tuple(identity), Match())
-                head = (note_id, sections.get(section, 0), *place)
-                tail = (match.source, note["system"], *when, *assertion)
-                # As elsewhere in OMOP, a code that maps to several concepts gives a row for each.
-                for standard in match.standard or (0,):
-                    yield next(row_ids), *head, standard, *tail
+            for row in note_rows(note, matches, sections, self._started):
+                yield next(row_ids), note_id, *row
 
     def _resolve(self) -> tuple[dict[Identity, Match], dict[str, int]]:
-        """The concepts' matches, and each section category's concept id."""
         if self._athena is None:
             return {}, {}
-        sections = {category: ("LOINC", code, "") for category, code in _SECTIONS.items()}
-        matches = self._athena.resolve({*self._concepts, *sections.values()})
+        matches, sections = resolve(self._athena, self._concepts)
         if missing := [each for each in self._concepts if not matches[each].standard]:
             has_remedy = not self._options.umls and any(cui for _, _, cui in missing)
             log.warning(
@@ -139,7 +132,28 @@ class OmopWriter(TableWriter):
                 f"in {self._options.athena}, and get 0"
                 + ("; Athena has no CUIs, so add --option umls=FOLDER" if has_remedy else "")
             )
-        return matches, {category: matches[each].source for category, each in sections.items()}
+        return matches, sections
+
+
+def resolve(
+    athena: Athena, concepts: set[Identity]
+) -> tuple[dict[Identity, Match], dict[str, int]]:
+    """The concepts' matches, and each section category's concept id."""
+    sections = {category: ("LOINC", code, "") for category, code in _SECTIONS.items()}
+    matches = athena.resolve({*concepts, *sections.values()})
+    return matches, {category: matches[each].source for category, each in sections.items()}
+
+
+def note_rows(
+    note: dict[str, Any], matches: dict[Identity, Match], sections: dict[str, int], when: datetime
+) -> Iterator[tuple[Any, ...]]:
+    """A rendered note's rows, without their two ids."""
+    for identity, section, place, assertion in note["terms"]:
+        match = matches.get(tuple(identity), Match())
+        tail = (match.source, note["system"], when.date(), when, *assertion)
+        # As elsewhere in OMOP, a code that maps to several concepts gives a row for each.
+        for standard in match.standard or (0,):
+            yield sections.get(section, 0), *place, standard, *tail
 
 
 def _note_id(identifier: str) -> int | None:

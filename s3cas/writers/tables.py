@@ -28,7 +28,7 @@ _CONCEPT = {
     "method": "method",
 }
 _ASSERTION = ("negated", "uncertain", "historical", "conditional", "experiencer", "section", "cue")
-_MAPPING = ("begin", "end", "text", *_CONCEPT, "rivals", *_ASSERTION)
+MAPPING_COLUMNS = ("begin", "end", "text", *_CONCEPT, "rivals", *_ASSERTION)
 _DOCUMENT = ("document", "document_id", "note_type")
 _concept, _assertion = attrgetter(*_CONCEPT.values()), attrgetter(*_ASSERTION)
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!\d+(?:\.\d+)?$)|[\t\r]")
@@ -38,7 +38,10 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 def mapping_rows(cas: Cas, name: str | None = None) -> list[dict[str, Any]]:
     """One row for each Mapping or Disorder. An assertion that was not assessed is None."""
     document, columns = _document(cas, name)
-    return [document | dict(zip(_MAPPING, row, strict=True)) | columns for row in _mappings(cas)]
+    return [
+        document | dict(zip(MAPPING_COLUMNS, row, strict=True)) | columns
+        for row in mapping_cells(cas)
+    ]
 
 
 def mentions(cas: Cas) -> list[Structure]:
@@ -98,7 +101,7 @@ class CsvWriter(TableWriter):
     @staticmethod
     def render(cas: Cas, name: str) -> tuple[list[str], dict[str, str]]:
         document, columns = _document(cas, name)
-        return csv_lines([*document.values(), *row] for row in _mappings(cas)), columns
+        return csv_lines([*document.values(), *row] for row in mapping_cells(cas)), columns
 
     def write(self, document: Document, rendered: Any) -> None:
         # The header is known only at the end, since inputs may differ in their columns.
@@ -106,7 +109,7 @@ class CsvWriter(TableWriter):
         super().write(document, json.dumps(rendered).encode() + b"\n")
 
     def _finish(self, table: IO[bytes]) -> None:
-        [header] = csv_lines([[*_DOCUMENT, *_MAPPING, *self._columns]])
+        [header] = csv_lines([[*_DOCUMENT, *MAPPING_COLUMNS, *self._columns]])
         table.write(f"{header}\r\n".encode(errors="replace"))
         for lines, columns in map(json.loads, self._spool):
             [rest] = csv_lines([["", *map(columns.get, self._columns)]]) if self._columns else [""]
@@ -120,13 +123,13 @@ def _document(cas: Cas, name: str | None) -> tuple[dict[str, Any], dict[str, str
     columns = {}
     for column in cases.elements(about.columns):
         heading = column.name
-        while heading in _DOCUMENT or heading in _MAPPING or heading in columns:
+        while heading in _DOCUMENT or heading in MAPPING_COLUMNS or heading in columns:
             heading = f"input_{heading}"
         columns[heading] = column.value
     return dict(zip(_DOCUMENT, cells, strict=True)), columns
 
 
-def _mappings(cas: Cas) -> list[tuple[Any, ...]]:
+def mapping_cells(cas: Cas) -> list[tuple[Any, ...]]:
     text, unassessed = cas.sofa_string, (None,) * len(_ASSERTION)
     terms = {(term.begin, term.end): term.candidates for term in cases.select(cas, "Term")}
     rows = []

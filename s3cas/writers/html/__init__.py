@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from cassis import Cas
 
@@ -32,9 +33,9 @@ class HtmlWriter(Writer):
         self._names.claim([Path(INDEX).stem])
 
     @staticmethod
-    def render(cas: Cas, name: str) -> tuple[str, Tally]:
+    def render(cas: Cas, name: str) -> tuple[str, tuple[Any, ...]]:
         found = entries(cas)
-        return note_page(cas, found, name, "../" * name.count("/") + INDEX), tally(cas, found)
+        return note_page(cas, found, name, "../" * name.count("/") + INDEX), (*tally(cas, found),)
 
     @staticmethod
     def frame(cas: Cas) -> str:
@@ -46,10 +47,10 @@ class HtmlWriter(Writer):
             f'height:{height}px;border:0" srcdoc="{escape(to_html(cas))}"></iframe>'
         )
 
-    def write(self, document: Document, rendered: tuple[str, Tally]) -> None:
+    def write(self, document: Document, rendered: tuple[str, tuple[Any, ...]]) -> None:
         file = f"{self._names.claim(document.name.split('/'))}.html"
         self._store(file, rendered[0])
-        self._index.add(document.name, file, rendered[1])
+        self._index.add(document.name, file, Tally(*rendered[1]))
 
     def close(self) -> None:
         self._store(INDEX, self._index.page())

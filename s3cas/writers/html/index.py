@@ -18,43 +18,45 @@ INDEX = "index.html"
 class Tally(NamedTuple):
     note_type: str
     terms: int
-    mentions: Counter[str]
-    negated: Counter[str]
+    mentions: dict[str, int]
+    negated: dict[str, int]
     concepts: dict[str, tuple[str, str]]
     """The name and group of each id."""
 
 
 def tally(cas: Cas, entries: Sequence[Entry]) -> Tally:
-    found = Tally(cases.metadata(cas).noteType or "", len(entries), Counter(), Counter(), {})
+    found = Tally(cases.metadata(cas).noteType or "", len(entries), {}, {}, {})
     for entry in entries:
         if (mention := entry.mention) and (concept := mention.conceptId):
             found.concepts[concept] = mention.name or concept, entry.group
-            found.mentions[concept] += 1
-            found.negated[concept] += "negated" in assertion(mention)
+            found.mentions[concept] = found.mentions.get(concept, 0) + 1
+            negated = "negated" in assertion(mention)
+            found.negated[concept] = found.negated.get(concept, 0) + negated
     return found
 
 
 class Index:
     def __init__(self) -> None:
         self._rows: list[str] = []
-        self._all = Tally("", 0, Counter(), Counter(), {})
+        self._mentions, self._negated = Counter[str](), Counter[str]()
+        self._concepts: dict[str, tuple[str, str]] = {}
         self._documents: defaultdict[str, list[int]] = defaultdict(list)
 
     def add(self, name: str, file: str, found: Tally) -> None:
-        self._all.mentions.update(found.mentions)
-        self._all.negated.update(found.negated)
-        self._all.concepts.update(found.concepts)
+        self._mentions.update(found.mentions)
+        self._negated.update(found.negated)
+        self._concepts.update(found.concepts)
         for concept in found.concepts:
             self._documents[concept].append(len(self._rows))
         link = f'<a href="{quote(file, errors="replace")}">{escape(name)}</a>'
-        counts = _numbers(found.terms, found.negated.total())
+        counts = _numbers(found.terms, sum(found.negated.values()))
         self._rows.append(
             f"<tr><td>{link} <small>{escape(found.note_type)}</small></td>{counts}</tr>"
         )
 
     def page(self) -> str:
-        concepts = [self._concept(concept) for concept, _ in self._all.mentions.most_common()]
-        groups = Counter(group for _, group in self._all.concepts.values())
+        concepts = [self._concept(concept) for concept, _ in self._mentions.most_common()]
+        groups = Counter(group for _, group in self._concepts.values())
         body = (
             f"<header><h1>Index</h1><p>{plural(len(self._rows), 'document')} · "
             f"{plural(len(concepts), 'concept')}</p></header>\n{group_filter(groups)}\n"
@@ -65,8 +67,8 @@ class Index:
         return page("Index", body, "index.js")
 
     def _concept(self, concept: str) -> str:
-        (name, group), documents = self._all.concepts[concept], self._documents[concept]
-        counts = _numbers(self._all.mentions[concept], self._all.negated[concept], len(documents))
+        (name, group), documents = self._concepts[concept], self._documents[concept]
+        counts = _numbers(self._mentions[concept], self._negated[concept], len(documents))
         return (
             f'<tr class="{group}" data-id="{escape(concept)}" '
             f'data-documents="{" ".join(map(str, documents))}"><td>'

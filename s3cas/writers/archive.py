@@ -1,0 +1,46 @@
+"""All the XMI in one archive, for file systems that a million files would burden."""
+
+import gzip
+import tarfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+from cassis import Cas
+
+from s3cas.framework.documents import Document
+from s3cas.writers.serializer import to_xmi
+from s3cas.writers.tables import TableWriter
+from s3cas.writers.xmi import declare
+
+
+class ArchiveWriter(TableWriter):
+    """OUT/documents.tar.gz with each document's XMI, and OUT/TypeSystem.xml"""
+
+    pattern = "documents.tar.gz"
+
+    def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
+        super().__init__(folder, plugin_types)
+        self._declared: set[Path] = set()
+        declare(folder, plugin_types)
+
+    @staticmethod
+    def render(cas: Cas, name: str) -> bytes:
+        # Gzip streams in a row are one gzip stream, so each worker compresses its own documents.
+        content, member = to_xmi(cas), tarfile.TarInfo(f"{name}.xmi")
+        member.size = len(content)
+        return _compressed(member.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE))
+
+    def write(self, document: Document, rendered: bytes) -> None:
+        if document.typesystem and document.typesystem not in self._declared:
+            declare(self.folder, [document.typesystem])
+            self._declared.add(document.typesystem)
+        super().write(document, rendered)
+
+    def _finish(self, table: IO[bytes]) -> None:
+        super()._finish(table)
+        table.write(_compressed(bytes(2 * tarfile.BLOCKSIZE)))
+
+
+def _compressed(content: bytes) -> bytes:
+    return gzip.compress(content, compresslevel=1, mtime=0)
