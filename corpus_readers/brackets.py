@@ -2,41 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded
+from s3cas.framework.trees import Tree
 
-NULL = "-NONE-"
 _PIECE = re.compile(r"[()]|[^() \t\r\n]+")
-_ESCAPES = {
-    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
-    **{"``": '"', "''": '"', "\\/": "/", "\\*": "*"},
-}
-_ESCAPE = re.compile(r"-[LR][RSC]B-|^``$|^''$|\\[/*]")
-
-
-@dataclass
-class Tree:
-    label: str = ""
-    """As written, with function tags and indices. Empty for a bare outer bracket."""
-    children: list["Tree"] = field(default_factory=list)
-    word: str | None = None
-    """Of a part-of-speech node, as written."""
-
-    def leaves(self) -> Iterator["Tree"]:
-        """The part-of-speech nodes in order, null elements included."""
-        waiting = [self]
-        while waiting:
-            node = waiting.pop()
-            if node.word is not None:
-                yield node
-            waiting += reversed(node.children)
-
-
-def unescape(word: str) -> str:
-    """The word as it stood in the text."""
-    return _ESCAPE.sub(lambda found: _ESCAPES[found[0]], word)
 
 
 def read_trees(lines: Iterable[str]) -> Iterator[tuple[int, Tree | S3casError | None]]:

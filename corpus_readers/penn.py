@@ -1,12 +1,43 @@
-"""Penn trees, of which the words and their tags are read."""
+"""Penn trees, as tagged Tokens and Constituents."""
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import cast
 
-from .brackets import NULL, Tree, read_trees, unescape
-from .tagged import Collector, Item, NewDocument, TaggedReader, Word
+from cassis import Cas
 
+from s3cas.framework import cas as cases
+from s3cas.framework.constituents import add_trees
+from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError
+from s3cas.framework.trees import Tree, unescape
+
+from .brackets import read_trees
+from .tagged import Item, NewDocument, TaggedDocument, TaggedReader, Word
+
+_DEEPEST = 200
 _BRACKETS = re.compile(r"\s*\(.*[^\s)]\s*\)|\s*\([\s(]*[A-Z][\w=-]*\s*$")
+
+
+class _Parsed(list[Word]):
+    """A sentence that brings its tree along."""
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(Word(unescape(token.word or ""), token.label) for token in tree.tokens())
+        self[-1:] = [word._replace(after="\n") for word in self[-1:]]
+        self.tree = tree
+
+
+class PennDocument(TaggedDocument):
+    @property
+    def trees(self) -> list[Tree]:
+        return [cast(_Parsed, sentence).tree for sentence in self.sentences]
+
+    def to_cas(self, *plugin_types: Path) -> Cas:
+        cas = super().to_cas(*plugin_types)
+        add_trees(cas, self.trees, cases.select(cas, "Token"))
+        return cas
 
 
 class PennReader(TaggedReader):
@@ -17,14 +48,15 @@ class PennReader(TaggedReader):
     def fits(self, line: str) -> bool:
         return bool(_BRACKETS.match(line))
 
+    def read(self, path: Path) -> Iterator[Document]:
+        for found in super().read(path):
+            yield PennDocument(**vars(found)) if isinstance(found, TaggedDocument) else found
+
     def items(self, lines: Iterable[str]) -> Iterator[Item]:
-        sentence, run = Collector(), 0
-        for number, tree in read_trees(lines):
+        run = 0
+        for number, tree in checked_trees(lines):
             if isinstance(tree, Tree):
-                for leaf in tree.leaves():
-                    if leaf.word and leaf.label != NULL:
-                        sentence.add(number, Word(unescape(leaf.word), leaf.label))
-                yield sentence.take()
+                yield number, _Parsed(tree)
                 run += 1
             elif tree is None:
                 if run > 1:  # Some files have a blank line after every tree.
@@ -32,3 +64,13 @@ class PennReader(TaggedReader):
                 run = 0
             else:
                 yield number, tree
+
+
+def checked_trees(lines: Iterable[str]) -> Iterator[tuple[int, Tree | S3casError | None]]:
+    """As `read_trees`, but a tree too deep for code that recurses is a fault."""
+    for number, tree in read_trees(lines):
+        level, depth = [tree] if isinstance(tree, Tree) else [], 0
+        while level := [child for node in level for child in node.children]:
+            depth += 1
+        too_deep = depth > _DEEPEST
+        yield number, S3casError(f"the tree is more than {_DEEPEST} deep") if too_deep else tree

@@ -1,0 +1,84 @@
+"""Scoring a parser: its brackets, and the missing words that it restores."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from s3cas.framework.trees import NULL, ROOT, Tree
+from s3cas.parsing import evalb, foster, spans
+from s3cas.parsing.examples import Tagging
+from s3cas.parsing.model import Parser
+from s3cas.parsing.words import Sentence
+
+Pair = tuple[Tree, Tree]
+"""A gold tree, and another of the same words."""
+
+
+def parsed(parser: Parser, gold: Sequence[Tree], tag: Tagging | None) -> list[Pair]:
+    """Each tree with the parser's, from the tagger's tags or, without a tagger, from its own."""
+    words = [tree.words() for tree in gold]
+    own = (Sentence(w, [t.label for t in g.tokens()]) for w, g in zip(words, gold, strict=True))
+    return list(zip(gold, parser.parse(tag(words) if tag else list(own)), strict=True))
+
+
+def score_parses(pairs: Sequence[Pair], parameters: evalb.Parameters) -> dict[str, Any]:
+    """evalb's figures. It tells punctuation by its tag, so the parses take over the gold tags:
+    otherwise a sentence with a mistagged comma would be left out of the score."""
+    right = tokens = 0
+    for gold, parse in pairs:
+        for ours, theirs in zip(gold.tokens(), parse.tokens(), strict=True):
+            right, tokens = right + (ours.label == theirs.label), tokens + 1
+            theirs.label, theirs.word = ours.label, ours.word
+    rules = replace(parameters, deleted=parameters.deleted | {NULL, ROOT})
+    report = evalb.score(((gold.rooted(), parse) for gold, parse in pairs), rules)
+    del report["short"]["tagging_accuracy"]
+    return {**report, "tagging_accuracy": right / max(tokens, 1), "restored": restorations(pairs)}
+
+
+def restorations(pairs: Iterable[Pair]) -> dict[str, float]:
+    """A restored word is right if it has the gold's place, under the gold's kind of phrase."""
+    counts = Counter[str]()
+    for gold, parse in pairs:
+        wanted, found = _restored(gold), _restored(parse)
+        counts.update(gold=wanted.total(), found=found.total(), matched=(wanted & found).total())
+        counts.update(intact=not wanted, false=bool(found and not wanted))
+    return {
+        "gold": counts["gold"],
+        "found": counts["found"],
+        **evalb.precision_recall(counts["matched"], counts["gold"], counts["found"]),
+        "intact_sentences": counts["intact"],
+        "falsely_restored": counts["false"],
+    }
+
+
+def deletion_test(parser: Parser, gold: Sequence[Tree], tag: Tagging | None) -> dict[str, Any]:
+    """Delete one element from each sentence that has one to lose, tag afresh, and parse."""
+    random = Random(0)
+    copies = [spans.simplified(tree) for tree in gold]
+    damaged = [(kind, tree) for tree in copies if (kind := foster.delete(tree, random))]
+    pairs = parsed(parser, [tree for _, tree in damaged], tag)
+    by_kind = {
+        kind: restorations(pair for pair, (k, _) in zip(pairs, damaged, strict=True) if k == kind)
+        for kind in foster.KINDS
+    }
+    brackets = score_parses(pairs, evalb.Parameters.read(None))
+    return {**brackets["restored"], "bracket_f1": brackets["f1"], "kinds": by_kind}
+
+
+def _restored(tree: Tree) -> Counter[tuple[int, str]]:
+    found = Counter[tuple[int, str]]()
+
+    def visit(node: Tree, place: int) -> int:
+        for child in node.children:
+            if child.word is None:
+                place = visit(child, place)
+            elif node.restores(child):
+                found[place, node.category] += 1
+            elif child.label != NULL:
+                place += 1
+        return place
+
+    visit(tree, 0)
+    return found

@@ -1,0 +1,94 @@
+"""The parser: tagged sentences in, trees out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from s3cas.framework.store import Array, Stored, open_model, pack_lines, save_model
+from s3cas.framework.trees import ROOT, Tree, leaf
+from s3cas.parsing import chart, network, spans
+from s3cas.parsing.words import Sentence
+
+KIND, VERSION = "parser", 1
+SHIPPED_PARSER = "parser-en"
+MAX_LENGTH = 200
+"""Tokens. The chart's cost is cubic in the length, so a longer sentence gets a flat FRAG."""
+_BATCH_WORDS = 800
+_LISTS = ("features", "labels", "outermost")
+
+
+@dataclass
+class Parser:
+    features: list[str]
+    labels: list[str]
+    outermost: Array
+    """Which labels have been seen over a whole sentence."""
+    weights: network.Weights
+
+    @classmethod
+    def open(cls, folder: Path) -> tuple["Parser", Stored]:
+        stored = open_model(folder, KIND, VERSION)
+        names = [name for name in stored.manifest["arrays"] if name not in _LISTS]
+        weights = {name: stored.array(name).astype(np.float32) for name in names}
+        lists = stored.lines("features"), stored.lines("labels"), stored.array("outermost")
+        return cls(*lists, weights), stored
+
+    def save(self, folder: Path, details: Mapping[str, Any]) -> None:
+        lists = pack_lines(self.features), pack_lines(self.labels), self.outermost
+        halved = {name: array.astype(np.float16) for name, array in self.weights.items()}
+        save_model(folder, KIND, VERSION, details, dict(zip(_LISTS, lists, strict=True)) | halved)
+
+    def parse(self, sentences: Sequence[Sentence], max_length: int = MAX_LENGTH) -> list[Tree]:
+        """A tree under ROOT for each sentence."""
+        leaves = [list(map(leaf, tags, tokens)) for tokens, tags in sentences]
+        trees = [Tree(ROOT, [Tree("FRAG", each)]) for each in leaves]
+        due = [number for number, each in enumerate(leaves) if 0 < len(each) <= max_length]
+        bounds = {number: sentences[number].bounds() for number in due}
+        for batch in batches({n: len(bounds[n]) - 1 for n in due}, _BATCH_WORDS):
+            rows = [self.rows(sentences[n].features(bounds[n])) for n in batch]
+            for number, found in zip(batch, self._spans(rows), strict=True):
+                token = bounds[number]
+                phrases = [(token[start], token[end], label) for start, end, label in found]
+                trees[number] = spans.to_tree(phrases, leaves[number])
+        return trees
+
+    def rows(self, features: Sequence[tuple[str, ...]]) -> Array:
+        """For each word, its features' rows among the vectors."""
+        row = self._rows.get
+        found = [row(name, 0) for word in features for name in word]
+        return np.array(found, np.int32).reshape(len(features), -1)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.features)}
+
+    def _spans(self, rows: Sequence[Array]) -> list[list[spans.Labelled]]:
+        padded, lengths = network.pad(rows)
+        reading = network.Reading(self.weights, padded, lengths)
+        chosen = chart.best_spans(reading.chances)
+        places = np.array([(n, *span) for n, found in enumerate(chosen) for span in found])
+        scores = reading.label_scores(places)
+        is_whole = places[:, 2] - places[:, 1] == lengths[places[:, 0]]
+        scores[np.ix_(is_whole, ~self.outermost)] = -np.inf
+        best = iter(scores.argmax(1).tolist())
+        return [[(*span, self.labels[next(best)]) for span in found] for found in chosen]
+
+
+def batches(lengths: Mapping[int, int], words: int) -> Iterator[list[int]]:
+    """The keys, in groups of like length that have at most so many words when padded."""
+    batch: list[int] = []
+    used = 0
+    for key in sorted(lengths, key=lengths.__getitem__):
+        padded = lengths[key] * (len(batch) + 1)
+        # A further batch costs about as much as 60 words of padding.
+        if batch and (padded > words or padded - used - lengths[key] > 60 + used // 4):
+            yield batch
+            batch, used = [], 0
+        batch.append(key)
+        used += lengths[key]
+    if batch:
+        yield batch

@@ -1,0 +1,28 @@
+"""Trees as Penn Treebank brackets."""
+
+from cassis import Cas
+
+from s3cas.framework.constituents import trees_in
+from s3cas.framework.documents import Document
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import write_whole
+from s3cas.framework.writer import Writer
+
+
+class PennWriter(Writer):
+    """OUT/<document>.mrg, one tree on each line"""
+
+    pattern = "*.mrg"
+
+    @staticmethod
+    def render(cas: Cas, name: str) -> bytes:
+        trees = trees_in(cas)
+        if not trees and any(map(str.isalnum, cas.sofa_string)):
+            raise S3casError("it has no trees to write; `-p parse` makes them")
+        return "".join(f"{tree}\n" for tree in trees).encode()
+
+    def write(self, document: Document, rendered: bytes) -> None:
+        path = self.folder / f"{document.name}.mrg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with write_whole(path) as stream:
+            stream.write(rendered)
