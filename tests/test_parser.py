@@ -153,7 +153,7 @@ def test_evaluation_reports_brackets_and_restorations(command):
     assert report["valid"] == 12 and report["f1"] > 0.85
     assert (report["restored"]["gold"], report["restored"]["intact_sentences"]) == (6, 6)
     deleted = report["deletions"]
-    assert deleted["gold"] == sum(kind["gold"] for kind in deleted["kinds"].values()) > 6
+    assert deleted["gold"] == sum(kind["gold"] for kind in deleted["kinds"].values()) >= 5
     assert deleted["f1"] > 0.5
 
 

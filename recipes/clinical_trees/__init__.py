@@ -97,7 +97,8 @@ def _capitalise(tokens: list[Tree], random: Random) -> None:
     """As notes have it: mostly a first capital, and now and then a heading in capitals."""
     words = [token.word or "" for token in tokens]
     colon = words.index(":") if ":" in words[:6] else 0
-    style = random.choice([str.upper, str.upper, str.capitalize, str, str])
+    styles: list[Callable[[str], str]] = [str.upper, str.upper, str.capitalize, str, str]
+    style = random.choice(styles)
     words[:colon] = [word if word.isupper() else style(word) for word in words[:colon]]
     starts = [next((n for n, word in enumerate(words[:3]) if word.isalpha()), 0)]
     for place in starts + ([colon + 1] if colon and random.random() < 0.6 else []):

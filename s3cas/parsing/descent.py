@@ -13,6 +13,7 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.store import Array
 from s3cas.parsing import network
 from s3cas.parsing.examples import Example, Source, Tagging, draw
+from s3cas.parsing.grammar import usual_rules
 from s3cas.parsing.model import Parser, batches
 from s3cas.parsing.words import ENDING, WORD
 
@@ -94,7 +95,8 @@ def _extended(
         weights["vectors"][:] = 0  # A new word starts as the unknown word that it was.
         for name, learned in start.weights.items():
             weights[name][: len(learned)] = learned
-    return Parser(features, labels, outermost, weights)
+    rules = usual_rules(each.spans for each in examples).union(start.rules if start else ())
+    return Parser(features, labels, sorted(rules), outermost, weights)
 
 
 class _Adam:

@@ -11,6 +11,7 @@ import numpy as np
 from s3cas.framework.store import Array, Stored, open_model, pack_lines, save_model
 from s3cas.framework.trees import ROOT, Tree, leaf
 from s3cas.parsing import chart, network, spans
+from s3cas.parsing.grammar import Grammar
 from s3cas.parsing.words import Sentence
 
 KIND, VERSION = "parser", 1
@@ -18,13 +19,14 @@ SHIPPED_PARSER = "parser-en"
 MAX_LENGTH = 200
 """Tokens. The chart's cost is cubic in the length, so a longer sentence gets a flat FRAG."""
 _BATCH_WORDS = 800
-_LISTS = ("features", "labels", "outermost")
+_LISTS = ("features", "labels", "rules")
 
 
 @dataclass
 class Parser:
     features: list[str]
     labels: list[str]
+    rules: list[str]
     outermost: Array
     """Which labels have been seen over a whole sentence."""
     weights: network.Weights
@@ -32,15 +34,15 @@ class Parser:
     @classmethod
     def open(cls, folder: Path) -> tuple["Parser", Stored]:
         stored = open_model(folder, KIND, VERSION)
-        names = [name for name in stored.manifest["arrays"] if name not in _LISTS]
-        weights = {name: stored.array(name).astype(np.float32) for name in names}
-        lists = stored.lines("features"), stored.lines("labels"), stored.array("outermost")
-        return cls(*lists, weights), stored
+        names = stored.manifest["arrays"].keys() - {*_LISTS, "outermost"}
+        weights = {name: stored.array(name).astype(np.float32) for name in sorted(names)}
+        features, labels, rules = map(stored.lines, _LISTS)
+        return cls(features, labels, rules, stored.array("outermost"), weights), stored
 
     def save(self, folder: Path, details: Mapping[str, Any]) -> None:
-        lists = pack_lines(self.features), pack_lines(self.labels), self.outermost
+        lists = {name: pack_lines(getattr(self, name)) for name in _LISTS}
         halved = {name: array.astype(np.float16) for name, array in self.weights.items()}
-        save_model(folder, KIND, VERSION, details, dict(zip(_LISTS, lists, strict=True)) | halved)
+        save_model(folder, KIND, VERSION, details, {**lists, "outermost": self.outermost, **halved})
 
     def parse(self, sentences: Sequence[Sentence], max_length: int = MAX_LENGTH) -> list[Tree]:
         """A tree under ROOT for each sentence."""
@@ -66,6 +68,10 @@ class Parser:
     def _rows(self) -> dict[str, int]:
         return {name: row for row, name in enumerate(self.features)}
 
+    @cached_property
+    def _grammar(self) -> Grammar:
+        return Grammar(self.rules, self.labels)
+
     def _spans(self, rows: Sequence[Array]) -> list[list[spans.Labelled]]:
         padded, lengths = network.pad(rows)
         reading = network.Reading(self.weights, padded, lengths)
@@ -74,8 +80,8 @@ class Parser:
         scores = reading.label_scores(places)
         is_whole = places[:, 2] - places[:, 1] == lengths[places[:, 0]]
         scores[np.ix_(is_whole, ~self.outermost)] = -np.inf
-        best = iter(scores.argmax(1).tolist())
-        return [[(*span, self.labels[next(best)]) for span in found] for found in chosen]
+        by_sentence = np.split(scores, np.flatnonzero(is_whole)[1:])
+        return list(map(self._grammar.label, chosen, by_sentence))
 
 
 def batches(lengths: Mapping[int, int], words: int) -> Iterator[list[int]]:

@@ -28,7 +28,7 @@ class Sentence(NamedTuple):
 
         Treebanks differ in whether they split `x-ray` and `s/p`, so each is one word here.
         """
-        tokens, inside = self.tokens, set()
+        tokens, inside = self.tokens, set[int]()
         for place in range(1, len(tokens) - 1):
             if tokens[place] == "/":
                 joins = "".join(tokens[place - 1 : place + 2]).lower() in _SLASHED
