@@ -19,6 +19,8 @@ class Writer(ABC):
 
     pattern: ClassVar[str] = ""
     """The names of the files that it writes, as a glob, so that no input is overwritten."""
+    extension: ClassVar[str] = ""
+    """Set by a writer that gives each document a file of its own and keeps no index."""
     Options: ClassVar[Any] = None
     """A dataclass of `parameter`s. A writer that has one gets an instance as a third argument."""
 
@@ -29,11 +31,17 @@ class Writer(ABC):
     @staticmethod
     @abstractmethod
     def render(cas: Cas, name: str) -> Any:
-        """Turn the CAS of the document with this output name into plain data."""
+        """Turn the CAS of the document with this output name into plain data.
+
+        A killed run can go on from it if it is made of Python's literal types alone.
+        """
 
     @abstractmethod
     def write(self, document: Document, rendered: Any) -> None:
         """Store what `render` made. An error here fails this document only."""
+
+    def file(self, document: Document) -> Path | None:
+        return self.folder / f"{document.name}{self.extension}" if self.extension else None
 
     def close(self) -> None:  # noqa: B027
         """Finish the output. Not called if the run is cut short."""
