@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from .brackets import unescape
+from s3cas.framework.trees import unescape
+
 from .tagged import Collector, Item, TaggedReader, Word
 
 

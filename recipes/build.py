@@ -15,6 +15,7 @@ RECIPES = {
     "starter": "starter",
     "tagger-en": "tagger_en",
     "tagger-de": "tagger_de",
+    "parser-en": "parser",
     "evidence-weights": "evidence_weights",
     "mtsamples": "schema",
 }

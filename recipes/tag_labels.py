@@ -8,8 +8,8 @@ from cassis import Cas
 
 import s3cas
 from recipes import mtsamples
+from s3cas.framework.sentences import sentence_bounds
 from s3cas.tagging.model import Sentence, spans
-from s3cas.tagging.tokens import sentence_bounds
 
 LABELS = Path(__file__).parent / "labels"
 LANGUAGES = {"mtsamples": "en", "grascco": "de"}

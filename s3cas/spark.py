@@ -171,7 +171,8 @@ def _xmi(cas: Cas, _: Document) -> Rows:
 
 
 def _note_nlp(resolved: Any, when: datetime, cas: Cas, document: Document) -> Rows:
-    return list(omop.note_rows(omop.OmopWriter.render(cas, document.id), *resolved.value, when))
+    matches, sections = resolved.value
+    return list(omop.note_rows(omop.OmopWriter.render(cas, document.id), matches, sections, when))
 
 
 def _resolve(pipeline: Pipeline, athena: str | Path | None, umls: str | Path | None) -> Any:

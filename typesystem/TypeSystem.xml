@@ -382,6 +382,26 @@
           <description>The missing elements restored under this phrase.</description>
           <rangeTypeName>uima.cas.StringArray</rangeTypeName>
         </featureDescription>
+        <featureDescription>
+          <name>nullPositions</name>
+          <description>Each restored element's place among the phrase's children, from 0.</description>
+          <rangeTypeName>uima.cas.IntegerArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>traces</name>
+          <description>A treebank's other null elements, such as *T*-1, which are ordinary grammar.</description>
+          <rangeTypeName>uima.cas.StringArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>tracePositions</name>
+          <description>Each trace's place among the phrase's children, from 0.</description>
+          <rangeTypeName>uima.cas.IntegerArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>functionTags</name>
+          <description>What follows the label in a treebank, such as -SBJ-1.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
       </features>
     </typeDescription>
   </types>

@@ -8,10 +8,10 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.sentences import sentence_bounds
 from s3cas.framework.store import Stored
 from s3cas.tagging.lexicon import Backed, read_lexicon
 from s3cas.tagging.model import open_tagger
-from s3cas.tagging.tokens import sentence_bounds
 
 SHIPPED = {"en": "tagger-en", "de": "tagger-de"}
 

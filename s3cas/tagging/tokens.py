@@ -1,7 +1,6 @@
 """Reading sentences of tokens out of a CAS."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from operator import attrgetter
 from sys import intern
 
@@ -9,6 +8,7 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
+from s3cas.framework.sentences import sentence_bounds
 from s3cas.tagging.model import Sentence, spans
 
 _DKPRO = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
@@ -18,12 +18,6 @@ _LAYERS: list[tuple[str, str, Callable[[Structure], str | None]]] = [
     (f"{_DKPRO}.Token", f"{_DKPRO}.Sentence", lambda token: token.pos and token.pos.PosValue),
     (f"{_CTAKES}.syntax.BaseToken", f"{_CTAKES}.textspan.Sentence", attrgetter("partOfSpeech")),
 ]
-
-
-def sentence_bounds(tokens: Sequence[Structure], sentences: Sequence[Structure]) -> list[int]:
-    """Where each sentence starts among the tokens, and their number. No token is left out."""
-    begins = [token.begin for token in tokens]
-    return sorted({0, len(tokens), *(bisect_left(begins, each.begin) for each in sentences)})
 
 
 def tagged_sentences(cas: Cas) -> list[Sentence]:

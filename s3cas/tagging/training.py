@@ -2,21 +2,19 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 
 from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.errors import unknown
 from s3cas.framework.runner import Summary, as_corpus
 from s3cas.framework.store import SHIPPED, check_target, open_model
-from s3cas.tagging import forms
 from s3cas.tagging.brill import Brill
 from s3cas.tagging.descent import train_network
 from s3cas.tagging.gold import read_gold
 from s3cas.tagging.model import KIND, VERSION, Sentence, Tagger
 from s3cas.tagging.privacy import Privacy
 from s3cas.tagging.tnt import TnT
-from s3cas.vocabulary import Vocabulary, words
+from s3cas.vocabulary.public import public_words
 
 log = logging.getLogger(__name__)
 
@@ -62,13 +60,5 @@ def train_tagger(
 
 
 def _public_words(vocabulary: str | Path) -> Callable[[str], bool]:
-    terms = Vocabulary.open(vocabulary)
     german = open_model(SHIPPED / "tagger-de", KIND, VERSION).lines("common")
-    common = words.common_words().union(german)
-
-    @cache
-    def is_public(small: str) -> bool:
-        parts = [p for p in forms.LETTERS.findall(small) if len(p) > 1 or not p.isascii()]
-        return small in common or all(part in common or terms.lookup(part) for part in parts)
-
-    return is_public
+    return public_words(vocabulary, german)

@@ -13,6 +13,7 @@ from s3cas.framework.cas import Structure
 from s3cas.vocabulary.semantic_types import GROUP, main_type
 from s3cas.writers.entries import GROUPS, Entry, assertion
 from s3cas.writers.html.page import group_filter, page, plural
+from s3cas.writers.tree_drawing import trees_section
 
 _FEATURES = ("name", "conceptId", "codingScheme", "cui", "semanticType", "confidence", "method")
 _ASSERTED = ("experiencer", "section", "cue")
@@ -47,6 +48,7 @@ def note_page(cas: Cas, entries: Sequence[Entry], title: str, index: str | None 
         f'<main class="reading"><article id="note" class="card" dir="auto" aria-label="Note">'
         f"{_marked(text, entries)}</article>\n"
         f'<aside id="panel" class="card" aria-live="polite" tabindex="0">{_HELP}</aside></main>\n'
+        f"{trees_section(cas)}"
         f'<script type="application/json" id="terms">{data}</script>'
     )
     return page(title, body, "note.js")
