@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def build_vocabulary(
-    sources: Sequence[str | Path],
+    sources: str | Path | Sequence[str | Path],
     output: str | Path,
     *,
     languages: Sequence[str] = ("ENG",),
@@ -37,6 +37,10 @@ def build_vocabulary(
     filters every source. An empty filter keeps everything.
     """
     check_target(Path(output), index.KIND)
+    sources = [sources] if isinstance(sources, str | Path) else sources
+    languages, umls_sources, types = (
+        [each] if isinstance(each, str) else each for each in (languages, umls_sources, types)
+    )
     wanted = semantic_types.expand(types)
     fallback = semantic_types.abbreviation(default_type or semantic_types.UNTYPED)
     languages = [language.upper() for language in languages]
@@ -48,7 +52,7 @@ def build_vocabulary(
 
     def read(path: Path) -> Iterator[Concept]:
         with blaming(path):
-            concepts = iter(_read_source(path, languages, umls_sources, encoding))
+            concepts = iter(_read_source(path, languages, umls_sources, encoding, not default_type))
             if (first := next(concepts, None)) is None:
                 raise S3casError("holds no concepts that pass the filters")
             yield first
@@ -77,7 +81,11 @@ def build_vocabulary(
 
 
 def _read_source(
-    path: Path, languages: Sequence[str], umls_sources: Sequence[str], encoding: str | None
+    path: Path,
+    languages: Sequence[str],
+    umls_sources: Sequence[str],
+    encoding: str | None,
+    typed: bool,
 ) -> Iterable[Concept]:
     if (path / MANIFEST).is_file():
         return Vocabulary.open(path).concepts()
@@ -88,7 +96,7 @@ def _read_source(
     if suffix(path) in (".xml", ""):  # NLM publishes desc2025.gz, with no inner extension.
         return read_mesh(path)
     if suffix(path) in (*delimited.SUFFIXES, ".txt"):
-        return read_table(path, encoding)
+        return read_table(path, encoding, typed)
     raise S3casError(
         "not a known source; give an RRF folder, a .tsv or .csv table, an .obo file, MeSH .xml "
         "or a built vocabulary"
