@@ -93,7 +93,7 @@ def million(arguments: argparse.Namespace) -> None:
     """MEDIC grown to a million names, each copy with further words from other names."""
     work = arguments.work
     medic.prepare(arguments.data, work)
-    medic.grow(work / "medic", work / "million", 1_000_000)
+    medic.grow(work / "medic", work / "million", 1_800_000)  # Over half have distinct stems.
     indexing = ["--from", "disorders", "--vocabulary", work / "million", "-o", work / "for-million"]
     usage = run(S3CAS, "train", "disorders", *indexing)
     print(f"indexing: {usage.cpu_seconds:.0f} CPU s, {usage.peak_megabytes:.0f} MB")

@@ -80,6 +80,12 @@ def test_odd_texts_give_a_valid_document(shipped, text):
     assert all(0 <= each.begin < each.end <= len(text) for each in found)
 
 
+def test_a_run_of_terms_is_never_one_huge_mention(shipped):
+    found = s3cas.select(shipped("asthma (AB) " * 400), "Disorder")
+    assert found
+    assert max(each.end - each.begin for each in found) < 200
+
+
 def test_a_disorder_has_its_assertion_and_rivals_and_is_replaced_by_a_second_run(shipped):
     cas = shipped(shipped("No pneumonia. Has severe asthma."))
     pneumonia, asthma = s3cas.select(cas, "Disorder")

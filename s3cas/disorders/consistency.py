@@ -10,7 +10,7 @@ from s3cas.vocabulary.words import common_words
 _SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z\d])[A-Za-z][\w/-]{1,9}")
 _WORD = re.compile(r"\w+(?:-\w\b)*")
 _BRACKETED = re.compile(r" ?\((\w+)\)")
-_MAX_TOKENS = 8
+_MAX_TOKENS, _MAX_LONG = 8, 200
 
 
 def short_forms(passage: Passage, spans: Collection[Span]) -> dict[str, str]:
@@ -26,7 +26,7 @@ def short_forms(passage: Passage, spans: Collection[Span]) -> dict[str, str]:
             short, long = passage.covered(((start, stop),)), passage.covered(span)
             letters = set(filter(str.isalpha, short.lower()))
             fits = 2 * len(letters.intersection(long.lower())) > len(letters)
-            if _SHORT_FORM.fullmatch(short) and len(long) > len(short) + 2 and fits:
+            if _SHORT_FORM.fullmatch(short) and len(short) + 2 < len(long) < _MAX_LONG and fits:
                 found.setdefault(short, long)
     return found
 

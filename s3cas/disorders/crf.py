@@ -13,6 +13,8 @@ from s3cas.disorders.passage import Passage, Span
 from s3cas.framework.store import Array, Stored, pack_lines
 
 WINDOW = 2 * REACH + 1
+MAX_TOKENS = 40
+"""A longer run is a list that the CRF could not divide, not a mention."""
 
 
 @dataclass
@@ -58,7 +60,8 @@ class Recognizer:
         path = viterbi(scores, self._weights.transitions, passage.bounds)
         inside = [(place, names[path[place]]) for place in np.flatnonzero(path != outside).tolist()]
         sentences = groupby(inside, lambda item: passage.sentence[item[0]])
-        return [span for _, labelled in sentences for span in labels.decode(list(labelled))]
+        spans = (span for _, labelled in sentences for span in labels.decode(list(labelled)))
+        return [span for span in spans if all(stop - start <= MAX_TOKENS for start, stop in span)]
 
     def _scores(self, passage: Passage) -> Array:
         given = np.frombuffer(bytearray().join(map(self._word, passage.words)), np.float32)

@@ -48,12 +48,12 @@ class _BesideNote(Writer):
     """Writes each note again, since offsets mean nothing without it."""
 
     pattern = "*.txt"
-    extension = ""
+    ending = ""
 
     def write(self, document: Document, rendered: tuple[str, list[str]]) -> None:
         text, lines = rendered
         (self.folder / document.name).parent.mkdir(parents=True, exist_ok=True)
-        for extension, content in ((".txt", text), (self.extension, "\n".join([*lines, ""]))):
+        for extension, content in ((".txt", text), (self.ending, "\n".join([*lines, ""]))):
             with write_whole(self.folder / (document.name + extension)) as stream:
                 stream.write(content.encode())
 
@@ -61,7 +61,7 @@ class _BesideNote(Writer):
 class PipeWriter(_BesideNote):
     """OUT/<document>.pipe in the format of ShARe/CLEF 2013, and the note as .txt"""
 
-    extension = ".pipe"
+    ending = extension = ".pipe"
 
     @staticmethod
     def render(cas: Cas, name: str) -> tuple[str, list[str]]:
@@ -84,7 +84,7 @@ class PipeWriter(_BesideNote):
 class BratWriter(_BesideNote):
     """OUT/<document>.ann and .txt for brat, with concepts as references and the assertion"""
 
-    extension = ".ann"
+    ending = ".ann"
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
