@@ -101,6 +101,24 @@ def test_pipe_can_pass_over_bad_documents(tmp_path, pipeline):
         list(pipeline.pipe(s3cas.read(tmp_path)))
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda pipeline: pipeline(s3cas.Document(None)), "NoneType, not a string"),
+        (lambda pipeline: s3cas.select(pipeline(""), "Mappings"), "Did you mean 'Mapping'"),
+        (lambda _: s3cas.read(".", textcolumn="a"), "Did you mean 'text_column'"),
+        (lambda _: s3cas.read(NOTE), "^an input is no path; give a text to a pipeline instead$"),
+    ],
+)
+def test_slips_in_python_are_named(pipeline, call, message):
+    with pytest.raises(S3casError, match=message):
+        call(pipeline)
+
+
+def test_pipe_takes_one_text_as_one_note(pipeline):
+    assert [cas.sofa_string for cas in pipeline.pipe("Has gout.")] == ["Has gout."]
+
+
 PLUGIN = """
 import os
 from dataclasses import dataclass

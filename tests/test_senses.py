@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from support import covered, write
 
 import s3cas
@@ -90,6 +91,23 @@ def test_a_definition_outweighs_the_context_and_the_choice_expands_the_rest(site
     assert short.expansion == "mitral stenosis"
     load(site, threshold=1)(cas)
     assert short.expansion is None
+
+
+def test_a_short_form_defined_as_something_else_gets_no_mapping(site):
+    cas = load(site)("Seen by the marine scout (MS). The MS reported fever.")
+    assert (covered(cas, "Term"), covered(cas, "Mapping")) == (["MS", "MS", "fever"], ["fever"])
+
+
+def test_a_batch_gives_what_single_notes_give(pipeline):
+    notes = [path.read_text() for path in (ROOT / "examples" / "notes").iterdir()] + ["", "MS"]
+    assert list(map(s3cas.to_xmi, pipeline.pipe(notes))) == [
+        s3cas.to_xmi(pipeline(n)) for n in notes
+    ]
+
+
+def test_a_huge_note_is_decided_in_blocks(site):
+    cas = load(site)("Patient has severe discharge. " * 10_500)
+    assert [m.conceptId for m in s3cas.select(cas, "Mapping")][2::3] == ["secretion"] * 10_500
 
 
 def test_a_term_keeps_its_probabilities_and_evidence(site):

@@ -18,7 +18,7 @@ from sortedcontainers import SortedKeyList
 
 from s3cas.framework.errors import unknown
 from s3cas.framework.plugins import plugin
-from s3cas.framework.typesystem import full_name
+from s3cas.framework.typesystem import PACKAGE, full_name
 
 Structure = Any
 """A cassis feature structure. Its class is made at run time, so checkers cannot see features."""
@@ -59,7 +59,7 @@ def annotate(
     cas: Cas, type_name: str, begins: Sequence[int], ends: Sequence[int], **features: Iterable[Any]
 ) -> list[Structure]:
     """Add one annotation for each span. Each feature is given as a column of values."""
-    cas_type = cas.typesystem.get_type(full_name(type_name))
+    cas_type = _type(cas, type_name)
     constructor, fields = _constructor(id(cas_type), cas_type)
     for name in features.keys() - fields:
         raise unknown(f"{type_name} feature", name, (f.name for f in cas_type.all_features))
@@ -90,7 +90,7 @@ def annotate(
 
 def select(cas: Cas, type_name: str) -> list[Structure]:
     """The annotations of a type and its subtypes, in text order."""
-    cas_type = cas.typesystem.get_type(full_name(type_name))
+    cas_type = _type(cas, type_name)
     if cas_type._children:
         return sorted(cas.select(cas_type), key=_TEXT_ORDER)
     return list(cas._current_view.type_index.get(cas_type.name, ()))
@@ -155,6 +155,13 @@ def source(cas: Cas) -> Path | None:
 
 def next_id(cas: Cas) -> int:
     return cas._get_next_xmi_id()
+
+
+def _type(cas: Cas, name: str) -> Any:
+    if not cas.typesystem.contains_type(full_name(name)):
+        known = (each.name.removeprefix(f"{PACKAGE}.") for each in cas.typesystem.get_types())
+        raise unknown("type", name, known)
+    return cas.typesystem.get_type(full_name(name))
 
 
 @lru_cache(maxsize=1024)

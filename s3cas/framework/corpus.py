@@ -4,11 +4,12 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from s3cas.framework.documents import Document, NotNotes, Reader, ReadOptions, Unreadable
-from s3cas.framework.errors import S3casError, explain
+from s3cas.framework.errors import S3casError, explain, unknown
 from s3cas.framework.files import suffix, without_gz
 from s3cas.framework.naming import Names
 from s3cas.framework.plugins import plugin, registered
@@ -21,6 +22,9 @@ _SHOWN = 5
 
 def read(inputs: Inputs, **options: Any) -> "Corpus":
     """The documents in files and folders. The options are those of `ReadOptions`."""
+    known = [field.name for field in fields(ReadOptions)]
+    for name in options.keys() - known:
+        raise unknown("option", name, known)
     return Corpus(inputs, ReadOptions(**options))
 
 
@@ -29,7 +33,9 @@ class Corpus:
         single = isinstance(inputs, str | Path)
         self.inputs = [Path(inputs)] if single else list(map(Path, inputs))  # type: ignore[arg-type]
         for path in self.inputs:
-            if not path.exists():
+            if not os.path.exists(path):  # noqa: PTH110  # pathlib's raises on a long name.
+                if "\n" in str(path) or str(path).count(" ") > 5:
+                    raise S3casError("an input is no path; give a text to a pipeline instead")
                 raise S3casError(f"{path}: no such file or folder")
         self.excluded: Path | None = None
         """The output folder, which is not read even if it lies within an input."""
@@ -89,6 +95,8 @@ class Corpus:
                 return reader
         if path in self.inputs and suffix(path) not in (".xml", ".json"):
             return self._readers["text"]
+        if suffix(path) == ".json":
+            raise NotNotes("not JSON Lines, with one note on each line, nor another known JSON")
         raise NotNotes(
             f"not a known kind of {suffix(path)} file; `s3cas describe` lists the formats"
         )

@@ -39,15 +39,17 @@ class Document:
     """The file that it was read from."""
 
     def to_cas(self, *plugin_types: Path) -> Cas:
+        if not isinstance(self.text, str):
+            raise S3casError(f"the text is a {type(self.text).__name__}, not a string")
         check_length(len(self.text))
         text, replaced = cases.FORBIDDEN_IN_XML.subn(" ", self.text)
         cas = cases.new_cas(typesystem(*plugin_types), text)
         about = cases.metadata(cas)
-        about.documentId, about.noteType = self.id or None, self.note_type
+        about.documentId, about.noteType = str(self.id) or None, self.note_type
         about.replacedCharacters = replaced or None
         if self.columns:
             column = cas.typesystem.get_type(full_name("Column"))
-            cells = [column(name=name, value=value) for name, value in self.columns.items()]
+            cells = [column(name=str(k), value=str(v)) for k, v in self.columns.items()]
             cas.add_all(cells)
             [about.columns] = cases.arrays(cas, "FS", [cells])
         return cas
@@ -125,7 +127,7 @@ def batches(documents: Iterable[Item]) -> Iterator[list[Item]]:
     for document in documents:
         batch.append(document)
         text = document if isinstance(document, str) else getattr(document, "text", "")
-        characters += len(text) or _BATCH_CHARACTERS // 8  # The size of XMI is not known yet.
+        characters += len(str(text)) or _BATCH_CHARACTERS // 8  # The size of XMI is not known yet.
         if len(batch) == _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0

@@ -97,7 +97,7 @@ class Pipeline:
     ) -> Iterator[Cas]:
         """Stream many documents. A bad one raises, or is passed over if `on_error` is given."""
         number = 0
-        for batch in batches(documents):
+        for batch in batches([documents] if isinstance(documents, str) else documents):
             annotated: list[Cas] = []
             with suppress(Exception):  # The documents are then tried singly, to find the bad one.
                 annotated = self.annotate_all(batch)

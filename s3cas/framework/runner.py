@@ -18,6 +18,7 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
 from s3cas.framework.corpus import Corpus, Inputs, read
+from s3cas.framework.descriptor import DEFAULT
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
 from s3cas.framework.files import blaming
@@ -46,7 +47,7 @@ class Summary:
 def run(
     inputs: Inputs | Corpus,
     output: str | Path,
-    pipeline: Pipeline | None = None,
+    pipeline: Pipeline | str | Path = DEFAULT,
     *,
     format: str = "xmi",
     options: Mapping[str, Any] | None = None,
@@ -63,7 +64,7 @@ def run(
     writer_class: type[Writer] = plugin("writer", format)
     with blaming(f"format {format}"):
         writer_options = checked_options(writer_class, options or {})
-    pipeline = pipeline or load()
+    pipeline = pipeline if isinstance(pipeline, Pipeline) else load(pipeline or DEFAULT)
     _protect_inputs(corpus, folder, writer_class.pattern)
     check_needs(pipeline, corpus)
     if shard and not 1 <= shard[0] <= shard[1]:

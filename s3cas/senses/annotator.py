@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -16,9 +16,9 @@ from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.store import Stored
 from s3cas.senses import decision, sublanguages
 from s3cas.senses.evidence import Contest
-from s3cas.senses.passage import join, read_passage
+from s3cas.senses.passage import MAX_RIVALS, Passage, blocks, join, read_passage
 from s3cas.senses.results import Outcome, write_results
-from s3cas.senses.schema import Schema, Sublanguage
+from s3cas.senses.schema import Schema
 from s3cas.senses.tables import group_starts, pair, softmax_within, sum_alike
 from s3cas.senses.terms import SETTLED
 
@@ -74,13 +74,16 @@ class S3(Annotator):
             if self._schema.sublanguages or any(term.test not in SETTLED for term in terms):
                 passage = read_passage(cas, terms)
                 about.sublanguage = sublanguages.choose(self._schema, about.noteType, passage)
+                if len(passage.rivals.term) > MAX_RIVALS:
+                    parts = (self._decide(part, about.sublanguage) for part in blocks(passage))
+                    write_results(cas, terms, chain.from_iterable(parts))
+                    continue
                 if len(passage.rivals.term):
                     by_sublanguage[about.sublanguage].append((cas, terms, passage))
                     continue
             write_results(cas, terms, iter(()))
         for name, alike in by_sublanguage.items():
-            contest = Contest(join([passage for *_, passage in alike]), self.features == "paper")
-            outcomes = self._decide(contest, self._schema.sublanguages.get(name))
+            outcomes = self._decide(join([passage for *_, passage in alike]), name)
             for cas, terms, _ in alike:
                 write_results(cas, terms, outcomes)
 
@@ -90,8 +93,9 @@ class S3(Annotator):
             if abbreviation.inferred:
                 abbreviation.expansion = abbreviation.inferred = None
 
-    def _decide(self, contest: Contest, local: Sublanguage | None) -> Iterator[Outcome]:
-        schema, group = self._schema, contest.group
+    def _decide(self, passage: Passage, sublanguage: str | None) -> Iterator[Outcome]:
+        schema, contest = self._schema, Contest(passage, self.features == "paper")
+        local, group = schema.sublanguages.get(sublanguage or ""), contest.group
         patterns = contest.pattern_probabilities(schema.general, local)
         if self.features == "paper":
             of_type = contest.classifier_probabilities(schema.general, local)

@@ -10,14 +10,14 @@ from s3cas.framework.store import Array
 from s3cas.senses import classifier, features, vectors
 from s3cas.senses.codes import TYPES
 from s3cas.senses.evidence import Contest
-from s3cas.senses.passage import Passage
+from s3cas.senses.passage import Passage, blocks
 from s3cas.senses.patterns import learn_patterns
 from s3cas.senses.schema import Schema, Sublanguage, Tables, Weights
 from s3cas.senses.statistics import Statistics
 from s3cas.senses.tables import Table, pair
 
 _MAX_MENTIONS = 300
-_MAX_RIVALS = 200_000
+_MAX_USES = 200_000
 _NEGLIGIBLE = 0.02
 _EVEN_TRUST = 50_000
 """With this many unambiguous terms, a note type's own tables weigh as much as the general ones."""
@@ -140,8 +140,8 @@ def _decide_uses(
     """
     uses, rivals = [], 0
     for passage in sample:
-        if len(passage.rivals.term) and rivals < _MAX_RIVALS:
-            contest = Contest(passage, settings.paper_features)
+        if len(passage.rivals.term) and rivals < _MAX_USES:
+            contest = Contest(next(blocks(passage)), settings.paper_features)
             uses.append((contest, decide(contest)))
             rivals += len(passage.rivals.term)
     return uses

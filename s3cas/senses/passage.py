@@ -1,8 +1,8 @@
 """A document as the schema sees it: plain arrays of codes, read once from the CAS."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from operator import attrgetter
 from typing import Any
 
@@ -24,12 +24,13 @@ from s3cas.senses.codes import (
     describe_token,
     name_code,
 )
+from s3cas.senses.definitions import definitions, fit_to_definition
 from s3cas.senses.tables import group_starts
 from s3cas.senses.terms import SETTLED, score
-from s3cas.vocabulary import words
 
 MAX_SOURCES = 12
-_MAX_DEFINITIONS = 200  # Each is searched for in the whole text.
+MAX_RIVALS = 20_000
+"""How many are scored at once, which bounds memory on a huge note."""
 
 
 @dataclass
@@ -174,6 +175,15 @@ def join(passages: Sequence[Passage]) -> Passage:
     )
 
 
+def blocks(passage: Passage) -> Iterator[Passage]:
+    """The passage again and again, each time with the rivals of some of its terms."""
+    terms = passage.rivals.term
+    cuts = np.unique(terms.searchsorted(terms[::MAX_RIVALS])).tolist()
+    for start, stop in pairwise([*cuts, len(terms)]):
+        columns = (column[start:stop] for column in vars(passage.rivals).values())
+        yield replace(passage, rivals=Rivals(*columns))
+
+
 def _joined(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
     columns = {name: [part[name] for part in parts] for name in parts[0]}
     return {
@@ -190,11 +200,11 @@ def _rivals(cas: Cas, terms: Sequence[Structure], places: list[int]) -> Rivals:
         for each in rivals
     ]
     rows = _rows(b"".join(described), 3 + NAME_WORDS)
-    definitions = _definitions(cas, terms) if rivals else {}
+    meanings = definitions(cas, terms) if rivals else {}
     defined = np.zeros(len(rivals), np.float32)
-    for place, rival in enumerate(rivals if definitions else ()):
-        if rival.begin in definitions:
-            defined[place] = _fit_to_definition(rival, *definitions[rival.begin])
+    for place, rival in enumerate(rivals if meanings else ()):
+        if rival.begin in meanings:
+            defined[place] = fit_to_definition(rival, *meanings[rival.begin])
     return Rivals(
         term=np.array(places, np.int32).repeat(list(map(len, groups))),
         concept=rows[:, 0],
@@ -203,35 +213,6 @@ def _rivals(cas: Cas, terms: Sequence[Structure], places: list[int]) -> Rivals:
         name=rows[:, 2:],
         defined=defined,
     )
-
-
-def _definitions(cas: Cas, terms: Sequence[Structure]) -> dict[int, tuple[str, list[Structure]]]:
-    """By offset, each defined abbreviation's long form, and the candidates of the term in which
-    the long form ends."""
-    defined = [each for each in cases.select(cas, "Abbreviation") if each.expansion]
-    if not defined:
-        return {}
-    text, ending_at = cas.sofa_string, {term.end: term for term in terms}
-    meanings = {}
-    for long_form in list(dict.fromkeys(each.expansion for each in defined))[:_MAX_DEFINITIONS]:
-        term = ending_at.get(text.find(long_form) + len(long_form)) if long_form in text else None
-        meanings[long_form] = term.candidates.elements if term else []
-    spans = {(term.begin, term.end) for term in terms}
-    return {
-        each.begin: (each.expansion, meanings.get(each.expansion, []))
-        for each in defined
-        if (each.begin, each.end) in spans
-    }
-
-
-def _fit_to_definition(rival: Structure, long_form: str, meanings: list[Structure]) -> float:
-    """Half for the long form's type, and all for its very concept."""
-    if any(each.conceptId == rival.conceptId for each in meanings) or (
-        words.normal_form(rival.name or "") == words.normal_form(long_form)
-    ):
-        return 1
-    types = set(cases.elements(rival.semanticTypes))
-    return 0.5 * any(types.intersection(cases.elements(each.semanticTypes)) for each in meanings)
 
 
 def _feature(tokens: Sequence[Structure], name: str) -> Array:

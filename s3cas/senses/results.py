@@ -11,6 +11,7 @@ from cassis import Cas
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.senses import decision
+from s3cas.senses.definitions import contradicted
 from s3cas.senses.gold import reviewed_mappings
 from s3cas.senses.patterns import describe_pattern
 from s3cas.senses.terms import SETTLED, SINGLE, score
@@ -55,6 +56,8 @@ def write_results(cas: Cas, terms: Sequence[Structure], outcomes: Iterator[Outco
             semanticType=types,
             probability=odds,
         )
+    if excluded := contradicted(cas, terms):
+        choices = [choice for choice in choices if choice[0].begin not in excluded]
     _write_mappings(cas, choices)
 
 
