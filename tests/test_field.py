@@ -139,3 +139,18 @@ def test_terms_beyond_ascii_are_found(tmp_path):
     pipeline = s3cas.load(vocabulary=tmp_path / "ours")
     cas, _ = through_xmi(tmp_path, pipeline, "Fußödem, 38.4 °C, 50 µg")
     assert covered(cas, "Mapping") == ["Fußödem", "µg"]
+
+
+@pytest.mark.parametrize(
+    ("text", "conditional"),
+    [
+        ("Allergies: penicillin.\n\nShe has been taking warfarin for two years.", False),
+        ("ALLERGIES\r\nlatex\r\n\r\nShe has been taking warfarin for two years.", False),
+        ("Allergies:\n\nShe once had hives from warfarin, in 2019.", True),
+        ("Allergies:\n\npenicillin\n\nwarfarin", True),
+        ("Allergies: latex.\n\nShe also had a bad reaction to warfarin.", True),
+    ],
+)
+def test_allergies_end_at_prose_on_another_subject(pipeline, text, conditional):
+    [drug] = [m for m in s3cas.select(pipeline(text), "Mapping") if m.name == "Warfarin"]
+    assert drug.conditional is conditional

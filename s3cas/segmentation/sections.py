@@ -1,5 +1,6 @@
 """The `sections` annotator."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,10 @@ from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.rules import read_rules, rule_files
 from s3cas.framework.store import Stored
 from s3cas.segmentation.headings import Headings
+
+_PARAGRAPH = re.compile(r"\S(?:[^\r\n]|\r?\n(?![ \t]*\r?\n))*")
+_PROSE = re.compile(r"[A-ZÄÖÜ][^\s:]*(?: +[^\s:]+){5}")
+_OF_ALLERGY = re.compile(r"allerg|rea[ck]t|intoler|unverträg|sensitiv|caus|g[ai]ve", re.IGNORECASE)
 
 
 @dataclass
@@ -36,4 +41,18 @@ class Sections(Annotator):
         begins = [heading.begin for heading in headings]
         bounds = zip(begins, [*begins[1:], len(text)], strict=False)
         ends = [begin + len(text[begin:limit].rstrip()) for begin, limit in bounds]
+        for place, heading in enumerate(headings):
+            if heading.category == "allergies":
+                ends[place] = _end_of_list(text, heading.begin, ends[place])
         cases.annotate(cas, "Section", begins, ends, category=[each.category for each in headings])
+
+
+def _end_of_list(text: str, begin: int, end: int) -> int:
+    """Allergies end where a paragraph of other prose begins, lest its drugs read as allergens."""
+    listed = None
+    for paragraph in _PARAGRAPH.finditer(text, begin, end):
+        if listed and _PROSE.match(paragraph[0]) and not _OF_ALLERGY.search(paragraph[0]):
+            return listed
+        if paragraph.start() > begin or re.search(r"[:\n-]\W*\w", paragraph[0]):
+            listed = paragraph.start() + len(paragraph[0].rstrip())
+    return end
