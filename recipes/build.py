@@ -18,6 +18,7 @@ RECIPES = {
     "parser-en": "parser",
     "evidence-weights": "evidence_weights",
     "mtsamples": "schema",
+    "disorders": "disorders",
 }
 
 

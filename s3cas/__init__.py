@@ -12,6 +12,8 @@ if not (Path(__file__).parent / "descriptors").is_dir():
 
 # Imported on first use, so that a command loads only what it needs.
 _PUBLIC = {
+    "evaluate_disorders": "disorders.evaluation",
+    "train_disorders": "disorders.training",
     "Annotator": "framework.annotator",
     "parameter": "framework.annotator",
     "annotate": "framework.cas",

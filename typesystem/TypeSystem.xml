@@ -328,6 +328,26 @@
           <rangeTypeName>uima.cas.FSArray</rangeTypeName>
           <elementType>s3cas.type.Fragment</elementType>
         </featureDescription>
+        <featureDescription>
+          <name>score</name>
+          <description>The ranking's score for the concept's best name; 1 or more for an exact name.</description>
+          <rangeTypeName>uima.cas.Double</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>rivals</name>
+          <description>The ids of the runners-up, best first.</description>
+          <rangeTypeName>uima.cas.StringArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>rivalNames</name>
+          <description>Their preferred names.</description>
+          <rangeTypeName>uima.cas.StringArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>rivalScores</name>
+          <description>Their scores.</description>
+          <rangeTypeName>uima.cas.DoubleArray</rangeTypeName>
+        </featureDescription>
       </features>
     </typeDescription>
     <typeDescription>

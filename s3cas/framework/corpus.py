@@ -55,7 +55,7 @@ class Corpus:
                 if notes := reader.describes(path):
                     notes = notes.parent.resolve() / notes.name
                     if path not in self.inputs or not given.isdisjoint((notes, *notes.parents)):
-                        companions += 1
+                        companions += not reader.joins
                         continue
                 for document in reader.read(path):
                     _identify(document, path, relative, names)

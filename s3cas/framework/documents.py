@@ -97,6 +97,8 @@ class Reader(ABC):
     """Whether its documents may come with annotations, which then count as provided."""
     by_content: ClassVar[bool] = False
     """Whether it knows its files by their content. It is then asked before the others."""
+    joins: ClassVar[bool] = False
+    """Whether it reads a note together with the file that `describes` it."""
 
     options: ReadOptions
 

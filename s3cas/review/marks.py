@@ -73,6 +73,9 @@ def pre_annotations(cas: Cas) -> list[Mark]:
         rivals = list(map(Sense.of, entry.candidates))
         if mention and mention.conceptId and not rivals:
             rivals = [Sense(mention.conceptId, mention.name, mention.semanticType)]
+        if mention and hasattr(mention, "rivalNames"):  # A Disorder keeps its runners-up itself.
+            ids, names = cases.elements(mention.rivals), cases.elements(mention.rivalNames)
+            rivals += [Sense(*pair) for pair in zip(ids, names, strict=False)]
         marks.append(Mark(entry.spans, GROUPS[entry.group][0], attributes, rivals))
     return marks
 

@@ -137,6 +137,7 @@ def mapping_cells(cas: Cas) -> list[tuple[Any, ...]]:
         begin, end = mapping.begin, mapping.end
         candidates = cases.elements(terms.get((begin, end)))
         rivals = [each.conceptId for each in candidates if each.conceptId != mapping.conceptId]
+        rivals = cases.elements(getattr(mapping, "rivals", None)) or rivals  # A Disorder's own.
         assertion = _assertion(mapping) if mapping.assessed else unassessed
         rows.append((begin, end, text[begin:end], *_concept(mapping), rivals, *assertion))
     return rows

@@ -7,8 +7,7 @@ from cassis import Cas
 from s3cas.external.metamap.record import Match, Record, Span
 from s3cas.external.segments import ensure_segments
 from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
-from s3cas.framework.typesystem import full_name
+from s3cas.framework.spans import fragment_array
 from s3cas.vocabulary.semantic_types import UNTYPED
 
 _TOKEN = re.compile(
@@ -69,15 +68,8 @@ def _add_candidates(cas: Cas, matches: list[Match]) -> None:
         semanticTypes=cases.arrays(cas, "String", (each or [UNTYPED] for each in types)),
         sources=cases.arrays(cas, "String", sources),
         score=scores,
-        fragments=[_fragments(cas, each) if len(each) > 1 else None for each in spans],
+        fragments=[fragment_array(cas, each) if len(each) > 1 else None for each in spans],
         assessed=[None if each is None else True for each in negated],
         negated=negated,
         cue=cues,
     )
-
-
-def _fragments(cas: Cas, spans: list[Span]) -> Structure:
-    """They are left out of the index, so that they go when their candidate does."""
-    fragment, sofa = cas.typesystem.get_type(full_name("Fragment")), cas.get_sofa()
-    parts = [fragment(begin=begin, end=end, sofa=sofa) for begin, end in spans]
-    return cases.arrays(cas, "FS", [parts])[0]
