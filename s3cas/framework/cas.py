@@ -110,7 +110,8 @@ def arrays(cas: Cas, kind: str, values: Iterable[Iterable[Any]]) -> list[Structu
     if kind != "String":
         return list(map(constructor, repeat(None), map(list, values)))
     rows = list(map(tuple, values))
-    distinct = {row: constructor(None, list(row)) for row in set(rows)}
+    unique = set(rows)
+    distinct = dict(zip(unique, map(constructor, repeat(None), map(list, unique)), strict=True))
     return list(map(distinct.__getitem__, rows))
 
 

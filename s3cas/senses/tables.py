@@ -7,6 +7,7 @@ import numpy as np
 from s3cas.framework.store import Array
 
 _HALF = np.uint64(32)
+_WORTH_SORTING = 1000
 
 
 def pair(high: Array, low: Array | int) -> Array:
@@ -40,7 +41,11 @@ class Table:
         if not len(self.keys):
             return np.zeros(keys.shape, np.intp)
         keys = keys.astype(np.uint64, copy=False)
-        places = self.keys.searchsorted(keys)
+        if keys.size < _WORTH_SORTING:
+            places = self.keys.searchsorted(keys)
+        else:  # Searches in rising order stay in the processor's cache.
+            order, places = keys.argsort(axis=None), np.empty(keys.shape, np.intp)
+            places.ravel()[order] = self.keys.searchsorted(keys.ravel()[order])
         return np.where(self.keys.take(places, mode="clip") == keys, places, len(self.keys))
 
     def __getitem__(self, keys: Array) -> Array:
@@ -88,10 +93,14 @@ def runs(values: Array) -> tuple[Array, Array]:
     return distinct, distinct.searchsorted(values)
 
 
+def _extents(groups: Array) -> tuple[Array, Array]:
+    starts = group_starts(groups)
+    return starts, np.concatenate((starts[1:], [len(groups)])) - starts
+
+
 def softmax_within(scores: Array, groups: Array) -> Array:
     """Probabilities that sum to 1 within each run of equal numbers in `groups`."""
-    starts = group_starts(groups)
-    sizes = np.concatenate((starts[1:], [len(groups)])) - starts
+    starts, sizes = _extents(groups)
     odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes))
     return odds / np.add.reduceat(odds, starts).repeat(sizes)
 
@@ -104,4 +113,6 @@ def sum_alike(values: Array, keys: Array) -> Array:
 
 def best_within(scores: Array, groups: Array) -> Array:
     """The place of each group's highest score; the first of equals."""
-    return np.lexsort((-scores, groups))[group_starts(groups)]
+    starts, sizes = _extents(groups)
+    best = (scores == np.maximum.reduceat(scores, starts).repeat(sizes)).nonzero()[0]
+    return best[best.searchsorted(starts)]

@@ -34,7 +34,6 @@ Column = str | Sequence[str]
 _HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<xmi:XMI xmlns:xmi="http://www.omg.org/XMI"'
 _COLLECTION = re.compile(r"uima\.cas\.(\w+?)(Array|List)")
 _PLACING = ("uima.cas.AnnotationBase", "uima.tcas.Annotation")
-_id, _sofa = attrgetter("xmiID"), attrgetter("sofa")
 
 
 def to_xmi(cas: Cas) -> bytes:
@@ -56,7 +55,7 @@ class _Serializer:
             members: list[str] = []
             for _, indexed in sorted(view.type_index.items()):
                 if structures := list(indexed):
-                    ids = list(map(_id, structures))
+                    ids = [each.xmiID for each in structures]
                     members += (texts := numerals(ids, max(ids)))
                     fresh = set(ids) - self.seen
                     self.seen |= fresh
@@ -82,7 +81,11 @@ class _Serializer:
     def _elements(self, structures: Sequence[Structure], ids: Sequence[str]) -> str:
         """The elements for structures of one type."""
         first, cas_type = structures[0], structures[0].type
-        if hasattr(first, "sofa") and not all(map(is_, map(_sofa, structures), repeat(first.sofa))):
+        if (
+            hasattr(first, "sofa")
+            and len(self.cas.sofas) > 1
+            and len({id(s.sofa) for s in structures}) > 1
+        ):
             return "".join(self._elements([s], [i]) for s, i in zip(structures, ids, strict=True))
         tag = self._tag(cas_type.name)
         primitive, other = _plan(id(cas_type), cas_type)
@@ -136,9 +139,10 @@ class _Serializer:
         if kind == "String":
             empty = "" if all(rows) else [f' {name}=""' if row == [] else "" for row in rows]
             # Equal arrays of one document are mostly one object.
-            distinct = dict(zip(map(id, rows), rows, strict=True))
+            keys = list(map(id, rows))
+            distinct = dict(zip(keys, rows, strict=True))
             formatted = {key: string_elements(name, *(row or ())) for key, row in distinct.items()}
-            return empty, list(map(formatted.__getitem__, map(id, rows)))
+            return empty, list(map(formatted.__getitem__, keys))
         flat = list(chain.from_iterable(filter(None, rows)))
         items = self._references(flat) if kind == "FS" else list(map(item_formatter(kind), flat))
         join, stop = ("" if kind == "Byte" else " ").join, 0
@@ -148,7 +152,7 @@ class _Serializer:
         ], ""
 
     def _references(self, structures: list[Structure]) -> Sequence[str]:
-        if all(structures) and self.seen.issuperset(ids := list(map(_id, structures))):
+        if all(structures) and self.seen.issuperset(ids := [each.xmiID for each in structures]):
             return numerals(ids, max(ids, default=0))
         return list(map(self._reference, structures))
 
