@@ -11,13 +11,14 @@ from benchmarks.ctakes_notes import half
 from s3cas.assertion.evaluation import Outcome, assertion_pipeline, judge, score
 from s3cas.assertion.gold import Gold, GoldCorpus
 from s3cas.framework.descriptor import DEFAULT, read_descriptor
+from s3cas.framework.documents import Document
 
 
-def part_of(document: Gold) -> str:
+def part_of(document: Document) -> str:
     """By note name; or by sentence, since the kit repeats one for each of its phrases."""
-    named = document.id.endswith(".xml")
-    key = document.id.partition(".")[0] if named else " ".join(document.text.lower().split())
-    return half(key)
+    if isinstance(document, Gold):
+        return half(" ".join(document.text.lower().split()))
+    return half(document.id.rpartition("/")[2])
 
 
 def main() -> None:
@@ -28,7 +29,7 @@ def main() -> None:
     for corpus in ("negex", "ctakes-notes"):
         parts: dict[str, list[Outcome]] = {"dev": [], "test": []}
         for document in GoldCorpus(s3cas.read(data / corpus)):
-            if isinstance(document, Gold):
+            if document.text:
                 parts[part_of(document)] += judge(pipeline, document)
         for part, outcomes in (parts | {"whole": parts["dev"] + parts["test"]}).items():
             for flag, row in score(outcomes)["flags"].items():

@@ -19,7 +19,10 @@ _PROPERTIES = {
     "uncertainty_indicator": "uncertain",
     "historyOf": "historical",
     "conditional": "conditional",
+    "subject": "not_patient",
 }
+# Each property names an entity, which holds a value that may switch it off again.
+_OFF = {"negation_absent", "indicator_absent", "false", "patient"}
 
 
 class AnaforaReader(Reader):
@@ -43,9 +46,9 @@ class AnaforaReader(Reader):
             raise S3casError(f"needs its note, {path.name.partition('.')[0]}, beside it")
         with blaming(standoff.name), open_bytes(standoff) as stream, xml_errors():
             root = etree.parse(stream, etree.XMLParser(resolve_entities=False))
-            labels = [
-                label for each in root.iterfind("annotations/entity") for label in _label(each)
-            ]
+            entities = root.findall("annotations/entity")
+            off = {e.findtext("id") for e in entities if _OFF & set(e.xpath("properties/*/text()"))}
+            labels = [label for each in entities for label in _label(each, off | _OFF | {""})]
         yield with_note(note, labels, self.options)
 
     def _is_standoff(self, path: Path) -> bool:
@@ -68,7 +71,7 @@ def _note_of(standoff: Path) -> Path | None:
     return next(filter(Path.is_file, options), None)
 
 
-def _label(entity: etree._Element) -> Iterator[Label]:
+def _label(entity: etree._Element, off: set[str]) -> Iterator[Label]:
     kind = (entity.findtext("type") or "").strip()
     span = "".join((entity.findtext("span") or "").split())
     if (entity.findtext("parentsType") or "").strip().startswith("Attributes"):
@@ -78,7 +81,7 @@ def _label(entity: etree._Element) -> Iterator[Label]:
             raise S3casError("an entity needs a type, and a span such as 10,14 or 10,14;20,25")
         offsets = list(map(int, re.findall(r"\d+", span)))
         given = {name: entity.findtext(f"properties/{tag}") for tag, name in _PROPERTIES.items()}
-        flags = frozenset(name for name, value in given.items() if (value or "").strip())
+        flags = frozenset(name for name, value in given.items() if (value or "").strip() not in off)
         yield Label.of(
             zip(offsets[::2], offsets[1::2], strict=True),
             kind,

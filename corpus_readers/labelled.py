@@ -36,7 +36,7 @@ class Label(NamedTuple):
     fragments: Pieces = ()
     """The pieces, if it is discontinuous."""
     flags: frozenset[str] | None = None
-    """Which of `FLAGS` hold, if the corpus says."""
+    """Which of `FLAGS` and `not_patient` hold, if the corpus says."""
 
     @classmethod
     def of(
@@ -133,5 +133,6 @@ def _features(labels: Sequence[Label]) -> dict[str, list[Any]]:
         "semanticType": [abbreviation(code) if is_type(code) else code for code in codes],
         "method": [cases.REVIEWED] * len(codes),
         "assessed": [None if each is None else True for each in flags],
+        "experiencer": ["other" if "not_patient" in (each or ()) else None for each in flags],
         **{name: [None if each is None else name in each for each in flags] for name in FLAGS},
     }

@@ -15,7 +15,9 @@ KIT = (
     '2\tchest pain\t"Has CHEST  PAIN, no fever."\tAffirmed\n'
     "3\tgout\tGOUT is a thing of fiction.\tNegated\n"
 )
-ENTITY = "<entity><id>{}</id><span>{}</span><properties>{}</properties></entity>"
+ENTITY = (
+    "<entity><id>{}</id><span>{}</span><type>Finding</type><properties>{}</properties></entity>"
+)
 
 
 @pytest.fixture(scope="module")

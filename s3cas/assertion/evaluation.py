@@ -59,9 +59,10 @@ def judge(pipeline: Pipeline, document: Document) -> list[Outcome]:
         mentions = [mention for name in TYPES for mention in cases.select(given, name)]
         text = given.sofa_string
         labels = [
-            Label(m.begin, m.end, _flags(m))
+            Label(last.begin, last.end, _flags(m))
             for m in mentions
             if cases.is_reviewed(m) and m.assessed
+            for last in (cases.elements(getattr(m, "fragments", None)) or [m])[-1:]
         ]
     if not labels:
         return []

@@ -1,35 +1,23 @@
-"""Gold assertions: NegEx's test kit, Anafora projects, and reviewed Mappings in XMI."""
+"""Gold assertions, and NegEx's test kit. Other gold comes from the readers as reviewed Mentions."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
-
-from lxml import etree
 
 from s3cas.assertion.cues import CONDITIONAL, HISTORICAL, NEGATED, UNCERTAIN
 from s3cas.framework.corpus import Corpus
 from s3cas.framework.delimited import SUFFIXES, Table
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, open_bytes, open_text, suffix, xml_errors, xml_root
+from s3cas.framework.files import open_text, suffix
 
 NOT_PATIENT = "not_patient"
 FLAGS = (NEGATED, UNCERTAIN, HISTORICAL, CONDITIONAL, NOT_PATIENT)
 
 _LONGEST_PHRASE = 60  # words
 _LABELS = {"affirmed": False, "negated": True}
-# Each property names an entity, which holds a value that may switch it off again.
-_PROPERTIES = {
-    "negation_indicator": NEGATED,
-    "uncertainty_indicator": UNCERTAIN,
-    "historyOf": HISTORICAL,
-    "conditional": CONDITIONAL,
-    "subject": NOT_PATIENT,
-}
-_OFF = {"negation_absent", "indicator_absent", "false", "patient"}
 
 
 class Label(NamedTuple):
@@ -45,12 +33,12 @@ class Gold(Document):
 
 
 class GoldCorpus(Corpus):
-    """Also reads the two formats that hold nothing but assertions."""
+    """Also reads the kit, which holds nothing but assertions."""
 
     def __init__(self, corpus: Corpus) -> None:
         vars(self).update(vars(corpus))
         options = self._readers["text"].options
-        self._readers = {"kit": _Kit(options), "anafora": _Anafora(options), **self._readers}
+        self._readers = {"kit": _Kit(options), **self._readers}
 
 
 class _Kit(Reader):
@@ -116,50 +104,3 @@ def _occurrences(phrase: str, text: str) -> list[tuple[int, int]]:
         if spans := [found.span() for found in re.finditer(pattern, text, re.IGNORECASE)]:
             return [(begin, end) for begin, end in spans if text[begin:end].isupper()] or spans
     return []
-
-
-class _Anafora(Reader):
-    """An XML file of entities, beside the note that its folder is named after."""
-
-    def accepts(self, path: Path) -> bool:
-        return suffix(path) == ".xml" and xml_root(path).tag in ("data", "schema")
-
-    def read(self, path: Path) -> Iterator[Document]:
-        with open_bytes(path) as stream, xml_errors():
-            root = etree.parse(stream, etree.XMLParser(resolve_entities=False)).getroot()
-        if root.tag == "schema":
-            return
-        with open_text(path.with_name(path.name.partition(".")[0]), self.options.encoding) as note:
-            text = check_decoded(note.read())
-        entities = root.findall("annotations/entity")
-        off = {
-            e.findtext("id")
-            for e in entities
-            if _OFF & {v.text for v in e.iterfind("properties/*")}
-        }
-        labels = []
-        for entity in entities:
-            if entity.find("properties/negation_indicator") is not None:
-                offsets = list(map(int, re.findall(r"\d+", entity.findtext("span") or "")))
-                if len(offsets) < 2:
-                    raise S3casError(f"the entity at line {entity.sourceline} has no span")
-                values = {
-                    flag: entity.findtext(f"properties/{p}") for p, flag in _PROPERTIES.items()
-                }
-                flags = {flag: bool(value) and value not in off for flag, value in values.items()}
-                labels.append(Label(offsets[-2], offsets[-1], flags))
-        yield Gold(text, path.name, labels=_aligned(text, labels))
-
-
-def _aligned(text: str, labels: list[Label]) -> list[Label]:
-    """Offsets often count CRLF where the note now has LF. The reading that fits words wins."""
-    breaks = [found.start() + n for n, found in enumerate(re.finditer(r"(?<!\r)\n", text))]
-    moved = [
-        Label(begin - bisect_left(breaks, begin), end - bisect_left(breaks, end), flags)
-        for begin, end, flags in labels
-    ]
-    edges = {offset for word in re.finditer(r"\w+", text) for offset in word.span()}
-    best = max(labels, moved, key=lambda each: sum(edges.issuperset(label[:2]) for label in each))
-    if any(not label.begin < label.end <= len(text) for label in best):
-        raise S3casError("a span lies outside the note")
-    return best

@@ -11,7 +11,7 @@ from cassis import Cas
 from s3cas.framework.documents import Document
 from s3cas.writers.serializer import to_xmi
 from s3cas.writers.tables import TableWriter
-from s3cas.writers.xmi import declare
+from s3cas.writers.xmi import DeclaredTypes
 
 
 class ArchiveWriter(TableWriter):
@@ -21,8 +21,7 @@ class ArchiveWriter(TableWriter):
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
-        self._declared: set[Path] = set()
-        declare(folder, plugin_types)
+        self._types = DeclaredTypes(folder, plugin_types)
 
     @staticmethod
     def render(cas: Cas, name: str) -> bytes:
@@ -32,9 +31,7 @@ class ArchiveWriter(TableWriter):
         return _compressed(member.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE))
 
     def write(self, document: Document, rendered: bytes) -> None:
-        if document.typesystem and document.typesystem not in self._declared:
-            declare(self.folder, [document.typesystem])
-            self._declared.add(document.typesystem)
+        self._types.include(document)
         super().write(document, rendered)
 
     def _finish(self, table: IO[bytes]) -> None:

@@ -20,18 +20,28 @@ class XmiWriter(Writer):
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
-        self._declared: set[Path] = set()
-        declare(folder, plugin_types)
+        self._types = DeclaredTypes(folder, plugin_types)
 
     @staticmethod
     def render(cas: Cas, name: str) -> bytes:
         return to_xmi(cas)
 
     def write(self, document: Document, rendered: bytes) -> None:
-        if document.typesystem and document.typesystem not in self._declared:
-            declare(self.folder, [document.typesystem])
-            self._declared.add(document.typesystem)
+        self._types.include(document)
         write_file(self.folder, f"{document.name}{self.extension}", rendered)
+
+
+class DeclaredTypes:
+    """Keeps a folder's type system wide enough for every document written there."""
+
+    def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
+        self._folder, self._files = folder, set[Path]()
+        declare(folder, plugin_types)
+
+    def include(self, document: Document) -> None:
+        if document.typesystem and document.typesystem not in self._files:
+            declare(self._folder, [document.typesystem])
+            self._files.add(document.typesystem)
 
 
 def declare(folder: Path, files: Sequence[Path]) -> None:
