@@ -124,6 +124,14 @@ def test_what_java_would_refuse_is_not_written(features):
         s3cas.to_xmi(cas)
 
 
+def test_a_structure_in_two_views_is_written_once():
+    cas = cassis.Cas(FOREIGN, sofa_string="abc")
+    shared = FOREIGN.get_type("uima.cas.StringArray")(elements=["x"])
+    for view in (cas, cas, cas.create_view("other")):
+        view.add(shared)
+    assert s3cas.to_xmi(cas).count(b"<cas:StringArray ") == 1
+
+
 def foreign_file(folder):
     """A note with an indexed annotation that refers to an unindexed one, and a second view."""
     cas, thing = cassis.Cas(FOREIGN, sofa_string="🙂 no rash"), FOREIGN.get_type("Thing")

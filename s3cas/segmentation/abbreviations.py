@@ -1,8 +1,8 @@
 """Dotted short forms and acronyms, and the long forms that the note itself gives them."""
 
 import re
-from functools import lru_cache
 
+from s3cas.framework.memo import memo
 from s3cas.segmentation.lexicon import Lexicon
 from s3cas.segmentation.tokens import Tokens, places_of
 from s3cas.vocabulary.words import among_capitals
@@ -31,7 +31,7 @@ def abbreviations(text: str, tokens: Tokens, lexicon: Lexicon) -> list[tuple[int
     return [(place, definitions.get(words[place])) for place in places]
 
 
-@lru_cache(maxsize=100_000)
+@memo(100_000)
 def _is_suspect(word: str) -> bool:
     if "." in word:
         return word[0].isalnum() and (word[-1] == "." or word.replace(".", "").isalpha())

@@ -9,6 +9,7 @@ import struct
 from functools import lru_cache
 from zlib import crc32
 
+from s3cas.framework.memo import memo
 from s3cas.vocabulary import words
 from s3cas.vocabulary.semantic_types import TUI, main_type
 
@@ -21,13 +22,13 @@ NAME_WORDS = 4
 _WORD_CLASS = re.compile(r"(?<=...)(?:ing|ed|ly|al|ic|ous|ive|ary|ar|ion|ment|ity|y|s)$")
 
 
-@lru_cache(maxsize=100_000)
+@memo(100_000)
 def code(text: str | None) -> int:
     """A 32-bit stand-in for a string; 0 for none."""
     return crc32(text.encode(errors="replace")) or 1 if text else 0
 
 
-@lru_cache(maxsize=100_000)
+@memo(100_000)
 def describe_token(text: str) -> bytes:
     """A token's word, a class that stands in for a missing tag, and its kind.
 
@@ -36,7 +37,7 @@ def describe_token(text: str) -> bytes:
     return struct.pack("3I", *_token(text))
 
 
-@lru_cache(maxsize=50_000)
+@memo(50_000)
 def describe_term(text: str) -> tuple[str, int, int]:
     """A term's form, the code of its words, and that of its last word."""
     parts = words.split(text)[1::2] or [text]
@@ -54,7 +55,7 @@ def describe_concept(identifier: str | None, name: str | None, *types: str) -> b
     return struct.pack(f"{3 + NAME_WORDS}I", *(*numbers, *[0] * NAME_WORDS)[: 3 + NAME_WORDS])
 
 
-@lru_cache(maxsize=50_000)
+@memo(50_000)
 def name_code(name: str | None) -> int:
     """A preferred name, by which a concept is known across vocabularies."""
     parts = map(words.singular, words.split(name or "")[1::2])

@@ -3,10 +3,10 @@
 import re
 from array import array
 from collections.abc import Iterable
-from functools import lru_cache
 
 import numpy as np
 
+from s3cas.framework.memo import memo
 from s3cas.framework.store import Array
 from s3cas.senses.codes import code
 from s3cas.senses.passage import Passage
@@ -73,7 +73,7 @@ def families(forms: Iterable[str]) -> Array:
     return np.frombuffer(b"".join(map(_families, forms)), np.uint32).reshape(-1, 4)
 
 
-@lru_cache(maxsize=20_000)
+@memo(20_000)
 def _form_features(form: str) -> bytes:
     words = form.lower().split() or [""]
     head = words[-1]
@@ -88,7 +88,7 @@ def _form_features(form: str) -> bytes:
     return array("I", [*map(code, features), *[0] * _FORM_WIDTH][:_FORM_WIDTH]).tobytes()
 
 
-@lru_cache(maxsize=50_000)
+@memo(50_000)
 def _families(form: str) -> bytes:
     words = form.lower().split() or [""]
     groups = (

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -96,7 +95,7 @@ def read_passage(cas: Cas, terms: Sequence[Structure]) -> Passage:
     packed = b"".join([describe_token(text[each.begin : each.end]) for each in tokens])
     # One more row, of zeros, stands for what lies before the first token or after the last.
     word, word_class, kind = _rows(packed + bytes(12), 3).T
-    tags, syntax = (_feature(tokens, name) for name in ("pos", "syntaxType"))
+    tags, syntax = _feature([t.pos for t in tokens]), _feature([t.syntaxType for t in tokens])
     described = [describe_term(text[term.begin : term.end]) for term in terms]
     types = np.array([TYPE_NUMBER.get(term.semanticType, 0) for term in terms], np.uint8)
     chosen = [term.candidates.elements[0] if term.test in SETTLED else None for term in terms]
@@ -209,14 +208,13 @@ def _rivals(cas: Cas, terms: Sequence[Structure], places: list[int]) -> Rivals:
         term=np.array(places, np.int32).repeat(list(map(len, groups))),
         concept=rows[:, 0],
         type=rows[:, 1].astype(np.uint8),
-        score=np.array(list(map(score, rivals)), np.int32),
+        score=np.fromiter(map(score, rivals), np.int32, len(rivals)),
         name=rows[:, 2:],
         defined=defined,
     )
 
 
-def _feature(tokens: Sequence[Structure], name: str) -> Array:
-    values = list(map(attrgetter(name), tokens))
+def _feature(values: list[str | None]) -> Array:
     return _codes([*values, None]) if any(values) else np.zeros(len(values) + 1, np.uint32)
 
 

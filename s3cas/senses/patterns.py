@@ -1,11 +1,11 @@
 """Patterns: how probable a term's type is, given the types of up to two neighbours (4.2.2)."""
 
-from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from s3cas.framework.memo import memo
 from s3cas.framework.store import Array
 from s3cas.senses.codes import TYPES
 from s3cas.senses.features import WINDOW
@@ -59,7 +59,7 @@ def probabilities(patterns: Table, windows: Array, types: Array) -> Array:
     return found
 
 
-@lru_cache(maxsize=50_000)
+@memo(50_000)
 def describe_pattern(key: int) -> tuple[int, int, tuple[str, ...], str]:
     """A pattern's level, format number, types in text order, and the type that it gives."""
     format, own = FORMATS[key >> 24], TYPES[key & 0xFF]

@@ -47,7 +47,7 @@ class Features(Annotator):
 
     def process(self, cas: Cas) -> None:
         candidates = cases.select(cas, "Candidate")
-        if any(map(attrgetter("fragments"), candidates)):
+        if [each for each in candidates if each.fragments]:
             candidates = list(_contiguous(cas, candidates))
         groups = _longest_from_right([list(group) for _, group in groupby(candidates, _span)])
         text = cas.sofa_string

@@ -7,12 +7,13 @@ stored vocabulary outlives any change of tokenizer.
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from zlib import crc32
 
 from s3cas.framework.files import read_words
+from s3cas.framework.memo import memo
 from s3cas.framework.store import SHIPPED, open_model
 
 FUNCTION_WORDS = read_words(Path(__file__).with_name("function_words.txt"))
@@ -49,7 +50,7 @@ def split(text: str) -> list[str]:
     return _WORD.split(text)
 
 
-@lru_cache(maxsize=100_000)
+@memo(100_000)
 def fold(word: str) -> str:
     word = word.casefold().removesuffix("'s").removesuffix("’s")
     if word.isascii():
@@ -58,7 +59,7 @@ def fold(word: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-@lru_cache(maxsize=100_000)
+@memo(100_000)
 def singular(word: str) -> str:
     """The folded word without its plural ending."""
     folded = fold(word)
@@ -70,7 +71,7 @@ def singular(word: str) -> str:
     return folded[: -len(found[0])] + _SINGULAR[found[0][::-1]]
 
 
-@lru_cache(maxsize=200_000)
+@memo(200_000)
 def word_hash(word: str) -> int:
     return int.from_bytes(blake2b(singular(word).encode(), digest_size=8).digest(), "little")
 
@@ -80,7 +81,7 @@ def spelling(words: Sequence[str]) -> int:
     return crc32("".join(map(fold, words)).encode())
 
 
-@lru_cache(maxsize=10_000)
+@memo(10_000)
 def gap_kind(gap: str) -> int:
     if gap == ".":
         return PERIOD

@@ -50,20 +50,21 @@ class _Serializer:
         """What is only referred to and not yet written, by type."""
 
     def document(self) -> bytes:
-        groups, views = [], []
+        groups: list[tuple[list[Structure], Sequence[str]]] = []
+        views = []
         for view in self.cas.views:
             members: list[str] = []
             for _, indexed in sorted(view.type_index.items()):
                 if structures := list(indexed):
                     ids = [each.xmiID for each in structures]
                     members += (texts := numerals(ids, max(ids)))
-                    fresh = set(ids) - self.seen
-                    self.seen |= fresh
-                    if len(fresh) < len(ids):  # Something is indexed twice, or in two views.
-                        structures = list(
-                            {s.xmiID: s for s in structures if s.xmiID in fresh}.values()
-                        )
-                        texts = [str(each.xmiID) for each in structures]
+                    expected = len(self.seen) + len(ids)
+                    self.seen.update(ids)
+                    if len(self.seen) < expected:  # Something is indexed twice, or in two views.
+                        name = structures[0].type.name
+                        done = {s.xmiID for g, _ in groups if g[0].type.name == name for s in g}
+                        unique = {s.xmiID: s for s in structures if s.xmiID not in done}
+                        structures, texts = list(unique.values()), list(map(str, unique))
                     groups += [(structures, texts)] if structures else []
             views.append(f'<cas:View sofa="{view.sofa.xmiID}" members="{" ".join(members)}"/>\n')
         body = [self._elements(*group) for group in groups]

@@ -8,6 +8,7 @@ from operator import index, itemgetter
 from typing import Any
 
 from s3cas.framework.cas import FORBIDDEN_IN_XML
+from s3cas.framework.memo import memo
 
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {
     character: f"&#{ord(character)};" for character in "\t\n\r\x85\u2028"
@@ -50,7 +51,7 @@ def attributes_formatter(features: tuple[tuple[str, str], ...]) -> Callable[[Any
     if len(formatters) == 1:
         return formatters[0]
 
-    @lru_cache(maxsize=20_000)
+    @memo(20_000)
     def attributes(values: tuple[Any, ...]) -> str:
         return "".join([each(value) for each, value in zip(formatters, values, strict=True)])
 
@@ -59,18 +60,18 @@ def attributes_formatter(features: tuple[tuple[str, str], ...]) -> Callable[[Any
 
 @lru_cache(maxsize=256)
 def _attribute_formatter(name: str, kind: str) -> Callable[[Any], str]:
-    @lru_cache(maxsize=10_000, typed=kind != "String")
     def attribute(value: Any) -> str:
         return "" if value is None else f' {name}="{FORMATTERS[kind](value)}"'
 
-    return attribute
+    # Numbers are cached by type as well, so that 1.0 is refused even after 1 has passed.
+    return (memo(10_000) if kind == "String" else lru_cache(10_000, typed=True))(attribute)
 
 
 @cache
 def item_formatter(kind: str) -> Callable[[Any], str]:
     """For the items of an array or list."""
     formatter = (lambda byte: f"{byte & 0xFF:02X}") if kind == "Byte" else FORMATTERS[kind]
-    return lru_cache(maxsize=10_000)(formatter)
+    return memo(10_000)(formatter)
 
 
 @lru_cache(maxsize=10_000)
