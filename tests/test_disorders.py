@@ -11,6 +11,7 @@ from support import cases, write
 
 import s3cas
 from s3cas.disorders import labels, scoring
+from s3cas.disorders.consistency import harmonize
 from s3cas.disorders.crf import viterbi
 from s3cas.disorders.lexicon import Lexicon
 from s3cas.disorders.normalizer import NO_CONCEPT, Normalizer, Ranking
@@ -108,6 +109,7 @@ def test_the_shipped_model_is_small_and_indexes_the_shipped_vocabulary():
         ("renal failure", ["KID"]),
         ("pnemonia", ["PNE"]),
         ("PNA", ["PNE"]),
+        ("heart attack", ["MYO"]),
         ("AR", ["AOR"]),
         ("liver and kidney cysts", ["HCY", "KCY"]),
         ("aspirin", [None]),
@@ -127,10 +129,10 @@ def test_training_frequency_settles_an_abbreviation(tmp_path):
 
 
 def test_ranking_learns_a_synonym_and_carries_it_to_other_mentions(lexicon):
-    normalizer = learned(lexicon, ("kidney shutdown", "KID"), ("liver shutdown", "HEP"))
-    assert normalizer.weights[normalizer.number["shutdown"]][normalizer.number["failur"]] > 0
-    assert answers(Normalizer(lexicon), "lung shutdown") == ["LCY"]
-    assert answers(normalizer, "lung shutdown") == ["LUF"]
+    normalizer = learned(lexicon, ("kidney blob", "KCY"), ("liver blob", "HCY"))
+    assert normalizer.weights[normalizer.number["blob"]][normalizer.number["cyst"]] > 0
+    assert answers(Normalizer(lexicon), "lung blob") == ["LUF"]
+    assert answers(normalizer, "lung blob") == ["LCY"]
 
 
 @pytest.mark.parametrize(("count", "expected"), [(4, False), (5, True)])
@@ -159,6 +161,28 @@ def test_boundaries_move_at_the_papers_thresholds(others, expected):
 
     passage = Passage("z b c d e", [0, 2, 4, 6, 8], [1, 3, 5, 7, 9], [""] * 5, [0, 5], {})
     assert revise(passage, [((2, 4),)], rank) == [(expected,)]
+
+
+@pytest.mark.parametrize(
+    ("marked", "definitions", "expected"),
+    [
+        ("[cancer of the breast] ( BC ) , BC", {}, ["cancer of the breast", "BC", "BC"]),
+        ("[lack of acid lipase] ( AL ) , AL", {"AL": "acid lipase"}, ["lack of acid lipase"]),
+        ("acid lipase ( [AL] )", {"AL": "acid lipase"}, []),
+        ("[Zed Yon ( ZY ) disease] , [ZY]", {"ZY": "Zed Yon"}, ["Zed Yon ( ZY ) disease", "ZY"]),
+        ("[XYZ] , XYZ , XYZ", {}, ["XYZ"] * 3),
+        ("[XYZ] , XYZ , XYZ , XYZ", {}, ["XYZ"]),
+        ("[gout ( left] foot )", {}, []),
+    ],
+)
+def test_mentions_agree_with_the_rest_of_the_document(marked, definitions, expected):
+    words, text = marked.split(), re.sub(r"[][]", "", marked)
+    begins, ends = zip(*(found.span() for found in re.finditer(r"\S+", text)), strict=True)
+    passage = Passage(text, begins, ends, [""] * len(words), [0, len(words)], definitions)
+    starts = [place for place, word in enumerate(words) if word[0] == "["]
+    stops = [place for place, word in enumerate(words, 1) if word[-1] == "]"]
+    spans = [(run,) for run in zip(starts, stops, strict=True)]
+    assert list(map(passage.covered, harmonize(passage, spans))) == expected
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """What the rest of a document says about a mention: its abbreviations, and its repeats."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from s3cas.disorders.passage import Passage, Span, places
@@ -10,7 +10,10 @@ from s3cas.vocabulary.words import common_words
 _SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z\d])[A-Za-z][\w/-]{1,9}")
 _WORD = re.compile(r"\w+(?:-\w\b)*")
 _BRACKETED = re.compile(r" ?\((\w+)\)")
+_PREPOSITION = re.compile(r" (?:of|in|for) ")
 _MAX_TOKENS, _MAX_LONG = 8, 200
+_MAX_REPEATS = 2
+"""For each time that the CRF found a text, how often it may have passed it over."""
 
 
 def short_forms(passage: Passage, spans: Collection[Span]) -> dict[str, str]:
@@ -24,11 +27,22 @@ def short_forms(passage: Passage, spans: Collection[Span]) -> dict[str, str]:
         closers = (i for i, word in enumerate(words[start : start + 6], start) if word in ");,")
         if (stop := next(closers, start)) > start:
             short, long = passage.covered(((start, stop),)), passage.covered(span)
-            letters = set(filter(str.isalpha, short.lower()))
-            fits = 2 * len(letters.intersection(long.lower())) > len(letters)
-            if _SHORT_FORM.fullmatch(short) and len(short) + 2 < len(long) < _MAX_LONG and fits:
+            if _SHORT_FORM.fullmatch(short) and _stands_for(short, long):
                 found.setdefault(short, long)
     return found
+
+
+def _stands_for(short: str, long: str) -> bool:
+    """In `deficiency of phenylalanine hydroxylase (PAH)` it stands for the enzyme alone."""
+    if not len(short) + 2 < len(long) < _MAX_LONG:
+        return False
+    letters, long = list(filter(str.isalpha, short.lower())), long.lower()
+    head, *rest = _PREPOSITION.split(long, maxsplit=1)
+    if rest and not any(word.startswith(letters[0]) for word in head.split()):
+        remaining = iter(rest[0])
+        if all(letter in remaining for letter in letters):
+            return False
+    return 2 * len(set(letters).intersection(long)) > len(set(letters))
 
 
 def expand(mention: str, definitions: Mapping[str, str]) -> str:
@@ -46,17 +60,31 @@ def expand(mention: str, definitions: Mapping[str, str]) -> str:
 def harmonize(passage: Passage, spans: list[Span]) -> list[Span]:
     """Make a short form a mention where its long form is one, and only there, and find the
     repeats of each mention."""
-    defined = short_forms(passage, spans)
     texts = {span: passage.covered(span) for span in spans}
+    spans = [span for span in spans if texts[span].count("(") == texts[span].count(")")]
+    defined = short_forms(passage, spans)
     endings = {text.split()[-1].lower() for text in texts.values()}
+    # `von Hippel-Lindau (VHL) disease` leaves it open what VHL alone is.
+    inside = {word for text in texts.values() for word in text.lower().split()}
     others = {
         short
         for short, long in passage.definitions.items()
-        if short not in defined and long.lower().rpartition(" ")[2] not in endings
+        if short not in defined
+        and long.lower().rpartition(" ")[2] not in endings
+        and not inside.issuperset(long.lower().split())
     }
     kept = [span for span in spans if texts[span] not in others]
     repeated = {texts[s] for s in kept if len(s) == 1 and _is_distinctive(texts[s])}
-    return sorted([*kept, *_occurrences(passage, {*defined, *repeated}, places(kept))])
+    missed = {
+        s: passage.covered(s) for s in _occurrences(passage, {*defined, *repeated}, places(kept))
+    }
+    ayes, noes = Counter(map(texts.get, kept)), Counter(missed.values())
+    added = (
+        s
+        for s, text in missed.items()
+        if text in defined or noes[text] <= _MAX_REPEATS * ayes[text]
+    )
+    return sorted([*kept, *added])
 
 
 def _is_distinctive(text: str) -> bool:

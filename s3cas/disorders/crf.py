@@ -9,12 +9,12 @@ import numpy as np
 
 from s3cas.disorders import labels
 from s3cas.disorders.features import REACH, Features
-from s3cas.disorders.passage import Passage, Span
+from s3cas.disorders.passage import Passage, Span, places
 from s3cas.framework.store import Array, Stored, pack_lines
 
 WINDOW = 2 * REACH + 1
 MAX_TOKENS = 40
-"""A longer run is a list that the CRF could not divide, not a mention."""
+"""A longer run is a list that the CRF could not divide. Only the names in it are mentions."""
 
 
 @dataclass
@@ -60,8 +60,13 @@ class Recognizer:
         path = viterbi(scores, self._weights.transitions, passage.bounds)
         inside = [(place, names[path[place]]) for place in np.flatnonzero(path != outside).tolist()]
         sentences = groupby(inside, lambda item: passage.sentence[item[0]])
-        spans = (span for _, labelled in sentences for span in labels.decode(list(labelled)))
-        return [span for span in spans if all(stop - start <= MAX_TOKENS for start, stop in span)]
+        spans = [span for _, labelled in sentences for span in labels.decode(list(labelled))]
+        kept = [span for span in spans if all(stop - start <= MAX_TOKENS for start, stop in span)]
+        if len(kept) < len(spans):
+            lists = places(spans) - places(kept)
+            runs, _ = self._features.matcher.find(passage)
+            kept += [(run,) for run in runs if lists.issuperset(range(*run))]
+        return kept
 
     def _scores(self, passage: Passage) -> Array:
         given = np.frombuffer(bytearray().join(map(self._word, passage.words)), np.float32)

@@ -11,7 +11,7 @@ from math import log2
 
 from s3cas.disorders.classes import DISORDER_TYPES
 from s3cas.disorders.labels import encode, positions
-from s3cas.disorders.lexicon import Lexicon
+from s3cas.disorders.lexicon import Lexicon, starter_beside
 from s3cas.disorders.matching import Matcher
 from s3cas.disorders.passage import Passage
 from s3cas.disorders.stems import pieces, stem
@@ -33,7 +33,8 @@ _REPEATS = re.compile(r"(.)\1+")
 
 class Features:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
-        self._vocabulary, self._lexicon, self._matcher = vocabulary, lexicon, Matcher(lexicon)
+        self._vocabulary, self._lexicon, self.matcher = vocabulary, lexicon, Matcher(lexicon)
+        self._starter = starter_beside(vocabulary)
         self._standing = lru_cache(maxsize=100_000)(self._read_standing)
 
     def of_word(self, word: str) -> Iterator[tuple[str, int]]:
@@ -53,8 +54,8 @@ class Features:
         """The features that depend on the context."""
         words, tags = passage.words, passage.tags
         lemmas = list(map(singular, words))
-        kinds, types = self._dictionary(passage)
-        runs, gapped = self._matcher.find(passage)
+        kinds, types = _dictionary(self._vocabulary, passage)
+        runs, gapped = self.matcher.find(passage)
         loose = encode([(run,) for run in runs], len(words))
         split = [each.strip("O") for each in encode(gapped, len(words))]
         modifiers, followers, edges = ([""] * len(words) for _ in range(3))
@@ -67,7 +68,7 @@ class Features:
             edges[start] = "first"
         defined, meanings = self._abbreviations(passage)
         endings = [self._standing(word)[1] for word in words]
-        return [
+        columns = [
             ("tag", 2, tags),
             ("tags", 1, _pairs(["", *tags], tags)),
             ("pair", 1, _pairs(["", *lemmas], lemmas)),
@@ -84,22 +85,10 @@ class Features:
             ("defined", 0, defined),
             ("meaning", 1, meanings),
         ]
-
-    def _dictionary(self, passage: Passage) -> tuple[list[str], list[str]]:
-        """Each token's place in a name of the vocabulary, with the name's group and its type."""
-        kinds, types = ["O"] * len(passage.words), [""] * len(passage.words)
-        breaks = [passage.begins[start] for start in passage.bounds[:-1]]
-        for begin, end, hits in self._vocabulary.find(
-            passage.text, (passage.begins, passage.ends), breaks
-        ):
-            senses = [main_type(hit.concept.types) for hit in hits]
-            ours = [name for name in senses if name in DISORDER_TYPES]
-            name = (ours or senses)[0]
-            kind = ("disorder" if len(ours) == len(senses) else "either") if ours else GROUP[name]
-            start, stop = bisect_left(passage.begins, begin), bisect_left(passage.begins, end)
-            for place, position in enumerate(positions(stop - start), start):
-                kinds[place], types[place] = position + kind, position + name
-        return kinds, types
+        if self._starter:
+            kinds, types = _dictionary(self._starter, passage)
+            columns += [("starter_kind", 1, kinds), ("starter_type", 0, types)]
+        return columns
 
     def _abbreviations(self, passage: Passage) -> tuple[list[str], list[str]]:
         """For a short form that the document defines, its long form's head and how that stands."""
@@ -124,6 +113,21 @@ class Features:
             return "-", "-", "-"
         share, ending = inside / (inside + 2 * outside), int(lexicon.endings[number]) / inside
         return str(int(share * 4)), str(int(ending * 4)), str(min(int(log2(inside) / 2), 4))
+
+
+def _dictionary(vocabulary: Vocabulary, passage: Passage) -> tuple[list[str], list[str]]:
+    """Each token's place in a name of the vocabulary, with the name's group and its type."""
+    kinds, types = ["O"] * len(passage.words), [""] * len(passage.words)
+    breaks = [passage.begins[start] for start in passage.bounds[:-1]]
+    for begin, end, hits in vocabulary.find(passage.text, (passage.begins, passage.ends), breaks):
+        senses = [main_type(hit.concept.types) for hit in hits]
+        ours = [name for name in senses if name in DISORDER_TYPES]
+        name = (ours or senses)[0]
+        kind = ("disorder" if len(ours) == len(senses) else "either") if ours else GROUP[name]
+        start, stop = bisect_left(passage.begins, begin), bisect_left(passage.begins, end)
+        for place, position in enumerate(positions(stop - start), start):
+            kinds[place], types[place] = position + kind, position + name
+    return kinds, types
 
 
 def word_pieces(lower: str) -> Iterator[tuple[str, int]]:

@@ -68,6 +68,8 @@ class Lexicon:
                 concepts.append(concept)
             else:
                 elsewhere.update(chain.from_iterable(map(stems, concept.names)))
+        if starter := starter_beside(vocabulary):
+            _borrow_synonyms(concepts, (c for c in starter.concepts() if _is_wanted(c, types)))
         _add_abbreviations(concepts)
         _choose_senses(concepts)
         endings: Counter[str] = Counter()
@@ -137,6 +139,30 @@ class Lexicon:
         cuis = {record.rpartition("\t")[2]: n for n, record in enumerate(self.records)}
         cuis.pop("", None)
         return cuis | {record.partition("\t")[0]: n for n, record in enumerate(self.records)}
+
+
+def starter_beside(vocabulary: Vocabulary) -> Vocabulary | None:
+    """The starter vocabulary, which knows names that another lacks. None if this is the starter."""
+    starter = Vocabulary.open()
+    same = starter.stored.manifest["fingerprint"] == vocabulary.stored.manifest["fingerprint"]
+    return None if same else starter
+
+
+def _borrow_synonyms(concepts: Sequence[Concept], lenders: Iterable[Concept]) -> None:
+    """A lender that shares names with just one concept gives it those that no concept has."""
+
+    def bag(name: str) -> Bag:
+        return tuple(sorted(stems(name)))
+
+    owners = defaultdict(set)
+    for number, concept in enumerate(concepts):
+        for name in concept.names:
+            owners[bag(name)].add(number)
+    for lender in lenders:
+        names = {bag(name): name for name in lender.names if not is_acronym(name)}
+        same = owners.get(bag(lender.name)) or {n for key in names for n in owners.get(key, ())}
+        if len(same) == 1:
+            concepts[min(same)].synonyms += [names[key] for key in names if key not in owners]
 
 
 def _is_wanted(concept: Concept, types: Collection[str]) -> bool:
