@@ -78,14 +78,21 @@ def add_pipeline(parser: argparse.ArgumentParser, schema: bool = True) -> None:
     group.add_argument("--vocabulary", metavar="V", help="from `s3cas vocabulary build`")
     if schema:
         group.add_argument("--schema", metavar="S", help="from `s3cas train schema`")
-    group.add_argument(
-        "--set",
-        dest="settings",
-        action="append",
-        default=[],
-        type=_setting,
-        metavar="ANNOTATOR.NAME=VALUE",
-        help="set a parameter; `s3cas describe` lists them",
+    text = "set a parameter; `s3cas describe` lists them"
+    add_assignments(group, "--set", "settings", "ANNOTATOR.NAME=VALUE", text)
+
+
+def add_assignments(parser: Group, flag: str, dest: str, form: str, help: str) -> None:
+    """An option that may be repeated, and gives a list of (name, value)."""
+
+    def assignment(text: str) -> tuple[str, str]:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise argparse.ArgumentTypeError(f"'{text}' is not {form}")
+        return name.strip(), value
+
+    parser.add_argument(
+        flag, dest=dest, action="append", default=[], type=assignment, metavar=form, help=help
     )
 
 
@@ -113,10 +120,3 @@ def close(summary: Summary, outcome: str) -> int:
     failed = f", {len(summary.failures):,} failed" if summary.failures else ""
     print(f"{summary.documents:,} documents{failed}, {summary.words:,} words: {outcome}")
     return SOME_FAILED if summary.failures else 0
-
-
-def _setting(text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"'{text}' is not ANNOTATOR.NAME=VALUE")
-    return key.strip(), value

@@ -9,15 +9,8 @@ def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.top, "run", run)
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the output folder")
     parser.add_argument("--format", default="xmi", help="see `s3cas describe` (default: xmi)")
-    parser.add_argument(
-        "--option",
-        dest="format_options",
-        action="append",
-        default=[],
-        type=_option,
-        metavar="NAME=VALUE",
-        help="set an option of the format, such as athena=FOLDER for omop",
-    )
+    text = "set an option of the format, such as athena=FOLDER for omop"
+    shared.add_assignments(parser, "--option", "format_options", "NAME=VALUE", text)
     parser.add_argument(
         "--shard", type=_shard, metavar="I/N", help="do only the I-th of N shares, I from 1 to N"
     )
@@ -56,10 +49,3 @@ def _shard(text: str) -> tuple[int, int]:
     if not (share.isdecimal() and total.isdecimal()):
         raise ArgumentTypeError(f"'{text}' is not I/N, such as 2/8")
     return int(share), int(total)
-
-
-def _option(text: str) -> tuple[str, str]:
-    if "=" not in text:
-        raise ArgumentTypeError(f"'{text}' is not NAME=VALUE")
-    name, value = text.split("=", 1)
-    return name.strip(), value
