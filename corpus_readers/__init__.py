@@ -1,1 +1,1 @@
-"""The input formats, one module each."""
+"""The input formats, one module each. What several of them need is in `shared`."""

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from lxml import etree
 
-from s3cas.framework.documents import Document, Reader
+from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, open_bytes, suffix, xml_errors
 
-from .labelled import Label, head, with_note
+from .shared.labelled import Label, head, with_note
+from .shared.standoff import StandoffReader
 
 _SIGN = re.compile(r"<data\s*>\s*(?:<!--.*?-->\s*)?<(?:info|schema|annotations)\b", re.DOTALL)
 _SPAN = re.compile(r"\d+,\d+(?:;\d+,\d+)*")
@@ -25,50 +26,36 @@ _PROPERTIES = {
 _OFF = {"negation_absent", "indicator_absent", "false", "patient"}
 
 
-class AnaforaReader(Reader):
+class AnaforaReader(StandoffReader):
     """Gold: Anafora's XML, read with the note beside it"""
 
     suffixes = (".xml",)
-    by_content = True
-    joins = True
 
-    def accepts(self, path: Path) -> bool:
-        return self._is_standoff(path) or self._standoff_of(path) is not None
+    def is_standoff(self, path: Path) -> bool:
+        return suffix(path) == ".xml" and bool(_SIGN.search(head(path, self.options)))
 
-    def describes(self, path: Path) -> Path | None:
-        note = _note_of(path) if suffix(path) == ".xml" else None
-        return note if note and self._standoff_of(note) else None
+    def standoff_of(self, note: Path) -> Path | None:
+        """Of several annotators' files, the adjudicated one, or else the first completed."""
+        if suffix(note) == ".xml" or note.parent.absolute().name not in (note.name, note.stem):
+            return None
+        return min(
+            filter(self.is_standoff, note.parent.iterdir()),
+            key=lambda path: (".gold." not in path.name, ".completed." not in path.name, path),
+            default=None,
+        )
 
-    def read(self, path: Path) -> Iterator[Document]:
-        standoff = self._standoff_of(path) or path
-        note = _note_of(path) if standoff == path else path
-        if not note:
-            raise S3casError(f"needs its note, {path.name.partition('.')[0]}, beside it")
+    def note_of(self, standoff: Path) -> Path | None:
+        names = (standoff.parent.absolute().name, standoff.name.partition(".")[0])
+        options = (standoff.parent / (name + ending) for name in names for ending in ("", ".txt"))
+        return next(filter(Path.is_file, options), None)
+
+    def join(self, note: Path, standoff: Path) -> Document:
         with blaming(standoff.name), open_bytes(standoff) as stream, xml_errors():
             root = etree.parse(stream, etree.XMLParser(resolve_entities=False))
             entities = root.findall("annotations/entity")
             off = {e.findtext("id") for e in entities if _OFF & set(e.xpath("properties/*/text()"))}
             labels = [label for each in entities for label in _label(each, off | _OFF | {""})]
-        yield with_note(note, labels, self.options)
-
-    def _is_standoff(self, path: Path) -> bool:
-        return suffix(path) == ".xml" and bool(_SIGN.search(head(path, self.options)))
-
-    def _standoff_of(self, note: Path) -> Path | None:
-        """Of several annotators' files, the adjudicated one, or else the first completed."""
-        if suffix(note) == ".xml" or note.parent.absolute().name not in (note.name, note.stem):
-            return None
-        return min(
-            filter(self._is_standoff, note.parent.iterdir()),
-            key=lambda path: (".gold." not in path.name, ".completed." not in path.name, path),
-            default=None,
-        )
-
-
-def _note_of(standoff: Path) -> Path | None:
-    names = (standoff.parent.absolute().name, standoff.name.partition(".")[0])
-    options = (standoff.parent / (name + ending) for name in names for ending in ("", ".txt"))
-    return next(filter(Path.is_file, options), None)
+        return with_note(note, labels, self.options)
 
 
 def _label(entity: etree._Element, off: set[str]) -> Iterator[Label]:

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
-from s3cas.framework.documents import Document, Reader
+from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, check_decoded, open_text
 
-from .labelled import FLAGS, Label, with_note
+from .shared.labelled import FLAGS, Label, with_note
+from .shared.standoff import StandoffReader, beside
 
 _ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:\t(.*))?")
 _REFERENCE = re.compile(r"N\d+\s+\S+ (T\d+) [^:\s]+:(\S+).*")
@@ -21,24 +21,21 @@ _NAMES = {name: name for name in (*FLAGS, "assessed")} | {
 }
 
 
-class BratReader(Reader):
+class BratReader(StandoffReader):
     """Gold: brat's NOTE.ann, read with the NOTE.txt beside it"""
 
     suffixes = (".ann",)
-    by_content = True
-    joins = True
 
-    def accepts(self, path: Path) -> bool:
-        extension = path.suffix.lower()
-        return extension == ".ann" or (extension == ".txt" and bool(_beside(path, ".ann")))
+    def is_standoff(self, path: Path) -> bool:
+        return path.suffix.lower() == ".ann"
 
-    def describes(self, path: Path) -> Path | None:
-        return _beside(path, ".txt") if path.suffix.lower() == ".ann" else None
+    def standoff_of(self, note: Path) -> Path | None:
+        return beside(note, ".ann") if note.suffix.lower() == ".txt" else None
 
-    def read(self, path: Path) -> Iterator[Document]:
-        note, standoff = _beside(path, ".txt"), _beside(path, ".ann")
-        if not note or not standoff:
-            raise S3casError(f"needs its note, {path.stem}.txt, beside it")
+    def note_of(self, standoff: Path) -> Path | None:
+        return beside(standoff, ".txt")
+
+    def join(self, note: Path, standoff: Path) -> Document:
         with blaming(standoff.name):
             labels, quoted = self._labels(standoff)
         document = with_note(note, labels, self.options)
@@ -49,7 +46,7 @@ class BratReader(Reader):
                     f"{standoff.name}, line {number}: the note has other words at these offsets; "
                     "it has changed since it was labelled"
                 )
-        yield document
+        return document
 
     def _labels(self, path: Path) -> tuple[list[Label], list[tuple[int, str]]]:
         """The labels, and for each its line and the words that the line quotes."""
@@ -76,13 +73,6 @@ class BratReader(Reader):
                 pieces = zip(offsets[::2], offsets[1::2], strict=True)
                 labels.append(Label.of(pieces, found[2], "|".join(concepts[found[1]]), asserted))
         return labels, [(number, found[4]) for number, found in entities]
-
-
-def _beside(path: Path, extension: str) -> Path | None:
-    if path.suffix.lower() == extension:
-        return path
-    options = (path.with_suffix(each) for each in (extension, extension.upper()))
-    return next(filter(Path.is_file, options), None)
 
 
 def _letters(text: str) -> list[str]:

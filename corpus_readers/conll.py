@@ -8,7 +8,7 @@ from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, open_text
 
-from .labelled import Label, LabelledDocument
+from .shared.labelled import Label, LabelledDocument
 
 _TAG = re.compile(r"O|[BI]-\S+")
 

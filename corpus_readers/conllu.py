@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from .tagged import Collector, Item, NewDocument, TaggedReader, Word
+from .shared.tagged import Collector, Item, NewDocument, TaggedReader, Word
 
 _ID = re.compile(r"(\d+)(?:-(\d+)|(\.\d+))?")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id\s*=(.*))?")

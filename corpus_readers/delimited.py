@@ -7,8 +7,8 @@ from s3cas.framework.delimited import SUFFIXES, Table
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import open_text, suffix
 
-from .columns import expected_keys, heads_export
-from .rows import RowReader, Rows
+from .shared.columns import expected_keys, heads_export
+from .shared.rows import RowReader, Rows
 
 # Database tools save exports under these names too.
 _ALSO = (".txt", ".dat", ".rpt")

@@ -7,7 +7,7 @@ from s3cas.framework.delimited import MAX_CELL
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, open_text, suffix
 
-from .rows import Row, RowReader, Rows, as_text
+from .shared.rows import Row, RowReader, Rows, as_text
 
 
 class JsonLinesReader(RowReader):

@@ -8,7 +8,7 @@ from typing import Any
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import open_bytes
 
-from .rows import RowReader, Rows, as_text
+from .shared.rows import RowReader, Rows, as_text
 
 
 class ParquetReader(RowReader):

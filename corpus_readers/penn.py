@@ -13,8 +13,8 @@ from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.trees import Tree, unescape
 
-from .brackets import read_trees
-from .tagged import Item, NewDocument, TaggedDocument, TaggedReader, Word
+from .shared.brackets import read_trees
+from .shared.tagged import Item, NewDocument, TaggedDocument, TaggedReader, Word
 
 _DEEPEST = 200
 _BRACKETS = re.compile(r"\s*\(.*[^\s)]\s*\)|\s*\([\s(]*[A-Z][\w=-]*\s*$")

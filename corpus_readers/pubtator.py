@@ -9,7 +9,7 @@ from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, open_text, suffix
 
-from .labelled import Label, LabelledDocument, head
+from .shared.labelled import Label, LabelledDocument, head
 
 _PASSAGE = re.compile(r"[^|\t]+\|[ta]\|(.*)")
 _MENTION = re.compile(r"[^\t]+\t(\d+)\t(\d+)\t([^\t]*)\t([^\t]*)\t?([^\t]*)")

@@ -10,7 +10,7 @@ from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, check_decoded, open_text, suffix, without_gz
 
-from .labelled import Label, head, with_note
+from .shared.labelled import Label, head, with_note
 
 _LINE = re.compile(
     r"([^|\r\n]+)\|\|([^|\r\n]+)\|\|([^|\r\n]*)((?:\|\| *\d+ *\|\| *\d+ *)+)(?:\|\|)?"

@@ -9,7 +9,7 @@ from s3cas.framework.documents import MAX_CHARACTERS, Document, Reader, check_le
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, open_text, suffix
 
-from .columns import heads_export
+from .shared.columns import heads_export
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from s3cas.framework.trees import unescape
 
-from .tagged import Collector, Item, TaggedReader, Word
+from .shared.tagged import Collector, Item, TaggedReader, Word
 
 
 class WordTagReader(TaggedReader):

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from s3cas.corpus_readers.labelled import Label, LabelledDocument
+from s3cas.corpus_readers.shared.labelled import Label, LabelledDocument
 from support import pipeline_of, write
 
 import s3cas

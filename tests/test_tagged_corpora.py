@@ -3,7 +3,7 @@ import gzip
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from s3cas.corpus_readers.brackets import read_trees
+from s3cas.corpus_readers.shared.brackets import read_trees
 from support import covered, write
 
 import s3cas

@@ -7,7 +7,7 @@ from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
-from s3cas.corpus_readers.brackets import read_trees
+from s3cas.corpus_readers.shared.brackets import read_trees
 from support import write
 
 import s3cas

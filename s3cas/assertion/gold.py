@@ -32,13 +32,9 @@ class Gold(Document):
     labels: list[Label] = field(default_factory=list)
 
 
-class GoldCorpus(Corpus):
-    """Also reads the kit, which holds nothing but assertions."""
-
-    def __init__(self, corpus: Corpus) -> None:
-        vars(self).update(vars(corpus))
-        options = self._readers["text"].options
-        self._readers = {"kit": _Kit(options), **self._readers}
+def with_kit(corpus: Corpus) -> Corpus:
+    """Also read the kit, which holds nothing but assertions."""
+    return corpus.preferring(_Kit(corpus.options))
 
 
 class _Kit(Reader):

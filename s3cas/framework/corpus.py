@@ -4,6 +4,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import fields
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -39,17 +40,22 @@ class Corpus:
                 raise S3casError(f"{path}: no such file or folder")
         self.excluded: Path | None = None
         """The output folder, which is not read even if it lies within an input."""
-        self.expects_tags = False
-        """Whether to look into each file first. Tagged corpora often come as .txt or .conll."""
-        self._readers: dict[str, Reader] = {
-            name: plugin("reader", name)(options) for name in registered("reader")
-        }
+        self.options = options
+        self.readers: list[Reader] = [plugin("reader", n)(options) for n in registered("reader")]
+        """In the order in which they are asked."""
+        self.readers.sort(key=lambda reader: not reader.by_content)
+
+    def preferring(self, *readers: Reader) -> "Corpus":
+        """The same files, for a command that expects some kind of gold and has readers for it."""
+        corpus = copy(self)
+        corpus.readers = [*readers, *self.readers]
+        return corpus
 
     def __iter__(self) -> Iterator[Document]:
         names = Names()
         passed_over: Counter[str] = Counter()
         given, companions = {path.resolve() for path in self.inputs}, 0
-        for path, relative in self._files():
+        for path, relative in self.files():
             try:
                 reader = self._reader(path)
                 if notes := reader.describes(path):
@@ -79,29 +85,26 @@ class Corpus:
             log.warning(f"{names.repeats} documents share a name with another and got ~2, ~3 added")
 
     def may_be_annotated(self) -> bool:
-        annotated = [reader for reader in self._readers.values() if reader.annotated]
-        return any(suffix(path) in r.suffixes for path, _ in self._files() for r in annotated)
+        annotated = [reader for reader in self.readers if reader.annotated]
+        return any(suffix(path) in r.suffixes for path, _ in self.files() for r in annotated)
 
     def _reader(self, path: Path) -> Reader:
         if path.is_dir():
             os.scandir(path).close()  # A folder gets here only if it could not be listed.
         if path not in self.inputs and path.exists() and not path.is_file():
             raise NotNotes("not a regular file")
-        for reader in self._readers.values() if self.expects_tags else ():
-            if reader.recognises(path):
-                return reader
-        for reader in sorted(self._readers.values(), key=lambda each: not each.by_content):
+        for reader in self.readers:
             if reader.accepts(path):
                 return reader
         if path in self.inputs and suffix(path) not in (".xml", ".json"):
-            return self._readers["text"]
+            return plugin("reader", "text")(self.options)
         if suffix(path) == ".json":
             raise NotNotes("not JSON Lines, with one note on each line, nor another known JSON")
         raise NotNotes(
             f"not a known kind of {suffix(path)} file; `s3cas describe` lists the formats"
         )
 
-    def _files(self) -> Iterator[tuple[Path, PurePosixPath]]:
+    def files(self) -> Iterator[tuple[Path, PurePosixPath]]:
         """Each file once, with its place in the output folder."""
         roots = {path.resolve(): path for path in self.inputs}
         several = sum(map(Path.is_dir, roots)) > 1

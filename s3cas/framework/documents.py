@@ -103,15 +103,12 @@ class Reader(ABC):
     options: ReadOptions
 
     def accepts(self, path: Path) -> bool:
+        """Whether the file is this reader's, by its name or content. The first to say so has it."""
         return suffix(path) in self.suffixes
 
     def describes(self, path: Path) -> Path | None:
         """The file of notes that this one only annotates. Of the two, a run reads the notes."""
         return None
-
-    def recognises(self, path: Path) -> bool:
-        """Whether the content is a tagged corpus in this format, whatever the file is called."""
-        return False
 
     @abstractmethod
     def read(self, path: Path) -> Iterator[Document]:

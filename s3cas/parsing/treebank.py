@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from s3cas.corpus_readers.penn import PennDocument
-from s3cas.corpus_readers.tagged import TaggedDocument, Word
+from s3cas.corpus_readers.shared.tagged import TaggedDocument, Word, expecting_tags
 from s3cas.framework import cas as cases
 from s3cas.framework.constituents import trees_in
 from s3cas.framework.corpus import Corpus, Inputs
@@ -25,8 +25,8 @@ def read_treebank(
     inputs: Inputs | Corpus, summary: Summary | None = None, jobs: int = 1
 ) -> list[Tree]:
     """The trees in Penn files or XMI. One that cannot be read is reported and left out."""
-    corpus, counted, trees = as_corpus(inputs), summary or Summary(), list[Tree]()
-    corpus.expects_tags = True
+    corpus = expecting_tags(as_corpus(inputs))
+    counted, trees = summary or Summary(), list[Tree]()
     process(corpus, _trees, lambda _, found: trees.extend(found), counted, jobs, False)
     if not trees:
         raise S3casError(

@@ -9,10 +9,11 @@ from pathlib import Path, PurePosixPath
 
 from cassis import Cas
 
+from s3cas.corpus_readers.shared.tagged import expecting_tags
 from s3cas.framework import cas as cases
 from s3cas.framework.corpus import Corpus
 from s3cas.framework.delimited import SUFFIXES, Table, column_key
-from s3cas.framework.documents import Document
+from s3cas.framework.documents import Document, Reader
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, suffix
 from s3cas.framework.runner import Summary, process
@@ -43,9 +44,12 @@ def after_closers(text: str, offset: int) -> int:
 
 def read_gold(corpus: Corpus, summary: Summary, jobs: int, progress: bool) -> list[Note]:
     """Every note of the corpus, with the labels that a table or the note's own sentences give."""
-    notes = _WithTables(corpus)
+    notes = expecting_tags(corpus).preferring(_LabelTables(corpus.options))
+    tables = [table for path, _ in corpus.files() if (table := _label_table(path))]
+    if {table.path for table in tables}.issuperset(corpus.inputs):
+        notes.inputs = [path.parent for path in corpus.inputs]
     labels: dict[str, list[tuple[str, int, str]]] = defaultdict(list)
-    for table in notes.tables:
+    for table in tables:
         for document, where, offset, role in _labels(table):
             labels[document].append((where, offset, role))
     found: list[Note] = []
@@ -111,18 +115,14 @@ def _as_running_text(text: str, roles: dict[int, str]) -> Note:
     return Note(_LOOSE.sub("", text), moved)
 
 
-class _WithTables(Corpus):
-    """The notes of a corpus, and apart from them its tables of labels."""
+class _LabelTables(Reader):
+    """Keeps the tables of labels from being taken for exports of notes."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        vars(self).update(vars(corpus))
-        self.expects_tags = True
-        self.tables = [table for path, _ in super()._files() if (table := _label_table(path))]
-        if {table.path for table in self.tables}.issuperset(self.inputs):
-            self.inputs = [path.parent for path in self.inputs]
+    def accepts(self, path: Path) -> bool:
+        return _label_table(path) is not None
 
-    def _files(self) -> Iterator[tuple[Path, PurePosixPath]]:
-        return (file for file in super()._files() if not _label_table(file[0]))
+    def read(self, path: Path) -> Iterator[Document]:
+        return iter(())
 
 
 def _label_table(path: Path) -> Table | None:

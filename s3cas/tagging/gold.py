@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from s3cas.corpus_readers.shared.tagged import expecting_tags
 from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
@@ -16,8 +17,7 @@ class Gold(NamedTuple):
 
 
 def read_gold(inputs: Inputs | Corpus, jobs: int = 1, progress: bool = False) -> Gold:
-    corpus, gold = as_corpus(inputs), Gold([], Summary())
-    corpus.expects_tags = True
+    corpus, gold = expecting_tags(as_corpus(inputs)), Gold([], Summary())
 
     def collect(_: Document, sentences: list[Sentence]) -> None:
         gold.sentences.extend(sentences)

@@ -18,7 +18,7 @@ from s3cas.framework.spans import Pieces, annotate_pieces
 from s3cas.vocabulary.concept import is_cui
 from s3cas.vocabulary.semantic_types import abbreviation, is_type
 
-from .text import TextReader
+from ..text import TextReader
 
 FLAGS = ("negated", "uncertain", "historical", "conditional")
 

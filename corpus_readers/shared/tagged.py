@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.corpus import Corpus
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, open_text, suffix
@@ -61,8 +62,12 @@ class TaggedDocument(Document):
         return cas
 
 
+@dataclass
 class TaggedReader(Reader):
     annotated = True
+
+    expected: bool = False
+    """Whether it takes files by their content, whatever they are called."""
 
     @abstractmethod
     def items(self, lines: Iterable[str]) -> Iterator[Item]: ...
@@ -71,7 +76,9 @@ class TaggedReader(Reader):
     def fits(self, line: str) -> bool:
         """Whether a line that is neither blank nor a comment is typical of this format."""
 
-    def recognises(self, path: Path) -> bool:
+    def accepts(self, path: Path) -> bool:
+        if not self.expected:
+            return super().accepts(path)
         if suffix(path) in (".xmi", ".xml"):
             return False
         with open_text(path, self.options.encoding) as stream:
@@ -103,6 +110,12 @@ class TaggedReader(Reader):
                     first = first if sentences else number
                     sentences.append(item)
         yield from finish(last=True)
+
+
+def expecting_tags(corpus: Corpus) -> Corpus:
+    """Tagged corpora often come as .txt or .conll, which are otherwise read as something else."""
+    tagged = (reader for reader in corpus.readers if isinstance(reader, TaggedReader))
+    return corpus.preferring(*(replace(reader, expected=True) for reader in tagged))
 
 
 class Collector:
