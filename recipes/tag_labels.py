@@ -56,5 +56,5 @@ def untagged(data: Path, corpus: str) -> list[list[str]]:
 
 def sentence_words(cas: Cas) -> list[list[str]]:
     tokens = s3cas.select(cas, "Token")
-    bounds = sentence_bounds(tokens, s3cas.select(cas, "Sentence"))
+    bounds = sentence_bounds(cas, [token.begin for token in tokens])
     return [[token.get_covered_text() for token in tokens[a:b]] for a, b in spans(bounds)]

@@ -12,6 +12,7 @@ from s3cas.assertion.model import Assessor, Section, Verdict, rough_sentences
 from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.cas import Structure
+from s3cas.framework.layers import Layer, layer
 from s3cas.framework.rules import read_rules, rule_files
 from s3cas.framework.store import Stored
 
@@ -38,24 +39,26 @@ class Assertion(Annotator):
 
     def process(self, cas: Cas) -> None:
         for name in TYPES:
-            mentions = [m for m in cases.indexed(cas, name) if m.method != cases.REVIEWED]
+            mentions = layer(cas, name, subtypes=False)
+            if cases.REVIEWED in (methods := mentions["method"]):
+                mentions = mentions.only([p for p, m in enumerate(methods) if m != cases.REVIEWED])
             if not mentions:
                 continue
             heads = mentions
             if name == "Disorder":
-                mentions.sort(key=lambda mention: _head(mention).begin)
-                heads = list(map(_head, mentions))
-            for m, verdict in zip(mentions, self._assess(cas, heads), strict=True):
-                m.assessed = True
-                m.negated, m.uncertain, m.historical, m.conditional, who, section, cue = verdict
-                m.experiencer, m.section, m.cue = who, section, cue
+                disorders = sorted(mentions.structures(), key=lambda each: _head(each).begin)
+                mentions = Layer(mentions.type, disorders)
+                heads = Layer(mentions.type, list(map(_head, disorders)))
+            mentions["assessed"] = [True] * len(mentions)
+            columns = zip(*self._assess(cas, heads), strict=True)
+            for feature, column in zip(Verdict._fields, columns, strict=True):
+                mentions[feature] = column
 
-    def _assess(self, cas: Cas, mentions: list[Structure]) -> list[Verdict]:
+    def _assess(self, cas: Cas, mentions: Layer) -> list[Verdict]:
         text = cas.sofa_string
-        sentences = list(zip(*cases.offsets(cases.select(cas, "Sentence")), strict=True))
-        sections = [Section(s.begin, s.end, s.category) for s in cases.select(cas, "Section")]
-        sentences = sentences or rough_sentences(text)
-        return self._assessor.assess(text, *cases.offsets(mentions), sentences, sections)
+        sentences = list(layer(cas, "Sentence").rows("begin", "end")) or rough_sentences(text)
+        sections = list(map(Section._make, layer(cas, "Section").rows(*Section._fields)))
+        return self._assessor.assess(text, *mentions.offsets(), sentences, sections)
 
 
 def _head(disorder: Structure) -> Structure:

@@ -59,38 +59,64 @@ def annotate(
     cas: Cas, type_name: str, begins: Sequence[int], ends: Sequence[int], **features: Iterable[Any]
 ) -> list[Structure]:
     """Add one annotation for each span. Each feature is given as a column of values."""
-    cas_type = _type(cas, type_name)
-    constructor, fields = _constructor(id(cas_type), cas_type)
+    cas_type = type_named(cas, type_name)
+    made = construct(cas_type, new_columns(cas, cas_type, begins, ends, features))
+    add_to_index(cas, cas_type, made)
+    return made
+
+
+def new_columns(
+    cas: Cas, cas_type: Any, begins: Sequence[int], ends: Sequence[int], features: dict[str, Any]
+) -> dict[str, Any]:
+    """All that new annotations are made from, with the next ids."""
+    _, fields = _constructor(id(cas_type), cas_type)
     for name in features.keys() - fields:
-        raise unknown(f"{type_name} feature", name, (f.name for f in cas_type.all_features))
+        label = cas_type.name.removeprefix(f"{PACKAGE}.")
+        raise unknown(f"{label} feature", name, (f.name for f in cas_type.all_features))
     ids = cas._xmi_id_generator
     first, ids._next_id = ids._next_id, ids._next_id + len(begins)
-    columns: dict[str, Iterable[Any]] = {
-        "xmiID": range(first, ids._next_id),
-        "sofa": repeat(cas.get_sofa()),
-        "begin": begins,
-        "end": ends,
-        **features,
-    }
+    placing = {"sofa": [cas.get_sofa()] * len(begins), "begin": begins, "end": ends}
+    return {"xmiID": range(first, ids._next_id), **placing, **features}
+
+
+def construct(cas_type: Any, columns: dict[str, Any]) -> list[Structure]:
+    constructor, fields = _constructor(id(cas_type), cas_type)
     given = fields[: max(map(fields.index, columns)) + 1]
     made = list(map(constructor, *(columns.get(name, repeat(None)) for name in given)))
-    if len(made) != len(begins):
+    if len(made) != len(columns["xmiID"]):
         raise ValueError("a column is shorter than the list of spans")
-    index = cas._current_view.type_index
-    keys = list(zip(begins, ends, columns["xmiID"], strict=True))
-    if index.get(cas_type.name) or keys != sorted(keys):
-        index[cas_type.name] = SortedKeyList([*index[cas_type.name], *made], key=_TEXT_ORDER)
-    elif made:
-        # What is in order already needs no sorting: one block of it is a valid sorted list.
-        index[cas_type.name] = filled = SortedKeyList(key=_TEXT_ORDER)
-        filled._lists, filled._keys, filled._maxes = [made.copy()], [keys], keys[-1:]
-        filled._len = len(made)
     return made
+
+
+def add_to_index(cas: Cas, cas_type: Any, made: Sequence[Structure]) -> None:
+    index = cas._current_view.type_index
+    index[cas_type.name] = SortedKeyList([*index[cas_type.name], *made], key=_TEXT_ORDER)
+
+
+def index_later(cas: Cas, cas_type: Any, source: Any) -> None:
+    """Let `source.structures()`, which are in text order, be the type's index once it is used."""
+    cas._current_view.type_index[cas_type.name] = index = _LateIndex(key=_TEXT_ORDER)
+    del index._lists, index._keys, index._maxes
+    index.source, index._len = source, len(source)
+
+
+class _LateIndex(SortedKeyList):  # type: ignore[misc]
+    """All that a sorted list does, but for telling its length, begins by asking for one of the
+    three attributes that this one lacks."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("_lists", "_keys", "_maxes"):
+            raise AttributeError(name)
+        # What is in order already needs no sorting: one block of it is a valid sorted list.
+        made = list(self.source.structures())
+        keys = list(map(_TEXT_ORDER, made))
+        self._lists, self._keys, self._maxes = [made], [keys], keys[-1:]
+        return getattr(self, name)
 
 
 def select(cas: Cas, type_name: str) -> list[Structure]:
     """The annotations of a type and its subtypes, in text order."""
-    cas_type = _type(cas, type_name)
+    cas_type = type_named(cas, type_name)
     if cas_type._children:
         return sorted(cas.select(cas_type), key=_TEXT_ORDER)
     return list(cas._current_view.type_index.get(cas_type.name, ()))
@@ -100,12 +126,13 @@ def offsets(annotations: Sequence[Structure]) -> tuple[list[int], list[int]]:
     return [each.begin for each in annotations], [each.end for each in annotations]
 
 
-def arrays(cas: Cas, kind: str, values: Iterable[Iterable[Any]]) -> list[Structure]:
+def arrays(owner: Any, kind: str, values: Iterable[Iterable[Any]]) -> list[Structure]:
     """A column of UIMA arrays: `kind` is `FS`, `String`, `Double` and so on.
 
-    Equal string arrays are one object, so replace such an array rather than change it.
+    `owner` is the CAS, or one of its types. Equal string arrays are one object, so replace such an
+    array rather than change it.
     """
-    cas_type = cas.typesystem.get_type(f"uima.cas.{kind}Array")
+    cas_type = owner.typesystem.get_type(f"uima.cas.{kind}Array")
     constructor, _ = _constructor(id(cas_type), cas_type)
     if kind != "String":
         return list(map(constructor, repeat(None), map(list, values)))
@@ -158,7 +185,7 @@ def next_id(cas: Cas) -> int:
     return cas._get_next_xmi_id()
 
 
-def _type(cas: Cas, name: str) -> Any:
+def type_named(cas: Cas, name: str) -> Any:
     if not cas.typesystem.contains_type(full_name(name)):
         known = (each.name.removeprefix(f"{PACKAGE}.") for each in cas.typesystem.get_types())
         raise unknown("type", name, known)

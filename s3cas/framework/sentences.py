@@ -3,10 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from s3cas.framework.cas import Structure
+from cassis import Cas
+
+from s3cas.framework.layers import layer
 
 
-def sentence_bounds(tokens: Sequence[Structure], sentences: Sequence[Structure]) -> list[int]:
-    """Where each sentence starts among the tokens, and their number. No token is left out."""
-    begins = [token.begin for token in tokens]
-    return sorted({0, len(tokens), *(bisect_left(begins, each.begin) for each in sentences)})
+def sentence_bounds(cas: Cas, begins: Sequence[int], type_name: str = "Sentence") -> list[int]:
+    """Where each sentence starts among the tokens with these begins, and their number. No token
+    is left out."""
+    starts = (bisect_left(begins, begin) for begin in layer(cas, type_name)["begin"])
+    return sorted({0, len(begins), *starts})

@@ -44,6 +44,6 @@ class Constituents(Annotator):
                 before, dash, after = tokens[place - 1 : place + 2]
                 touches = before.end == dash.begin and dash.end == after.begin
                 tags[place] = HYPHEN if touches else ":"
-        bounds = sentence_bounds(tokens, cases.select(cas, "Sentence"))
+        bounds = sentence_bounds(cas, [token.begin for token in tokens])
         sentences = [Sentence(words[a:b], tags[a:b]) for a, b in pairwise(bounds)]
         add_trees(cas, self._parser.parse(sentences, self.max_length), tokens)

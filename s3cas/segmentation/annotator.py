@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.layers import add_layer
 from s3cas.framework.store import Stored
 from s3cas.segmentation.abbreviations import abbreviations
 from s3cas.segmentation.model import PeriodModel
@@ -31,10 +31,10 @@ class Sentences(Annotator):
     def process(self, cas: Cas) -> None:
         text = cas.sofa_string
         tokens, begins, ends = segment(text, self._model)
-        cases.annotate(cas, "Sentence", begins, ends)
-        cases.annotate(cas, "Token", tokens.begins, tokens.ends)
+        add_layer(cas, "Sentence", begins, ends)
+        add_layer(cas, "Token", tokens.begins, tokens.ends, words=tokens.words)
         found = abbreviations(text, tokens, self._model.lexicon)
-        cases.annotate(
+        add_layer(
             cas,
             "Abbreviation",
             [tokens.begins[place] for place, _ in found],

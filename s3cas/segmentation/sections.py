@@ -8,8 +8,8 @@ from typing import Literal
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.layers import add_layer
 from s3cas.framework.rules import read_rules, rule_files
 from s3cas.framework.store import Stored
 from s3cas.segmentation.headings import Headings
@@ -44,7 +44,7 @@ class Sections(Annotator):
         for place, heading in enumerate(headings):
             if heading.category == "allergies":
                 ends[place] = _end_of_list(text, heading.begin, ends[place])
-        cases.annotate(cas, "Section", begins, ends, category=[each.category for each in headings])
+        add_layer(cas, "Section", begins, ends, category=[each.category for each in headings])
 
 
 def _end_of_list(text: str, begin: int, end: int) -> int:

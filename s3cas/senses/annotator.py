@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Literal
@@ -15,12 +16,13 @@ from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.store import Stored
 from s3cas.senses import decision, sublanguages
+from s3cas.senses.definitions import definitions
 from s3cas.senses.evidence import Contest
 from s3cas.senses.passage import MAX_RIVALS, Passage, blocks, join, read_passage
 from s3cas.senses.results import Outcome, write_results
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import group_starts, pair, softmax_within, sum_alike
-from s3cas.senses.terms import SETTLED
+from s3cas.senses.terms import contenders
 
 log = logging.getLogger(__name__)
 
@@ -70,22 +72,24 @@ class S3(Annotator):
     def process_all(self, batch: Sequence[Cas]) -> None:
         by_sublanguage = defaultdict(list)
         for cas in batch:
-            terms, about = cases.select(cas, "Term"), cases.metadata(cas)
-            if self._schema.sublanguages or any(term.test not in SETTLED for term in terms):
-                passage = read_passage(cas, terms)
+            note, about = contenders(cas), cases.metadata(cas)
+            defined = list(definitions(cas, note))
+            write = partial(write_results, cas, note, defined)
+            if self._schema.sublanguages or not all(note.settled):
+                passage = read_passage(cas, note, defined)
                 about.sublanguage = sublanguages.choose(self._schema, about.noteType, passage)
                 if len(passage.rivals.term) > MAX_RIVALS:
                     parts = (self._decide(part, about.sublanguage) for part in blocks(passage))
-                    write_results(cas, terms, chain.from_iterable(parts))
+                    write(chain.from_iterable(parts))
                     continue
                 if len(passage.rivals.term):
-                    by_sublanguage[about.sublanguage].append((cas, terms, passage))
+                    by_sublanguage[about.sublanguage].append((passage, write))
                     continue
-            write_results(cas, terms, iter(()))
+            write(iter(()))
         for name, alike in by_sublanguage.items():
-            outcomes = self._decide(join([passage for *_, passage in alike]), name)
-            for cas, terms, _ in alike:
-                write_results(cas, terms, outcomes)
+            outcomes = self._decide(join([passage for passage, _ in alike]), name)
+            for _, write in alike:
+                write(outcomes)
 
     @staticmethod
     def retract(cas: Cas) -> None:

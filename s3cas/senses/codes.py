@@ -6,7 +6,6 @@ is learned from it. That is what keeps people's names out of a schema.
 
 import re
 import struct
-from functools import lru_cache
 from zlib import crc32
 
 from s3cas.framework.memo import memo
@@ -38,17 +37,19 @@ def describe_token(text: str) -> bytes:
 
 
 @memo(50_000)
-def describe_term(text: str) -> tuple[str, int, int]:
-    """A term's form, the code of its words, and that of its last word."""
+def describe_term(text: str) -> tuple[str, bytes]:
+    """A term's form, and packed, the code of its words and that of its last word."""
     parts = words.split(text)[1::2] or [text]
     form, singulars = " ".join(map(words.fold, parts)), list(map(words.singular, parts))
     form = form.upper() if words.is_acronym(text) else form
-    return form, code(" ".join(singulars)), code(singulars[-1])
+    return form, struct.pack("2I", code(" ".join(singulars)), code(singulars[-1]))
 
 
-@lru_cache(maxsize=50_000)
-def describe_concept(identifier: str | None, name: str | None, *types: str) -> bytes:
-    """A concept, its type, its name as a term and the first content words of that, packed."""
+@memo(50_000)
+def describe_concept(concept: tuple[str | None, str | None, tuple[str, ...] | None]) -> bytes:
+    """From an id, a name and types: the concept, its type, its name as a term and the first
+    content words of that, packed."""
+    identifier, name, types = concept[0], concept[1], concept[2] or ()
     parts = list(map(words.singular, words.split(name or "")[1::2]))
     content = [code(part) for part in parts if part.isalpha() and part not in words.FUNCTION_WORDS]
     numbers = (code(identifier), TYPE_NUMBER.get(main_type(types), 0), name_code(name), *content)

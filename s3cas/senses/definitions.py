@@ -1,58 +1,65 @@
 """What a note's own definitions of abbreviations say about their candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
+from s3cas.framework.layers import layer
+from s3cas.senses.terms import Contenders
 from s3cas.vocabulary import words
 
 _MAX_DEFINITIONS = 200  # Each is searched for in the whole text.
 
-
-def definitions(cas: Cas, terms: Sequence[Structure]) -> dict[int, tuple[str, list[Structure]]]:
-    """By offset, each defined abbreviation's long form, and the candidates of the term in which
-    the long form ends."""
-    defined = [each for each in cases.select(cas, "Abbreviation") if each.expansion]
-    if not defined:
-        return {}
-    text, ending_at = cas.sofa_string, {term.end: term for term in terms}
-    meanings = {}
-    for long_form in list(dict.fromkeys(each.expansion for each in defined))[:_MAX_DEFINITIONS]:
-        term = ending_at.get(text.find(long_form) + len(long_form)) if long_form in text else None
-        meanings[long_form] = term.candidates.elements if term else []
-    spans = {(term.begin, term.end) for term in terms}
-    return {
-        each.begin: (each.expansion, meanings.get(each.expansion, []))
-        for each in defined
-        if (each.begin, each.end) in spans
-    }
+_Rival = tuple[str | None, str | None, tuple[str, ...] | None]
+"""Its id, name and types."""
 
 
-def fit_to_definition(rival: Structure, long_form: str, meanings: list[Structure]) -> float:
-    """Half for the long form's type, and all for its very concept."""
-    if any(each.conceptId == rival.conceptId for each in meanings) or (
-        words.normal_form(rival.name or "") == words.normal_form(long_form)
+class Defined(NamedTuple):
+    """A term that is an abbreviation which the note defines."""
+
+    term: int
+    fits: list[float]
+    """For each rival: half for the long form's type, and all for its very concept."""
+    contradicted: bool
+    """Whether the long form is something that none of the rivals is."""
+
+
+def definitions(cas: Cas, note: Contenders) -> Iterator[Defined]:
+    abbreviations = layer(cas, "Abbreviation").rows("begin", "end", "expansion")
+    long_forms = {(begin, end): expansion for begin, end, expansion in abbreviations if expansion}
+    if not long_forms:
+        return
+    text, bounds = cas.sofa_string, note.rivals.bounds
+    columns = [note.rivals.column(name) for name in ("conceptId", "name", "semanticTypes")]
+
+    def rivals(term: int) -> list[_Rival]:
+        return list(zip(*(each[bounds[term] : bounds[term + 1]] for each in columns), strict=True))
+
+    ending_at = {end: term for term, end in enumerate(note.terms["end"])}
+    meanings = {}  # The rivals of the term in which each long form ends.
+    for long_form in list(dict.fromkeys(long_forms.values()))[:_MAX_DEFINITIONS]:
+        end = text.find(long_form) + len(long_form)
+        if long_form in text and end in ending_at:
+            meanings[long_form] = rivals(ending_at[end])
+    for term, span in enumerate(note.terms.rows("begin", "end")):
+        if span in long_forms:
+            long_form, own = long_forms[span], rivals(term)
+            fits = [_fit(rival, long_form, meanings.get(long_form, [])) for rival in own]
+            related = (_may_mean(name or "", text[slice(*span)], long_form) for _, name, _ in own)
+            yield Defined(term, fits, not any(fits) and not any(related))
+
+
+def _fit(rival: _Rival, long_form: str, meanings: list[_Rival]) -> float:
+    identifier, name, types = rival
+    if any(each[0] == identifier for each in meanings) or (
+        words.normal_form(name or "") == words.normal_form(long_form)
     ):
         return 1
-    types = set(cases.elements(rival.semanticTypes))
-    return 0.5 * any(types.intersection(cases.elements(each.semanticTypes)) for each in meanings)
+    return 0.5 * any(set(types or ()).intersection(each[2] or ()) for each in meanings)
 
 
-def contradicted(cas: Cas, terms: Sequence[Structure]) -> set[int]:
-    """The offsets of the terms that the note defines as something none of their candidates is."""
-    meanings = definitions(cas, terms)
-    return {
-        term.begin
-        for term in (terms if meanings else ())
-        if term.begin in meanings
-        and not any(_may_mean(rival, *meanings[term.begin]) for rival in term.candidates.elements)
-    }
-
-
-def _may_mean(rival: Structure, long_form: str, meanings: list[Structure]) -> bool:
-    name, defined = (set(words.normal_form(each).split()) for each in (rival.name or "", long_form))
+def _may_mean(name: str, short_form: str, long_form: str) -> bool:
+    named, short, long = (set(words.normal_form(s).split()) for s in (name, short_form, long_form))
     # A concept that is named only by the abbreviation cannot be told from the long form.
-    unnamed = name == set(words.normal_form(rival.get_covered_text()).split())
-    return unnamed or bool(name & defined or fit_to_definition(rival, long_form, meanings))
+    return named == short or bool(named & long)

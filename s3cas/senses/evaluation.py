@@ -130,7 +130,7 @@ class Judge:
         senses = [
             Sense(each.conceptId, main_type(cases.elements(each.semanticTypes)), fits)
             for each, fits in zip(candidates, right, strict=True)
-            if score(each) == score(candidates[0])
+            if score(each.score) == score(candidates[0].score)
         ]
         # Gold that gives a type only cannot tell rivals of one type apart.
         distinct = {sense.concept if gold.conceptId else sense.type for sense in senses}

@@ -1,15 +1,14 @@
 """A document as the schema sees it: plain arrays of codes, read once from the CAS."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise, repeat
 from typing import Any
 
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
+from s3cas.framework.layers import Layer, layer, pick
 from s3cas.framework.store import Array
 from s3cas.senses.codes import (
     CONTENT,
@@ -23,9 +22,9 @@ from s3cas.senses.codes import (
     describe_token,
     name_code,
 )
-from s3cas.senses.definitions import definitions, fit_to_definition
+from s3cas.senses.definitions import Defined
 from s3cas.senses.tables import group_starts
-from s3cas.senses.terms import SETTLED, score
+from s3cas.senses.terms import Contenders
 
 MAX_SOURCES = 12
 MAX_RIVALS = 20_000
@@ -90,24 +89,33 @@ class Passage:
     word_notes: Array
 
 
-def read_passage(cas: Cas, terms: Sequence[Structure]) -> Passage:
-    text, tokens = cas.sofa_string, cases.select(cas, "Token")
-    packed = b"".join([describe_token(text[each.begin : each.end]) for each in tokens])
+def read_passage(cas: Cas, note: Contenders, defined: Iterable[Defined]) -> Passage:
+    text, tokens, terms = cas.sofa_string, layer(cas, "Token"), note.terms
+    packed = b"".join(map(describe_token, tokens.words(text)))
     # One more row, of zeros, stands for what lies before the first token or after the last.
     word, word_class, kind = _rows(packed + bytes(12), 3).T
-    tags, syntax = _feature([t.pos for t in tokens]), _feature([t.syntaxType for t in tokens])
-    described = [describe_term(text[term.begin : term.end]) for term in terms]
-    types = np.array([TYPE_NUMBER.get(term.semanticType, 0) for term in terms], np.uint8)
-    chosen = [term.candidates.elements[0] if term.test in SETTLED else None for term in terms]
+    tags, syntax = _feature(tokens["pos"]), _feature(tokens["syntaxType"])
+    described = list(map(describe_term, terms.words(text)))
+    term_word, head = _rows(b"".join([row[1] for row in described]), 2).T
+    types = np.frombuffer(bytes(map(TYPE_NUMBER.get, terms["semanticType"], repeat(0))), np.uint8)
+    settled = np.frombuffer(bytes(note.settled), bool)
+    winners = list(compress(note.rivals.bounds, note.settled))
 
-    starts = np.array([each.begin for each in tokens], np.intp)
-    begins, ends = (np.array(column, np.intp) for column in cases.offsets(terms))
+    def of_settled(values: Array) -> Array:
+        spread = np.zeros((len(terms), *values.shape[1:]), np.uint32)
+        spread[settled] = values
+        return spread
+
+    name, concept, sources = (
+        pick(note.rivals.column(feature), winners) for feature in ("name", "conceptId", "sources")
+    )
+    starts, begins, ends = map(_numbers, (tokens["begin"], *terms.offsets()))
     covered = starts < np.append(0, ends)[begins.searchsorted(starts, "right")]
     kept = np.flatnonzero(~covered & (kind[:-1] != PUNCTUATION))
     heads = starts.searchsorted(ends) - 1
     offset = np.concatenate((starts[kept], begins))
     order = offset.argsort(kind="stable")
-    sentence = _place(cas, "Sentence", offset[order])
+    sentence = _place(layer(cas, "Sentence"), offset[order])
     number = np.concatenate((kind[kept] == NUMBER, np.zeros(len(terms), bool)))[order]
     repeated = np.append(False, number[1:] & number[:-1] & (sentence[1:] == sentence[:-1]))
     order, sentence = order[~repeated[: len(order)]], sentence[~repeated[: len(order)]]
@@ -118,28 +126,28 @@ def read_passage(cas: Cas, terms: Sequence[Structure]) -> Passage:
 
     pos = np.where(tags, tags, word_class)
     units = Units(
-        word=merged(word, np.array([row[1] for row in described], np.uint32)),
+        word=merged(word, term_word),
         pos=merged(pos, pos[heads]),
         syntax=merged(syntax, syntax[heads]),
         type=merged(None, types),
-        name=merged(None, np.array([name_code(each and each.name) for each in chosen], np.uint32)),
-        sources=merged(None, _sources(chosen, MAX_SOURCES if syntax.any() else 0)),
+        name=merged(None, of_settled(np.fromiter(map(name_code, name), np.uint32, len(name)))),
+        sources=merged(None, of_settled(_sources(sources, MAX_SOURCES if syntax.any() else 0))),
         sentence=sentence,
         note=np.zeros(len(order), np.uint16),
         content=merged(kind == CONTENT, np.ones(len(terms), bool)),
     )
     beside = np.stack((starts.searchsorted(begins) - 1, heads + 1), axis=1)
-    categories = _codes([None, *(section.category for section in cases.select(cas, "Section"))])
+    sections = layer(cas, "Section")
     read_terms = Terms(
         unit=np.flatnonzero(order >= len(kept)).astype(np.int32),
         forms=[row[0] for row in described],
-        head=np.array([row[2] for row in described], np.uint32),
+        head=head,
         type=types,
-        concept=_codes([each and each.conceptId for each in chosen]),
+        concept=of_settled(_codes(concept)),
         marks=word[beside] * (kind[beside] == PUNCTUATION),
-        section=categories[_place(cas, "Section", begins)],
+        section=_codes([None, *sections["category"]])[_place(sections, begins)],
     )
-    rivals = _rivals(cas, terms, [place for place, each in enumerate(chosen) if each is None])
+    rivals = _rivals(note, settled, defined)
     rivals.type = np.where(types[rivals.term], types[rivals.term], rivals.type)
     content = np.sort(word[kind == CONTENT])
     content = content[group_starts(content)]
@@ -191,45 +199,45 @@ def _joined(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def _rivals(cas: Cas, terms: Sequence[Structure], places: list[int]) -> Rivals:
-    groups = [terms[place].candidates.elements for place in places]
-    rivals = list(chain.from_iterable(groups))
-    described = [
-        describe_concept(each.conceptId, each.name, *cases.elements(each.semanticTypes))
-        for each in rivals
-    ]
-    rows = _rows(b"".join(described), 3 + NAME_WORDS)
-    meanings = definitions(cas, terms) if rivals else {}
-    defined = np.zeros(len(rivals), np.float32)
-    for place, rival in enumerate(rivals if meanings else ()):
-        if rival.begin in meanings:
-            defined[place] = fit_to_definition(rival, *meanings[rival.begin])
+def _rivals(note: Contenders, settled: Array, defined: Iterable[Defined]) -> Rivals:
+    bounds = _numbers(note.rivals.bounds)
+    owners = np.arange(len(settled), dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
+    open_rivals = (~settled[owners]).nonzero()[0]
+    places = open_rivals.tolist()
+    columns = (pick(note.rivals.column(n), places) for n in ("conceptId", "name", "semanticTypes"))
+    rows = _rows(b"".join(map(describe_concept, zip(*columns, strict=True))), 3 + NAME_WORDS)
+    fits = np.zeros(len(owners), np.float32)
+    for each in defined:
+        fits[bounds[each.term] : bounds[each.term + 1]] = each.fits
     return Rivals(
-        term=np.array(places, np.int32).repeat(list(map(len, groups))),
+        term=owners[open_rivals],
         concept=rows[:, 0],
         type=rows[:, 1].astype(np.uint8),
-        score=np.fromiter(map(score, rivals), np.int32, len(rivals)),
+        score=np.fromiter(pick(note.scores, places), np.int32, len(places)),
         name=rows[:, 2:],
-        defined=defined,
+        defined=fits[open_rivals],
     )
 
 
-def _feature(values: list[str | None]) -> Array:
+def _feature(values: Sequence[str | None]) -> Array:
     return _codes([*values, None]) if any(values) else np.zeros(len(values) + 1, np.uint32)
 
 
-def _sources(chosen: Sequence[Structure | None], width: int) -> Array:
-    sources = np.zeros((len(chosen), width), np.uint32)
-    for place, each in enumerate(chosen if width else ()):
-        names = cases.elements(each and each.sources)[:width]
-        sources[place, : len(names)] = _codes(names)
+def _sources(lists: Sequence[Sequence[str] | None], width: int) -> Array:
+    sources = np.zeros((len(lists), width), np.uint32)
+    for place, names in enumerate(lists if width else ()):
+        codes = _codes(names or ())[:width]
+        sources[place, : len(codes)] = codes
     return sources
 
 
-def _place(cas: Cas, type_name: str, offsets: Array) -> Array:
-    """For each offset, how many annotations of the type begin at or before it."""
-    begins = np.array([each.begin for each in cases.select(cas, type_name)], np.intp)
-    return begins.searchsorted(offsets, "right").astype(np.int32)
+def _place(annotations: Layer, offsets: Array) -> Array:
+    """For each offset, how many of the annotations begin at or before it."""
+    return _numbers(annotations["begin"]).searchsorted(offsets, "right").astype(np.int32)
+
+
+def _numbers(values: Sequence[int]) -> Array:
+    return np.fromiter(values, np.intp, len(values))
 
 
 def _codes(values: Sequence[str | None]) -> Array:

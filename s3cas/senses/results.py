@@ -1,90 +1,86 @@
 """Writing what `s3` has decided into the CAS."""
 
 import math
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
+from typing import Any
 
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
+from s3cas.framework.layers import Layer, Links, add_layer, layer, pick
 from s3cas.senses import decision
-from s3cas.senses.definitions import contradicted
+from s3cas.senses.definitions import Defined
 from s3cas.senses.gold import reviewed_mappings
 from s3cas.senses.patterns import describe_pattern
-from s3cas.senses.terms import SETTLED, SINGLE, score
+from s3cas.senses.terms import SINGLE, Contenders
 from s3cas.vocabulary.semantic_types import main_type
 
 Outcome = tuple[int, float, str, list[float], str | None, Sequence[tuple[int, float]]]
 """For an open term: the winner's place or -1, the confidence, the method, every rival's
 probability, the evidence, and the keys and probabilities of its patterns."""
-Choice = tuple[Structure, Structure, float, str]
-"""A term, its chosen candidate, the confidence and the method."""
+# What MetaMap or cTAKES said of negation stands until `assertion` runs.
+_INHERITED = ("conceptId", "codingScheme", "cui", "name", "assessed", "negated", "cue")
 
 
-def write_results(cas: Cas, terms: Sequence[Structure], outcomes: Iterator[Outcome]) -> None:
+def write_results(
+    cas: Cas, note: Contenders, defined: Iterable[Defined], outcomes: Iterator[Outcome]
+) -> None:
     """Takes one of the `outcomes` for each term that is not settled."""
-    choices: list[Choice] = []
-    open_terms, shares, patterns = [], [], []
-    for term in terms:
-        test, candidates = term.test, term.candidates.elements
-        if test in SETTLED:
-            confidence = 1.0 if test == SINGLE else _confidence(*map(score, candidates))
-            choices.append((term, candidates[0], confidence, test))
-            continue
-        winner, confidence, method, probabilities, term.evidence, known = next(outcomes)
-        open_terms.append(term)
-        shares.append(probabilities)
-        for key, probability in known:
-            patterns.append((term.begin, term.end, probability, *describe_pattern(key)))
-        if winner >= 0:
-            choices.append((term, candidates[winner], confidence, test or method))
-    for term, array in zip(open_terms, cases.arrays(cas, "Double", shares), strict=True):
-        term.probabilities = array
+    terms, bounds, size = note.terms, note.rivals.bounds, len(note.terms)
+    winners, confidences, methods = list(bounds[:-1]), [1.0] * size, list(terms["test"])
+    shares: list[Sequence[float] | None] = [None] * size
+    reasons: list[str | None] = [None] * size
+    patterns, unmapped = [], {each.term for each in defined if each.contradicted}
+    for term, settled in enumerate(note.settled):
+        if not settled:
+            winner, confidences[term], method, shares[term], reasons[term], known = next(outcomes)
+            winners[term] += winner
+            methods[term] = methods[term] or method
+            if winner < 0:
+                unmapped.add(term)
+            for key, probability in known:
+                patterns.append((term, probability, *describe_pattern(key)))
+        elif methods[term] != SINGLE:
+            confidences[term] = _confidence(*note.scores[bounds[term] : bounds[term + 1]])
+    terms["probabilities"], terms["evidence"] = shares, reasons
     if patterns:
-        begins, ends, odds, levels, formats, sequences, types = zip(*patterns, strict=True)
-        cases.annotate(
+        places, odds, levels, formats, sequences, types = zip(*patterns, strict=True)
+        add_layer(
             cas,
             "Pattern",
-            begins,
-            ends,
+            pick(terms["begin"], places),
+            pick(terms["end"], places),
             level=levels,
             format=formats,
-            types=cases.arrays(cas, "String", sequences),
+            types=sequences,
             semanticType=types,
             probability=odds,
         )
-    if excluded := contradicted(cas, terms):
-        choices = [choice for choice in choices if choice[0].begin not in excluded]
-    _write_mappings(cas, choices)
+    columns = [*terms.offsets(), terms["semanticType"], winners, confidences, methods]
+    if unmapped := unmapped.union(_reviewed(cas, terms)):
+        mapped = [term for term in range(size) if term not in unmapped]
+        columns = [pick(column, mapped) for column in columns]
+    _write_mappings(cas, note.rivals, *columns)
 
 
-def _write_mappings(cas: Cas, choices: list[Choice]) -> None:
-    if reviewed := reviewed_mappings(cas):
-        choices = _outside(choices, reviewed)
-    if not choices:
-        return
-    chosen_terms, winners, confidences, methods = zip(*choices, strict=True)
-    mappings = cases.annotate(
+def _write_mappings(cas: Cas, rivals: Links, *columns: Sequence[Any]) -> None:
+    begins, ends, known_types, winners, confidences, methods = columns
+    rival_types = pick(rivals.column("semanticTypes"), winners)
+    mappings = add_layer(
         cas,
         "Mapping",
-        *cases.offsets(chosen_terms),
-        conceptId=[each.conceptId for each in winners],
-        codingScheme=[each.codingScheme for each in winners],
-        cui=[each.cui for each in winners],
-        name=[each.name for each in winners],
+        begins,
+        ends,
         semanticType=[
-            term.semanticType or main_type(cases.elements(winner.semanticTypes))
-            for term, winner in zip(chosen_terms, winners, strict=True)
+            known or main_type(types or ())
+            for known, types in zip(known_types, rival_types, strict=True)
         ],
         confidence=confidences,
         method=methods,
-        # What MetaMap or cTAKES said of negation stands until `assertion` runs.
-        assessed=[each.assessed for each in winners],
-        negated=[each.negated for each in winners],
-        cue=[each.cue for each in winners],
+        **{name: pick(rivals.column(name), winners) for name in _INHERITED},
     )
     _expand_abbreviations(cas, mappings)
 
@@ -96,17 +92,21 @@ def _confidence(*scores: int) -> float:
     return round(min(1 / odds, decision.MAX_CONFIDENCE), 3)
 
 
-def _expand_abbreviations(cas: Cas, mappings: Sequence[Structure]) -> None:
-    undefined = [each for each in cases.select(cas, "Abbreviation") if not each.expansion]
-    at_begin = {mapping.begin: mapping for mapping in mappings} if undefined else {}
-    for abbreviation in undefined:
-        mapping = at_begin.get(abbreviation.begin)
-        if mapping and mapping.end == abbreviation.end:
-            abbreviation.expansion, abbreviation.inferred = mapping.name, True
+def _expand_abbreviations(cas: Cas, mappings: Layer) -> None:
+    abbreviations, (begins, ends) = layer(cas, "Abbreviation"), mappings.offsets()
+    expansions, inferred = list(abbreviations["expansion"]), list(abbreviations["inferred"])
+    names = mappings["name"]
+    for place, (begin, end) in enumerate(abbreviations.rows("begin", "end")):
+        at = bisect_left(begins, begin)
+        if not expansions[place] and at < len(begins) and (begins[at], ends[at]) == (begin, end):
+            expansions[place], inferred[place] = names[at], True
+    abbreviations["expansion"], abbreviations["inferred"] = expansions, inferred
 
 
-def _outside(choices: list[Choice], reviewed: list[Structure]) -> list[Choice]:
-    """The choices that overlap nothing a reviewer has decided."""
-    begins, ends = cases.offsets(reviewed)
+def _reviewed(cas: Cas, terms: Layer) -> Iterator[int]:
+    """The terms that overlap something a reviewer has decided."""
+    begins, ends = cases.offsets(reviewed_mappings(cas))
     reach = [0, *accumulate(ends, max)]
-    return [c for c in choices if reach[bisect_right(begins, c[0].end - 1)] <= c[0].begin]
+    for term, (begin, end) in enumerate(terms.rows("begin", "end") if begins else ()):
+        if reach[bisect_right(begins, end - 1)] > begin:
+            yield term

@@ -2,18 +2,20 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby, pairwise
-from operator import attrgetter
-from typing import Any
+from itertools import accumulate, compress, count, pairwise, repeat
+from operator import eq, le, ne, or_
+from typing import Any, NamedTuple
 
 from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator
 from s3cas.framework.cas import Structure
+from s3cas.framework.errors import S3casError
+from s3cas.framework.layers import Layer, Links, add_layer, layer, pick
+from s3cas.framework.memo import memo
 from s3cas.vocabulary.semantic_types import main_type
 from s3cas.vocabulary.words import FUNCTION_WORDS, fold, split
 
@@ -35,7 +37,6 @@ _SUPPORTING = frozenset(
 )
 # What the UMLS adds to a name without changing it: "[D]Pain", "Pain, NOS", "Pain (finding)".
 _QUALIFIER = re.compile(r"^\[\w\]|\bNOS\b|\s[(<][^()<>]*[)>]$")
-_span = attrgetter("begin", "end")
 
 
 @dataclass
@@ -46,29 +47,52 @@ class Features(Annotator):
     writes = ("Term",)
 
     def process(self, cas: Cas) -> None:
-        candidates = cases.select(cas, "Candidate")
-        if [each for each in candidates if each.fragments]:
-            candidates = list(_contiguous(cas, candidates))
-        groups = _longest_from_right([list(group) for _, group in groupby(candidates, _span)])
-        text = cas.sofa_string
-        verdicts: list[tuple[str | None, str | None]] = []
-        for group in groups:
-            if len(group) == 1:
-                verdicts.append((SINGLE, main_type(cases.elements(group[0].semanticTypes))))
-                continue
-            identical = group[0].matchedName and _identical(group, text)
-            rivals = [(c.conceptId, c.score, *cases.elements(c.semanticTypes)) for c in group]
-            order, verdict = _judge(identical, *rivals)
-            group[:] = [group[place] for place in order]
-            verdicts.append(verdict)
-        cases.annotate(
+        candidates = layer(cas, "Candidate")
+        if any(candidates["fragments"]):
+            candidates = candidates.only(list(_contiguous(cas, candidates.structures())))
+        begins, ends = candidates.offsets()
+        starts, stops = _longest_from_right(begins, ends)
+        groups = list(map(slice, starts, stops))
+        rivals = tuple(candidates.rows("conceptId", "score", "semanticTypes"))
+        identical: Iterable[tuple[int, ...]] = repeat(())
+        if any(names := candidates["matchedName"]):
+            words = candidates.words(cas.sofa_string)
+            identical = (_identical(words[group.start], names[group]) for group in groups)
+        verdicts = list(map(_judge, zip(map(rivals.__getitem__, groups), identical, strict=False)))
+        orders = [verdict[0] for verdict in verdicts]
+        places = [start + p for start, order in zip(starts, orders, strict=True) for p in order]
+        whole = places == list(range(len(candidates)))
+        bounds = [0, *accumulate(map(len, orders))]
+        add_layer(
             cas,
             "Term",
-            *cases.offsets([group[0] for group in groups]),
-            candidates=cases.arrays(cas, "FS", groups),
-            test=[test for test, _ in verdicts],
-            semanticType=[semantic_type for _, semantic_type in verdicts],
+            pick(begins, starts),
+            pick(ends, starts),
+            candidates=Links(candidates, None if whole else places, bounds),
+            test=[verdict[1] for verdict in verdicts],
+            semanticType=[verdict[2] for verdict in verdicts],
         )
+
+
+class Contenders(NamedTuple):
+    """A note's Terms with their candidates, which are called rivals and are numbered through."""
+
+    terms: Layer
+    rivals: Links
+    settled: list[bool]
+    """For each term."""
+    scores: Sequence[int]
+    """For each rival."""
+
+
+def contenders(cas: Cas) -> Contenders:
+    terms = layer(cas, "Term")
+    rivals = terms.links("candidates")
+    if any(alone := list(map(eq, rivals.bounds, rivals.bounds[1:]))):
+        raise S3casError(f"the Term at {terms['begin'][alone.index(True)]} has no candidates")
+    scores = rivals.column("score")
+    scores = list(map(score, scores)) if None in scores else scores
+    return Contenders(terms, rivals, [test in SETTLED for test in terms["test"]], scores)
 
 
 def unambiguity(
@@ -88,35 +112,37 @@ def unambiguity(
     return (SAME_TYPE, main_type(shared)) if shared else (None, None)
 
 
-def score(candidate: Structure) -> int:
-    return UNSCORED if candidate.score is None else candidate.score
+def score(given: int | None) -> int:
+    return UNSCORED if given is None else given
 
 
-@lru_cache(maxsize=20_000)
+@memo(50_000)
 def _judge(
-    identical: tuple[int, ...] | None, *rivals: tuple[Any, ...]
-) -> tuple[list[int], tuple[str | None, str | None]]:
-    """From each rival's id, score and types: the places of the distinct concepts, best score
-    first, and the verdict on them."""
-    scores = [UNSCORED if rival[1] is None else rival[1] for rival in rivals]
+    case: tuple[tuple[Any, ...], tuple[int, ...]],
+) -> tuple[list[int], str | None, str | None]:
+    """From each rival's id, score and types, and the places of the identical ones: the places of
+    the distinct concepts, best score first, then the test that they pass and their type."""
+    rivals, identical = case
+    scores = [score(rival[1]) for rival in rivals]
     best: dict[str, int] = {}
-    for place in sorted(range(len(rivals)), key=lambda place: -scores[place]):
+    for place in sorted(range(len(rivals)), key=scores.__getitem__, reverse=True):
         best.setdefault(rivals[place][0], place)
     order = list(best.values())
-    only_first = [place for place in order if place in (identical or ())] == order[:1]
-    types = [rivals[place][2:] for place in order]
-    return order, unambiguity([scores[place] for place in order], types, only_first)
+    only_first = [place for place in order if place in identical] == order[:1]
+    types = [rivals[place][2] or () for place in order]
+    return order, *unambiguity([scores[place] for place in order], types, only_first)
 
 
-def _identical(group: Sequence[Structure], text: str) -> tuple[int, ...]:
+def _identical(term: str, names: Sequence[str | None]) -> tuple[int, ...]:
     """The places of the candidates that matched by the term's very words.
 
     MetaMap scores a candidate against its whole phrase, so within a longer phrase even an
     identical match stays below 1000. The name that matched tells.
     """
-    term = _bare_words(text[group[0].begin : group[0].end])
-    names = (_bare_words(candidate.matchedName or "") for candidate in group)
-    return tuple(place for place, name in enumerate(names) if name == term)
+    if len(names) == 1 or not names[0]:
+        return ()
+    words = _bare_words(term)
+    return tuple(place for place, name in enumerate(names) if _bare_words(name or "") == words)
 
 
 def _bare_words(name: str) -> list[str]:
@@ -125,28 +151,34 @@ def _bare_words(name: str) -> list[str]:
     return sorted(word for word in words if word.isalnum())
 
 
-def _longest_from_right(groups: list[list[Structure]]) -> list[list[Structure]]:
-    if all(left[0].end <= right[0].begin for left, right in pairwise(groups)):
-        return groups
-    chosen: list[list[Structure]] = []
-    for group in sorted(groups, key=lambda group: (-group[0].end, group[0].begin)):
-        if not chosen or group[0].end <= chosen[-1][0].begin:
-            chosen.append(group)
-    return chosen[::-1]
+def _longest_from_right(begins: Sequence[int], ends: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Where the runs of candidates with one span start and stop. Of overlapping runs, one stays."""
+    if not begins:
+        return [], []
+    changes = map(or_, map(ne, begins, begins[1:]), map(ne, ends, ends[1:]))
+    starts = [0, *compress(count(1), changes)]
+    stops = [*starts[1:], len(begins)]
+    if all(map(le, pick(ends, starts), pick(begins, starts[1:]))):
+        return starts, stops
+    chosen: list[tuple[int, int]] = []
+    for run in sorted(zip(starts, stops, strict=True), key=lambda r: (-ends[r[0]], begins[r[0]])):
+        if not chosen or ends[run[0]] <= begins[chosen[-1][0]]:
+            chosen.append(run)
+    return [run[0] for run in reversed(chosen)], [run[1] for run in reversed(chosen)]
 
 
-def _contiguous(cas: Cas, candidates: list[Structure]) -> Iterator[Structure]:
-    """Those with nothing but supporting tokens between their fragments."""
+def _contiguous(cas: Cas, candidates: Sequence[Structure]) -> Iterator[int]:
+    """The places of those with nothing but supporting tokens between their fragments."""
     tokens, text = cases.select(cas, "Token"), cas.sofa_string
     begins, _ = cases.offsets(tokens)
-    for candidate in candidates:
+    for place, candidate in enumerate(candidates):
         between = (
             token
             for left, right in pairwise(cases.elements(candidate.fragments))
             for token in tokens[bisect_left(begins, left.end) : bisect_left(begins, right.begin)]
         )
         if all(_is_supporting(token, text[token.begin : token.end]) for token in between):
-            yield candidate
+            yield place
 
 
 def _is_supporting(token: Structure, word: str) -> bool:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.layers import layer
 from s3cas.framework.sentences import sentence_bounds
 from s3cas.framework.store import Stored
 from s3cas.tagging.lexicon import Backed, read_lexicon
@@ -33,8 +33,6 @@ class PartsOfSpeech(Annotator):
         return {"model": stored}
 
     def process(self, cas: Cas) -> None:
-        text, tokens = cas.sofa_string, cases.select(cas, "Token")
-        words = [text[token.begin : token.end] for token in tokens]
-        bounds = sentence_bounds(tokens, cases.select(cas, "Sentence"))
-        for token, tag in zip(tokens, self._tagger.tag(words, bounds), strict=True):
-            token.pos = tag
+        tokens = layer(cas, "Token")
+        bounds = sentence_bounds(cas, tokens["begin"])
+        tokens["pos"] = self._tagger.tag(tokens.words(cas.sofa_string), bounds)

@@ -30,6 +30,6 @@ def tagged_sentences(cas: Cas) -> list[Sentence]:
         if tokens:
             words = [text[token.begin : token.end] for token in tokens]
             tags = [intern(" ".join(str(tag_of(token)).split())) for token in tokens]
-            bounds = sentence_bounds(tokens, cases.select(cas, sentence_type))
+            bounds = sentence_bounds(cas, [token.begin for token in tokens], sentence_type)
             return [Sentence(words[a:b], tags[a:b]) for a, b in spans(bounds)]
     return []

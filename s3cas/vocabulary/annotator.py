@@ -8,8 +8,8 @@ from typing import Literal
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.layers import add_layer, layer
 from s3cas.framework.store import Stored
 from s3cas.vocabulary.german import GermanVocabulary
 from s3cas.vocabulary.lookup import Vocabulary
@@ -47,11 +47,10 @@ class Concepts(Annotator):
     def process(self, cas: Cas) -> None:
         if self.vocabulary is None:
             return
-        tokens = cases.offsets(cases.select(cas, "Token"))
-        breaks = [sentence.begin for sentence in cases.select(cas, "Sentence")]
+        tokens, breaks = layer(cas, "Token").offsets(), layer(cas, "Sentence")["begin"]
         matches = self._vocabulary.find(cas.sofa_string, tokens, breaks)
         concepts = [hit[0] for match in matches for hit in match[2]]
-        cases.annotate(
+        add_layer(
             cas,
             "Candidate",
             [begin for begin, _, hits in matches for _ in hits],
@@ -60,7 +59,7 @@ class Concepts(Annotator):
             codingScheme=[each.coding_scheme for each in concepts],
             cui=[each.cui for each in concepts],
             name=[each.name for each in concepts],
-            semanticTypes=cases.arrays(cas, "String", [each.types for each in concepts]),
-            sources=cases.arrays(cas, "String", [each.sources for each in concepts]),
+            semanticTypes=[each.types for each in concepts],
+            sources=[each.sources for each in concepts],
             score=[hit[1] for match in matches for hit in match[2]],
         )

@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, groupby, repeat
+from itertools import chain, groupby, pairwise, repeat
 from operator import attrgetter, gt, is_
 from typing import Any
 
@@ -19,13 +19,14 @@ from cassis import Cas
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.errors import S3casError
+from s3cas.framework.layers import Layer, Links, layer_of
 from s3cas.writers.xmi_values import (
     FORMATTERS,
     attributes_formatter,
+    elements_formatter,
     escape,
     item_formatter,
     numerals,
-    string_elements,
 )
 
 Column = str | Sequence[str]
@@ -50,28 +51,22 @@ class _Serializer:
         """What is only referred to and not yet written, by type."""
 
     def document(self) -> bytes:
-        groups: list[tuple[list[Structure], Sequence[str]]] = []
+        groups: list[tuple[Layer, Sequence[str]]] = []
         views = []
         for view in self.cas.views:
             members: list[str] = []
-            for _, indexed in sorted(view.type_index.items()):
-                if structures := list(indexed):
-                    ids = [each.xmiID for each in structures]
-                    members += (texts := numerals(ids, max(ids)))
-                    expected = len(self.seen) + len(ids)
-                    self.seen.update(ids)
-                    if len(self.seen) < expected:  # Something is indexed twice, or in two views.
-                        name = structures[0].type.name
-                        done = {s.xmiID for g, _ in groups if g[0].type.name == name for s in g}
-                        unique = {s.xmiID: s for s in structures if s.xmiID not in done}
-                        structures, texts = list(unique.values()), list(map(str, unique))
-                    groups += [(structures, texts)] if structures else []
+            for name, index in sorted(view.type_index.items()):
+                if index:
+                    layer = layer_of(self.cas.typesystem.get_type(name), index)
+                    members += (ids := _ids(layer["xmiID"]))
+                    groups.append(self._unwritten(layer, ids, groups))
             views.append(f'<cas:View sofa="{view.sofa.xmiID}" members="{" ".join(members)}"/>\n')
-        body = [self._elements(*group) for group in groups]
+        body = [self._elements(layer, ids) for layer, ids in groups if ids]
         sofas = list(map(self._sofa, self.cas.sofas))
         while self.waiting:
             _, structures = self.waiting.popitem()
-            body.append(self._elements(structures, [str(each.xmiID) for each in structures]))
+            layer = Layer(structures[0].type, structures)
+            body.append(self._elements(layer, _ids(layer["xmiID"])))
         namespaces = "".join(
             f' xmlns:{prefix}="http:///{package.replace(".", "/")}.ecore"'
             for package, prefix in self.prefixes.items()
@@ -79,28 +74,40 @@ class _Serializer:
         head = f'{_HEAD}{namespaces} xmi:version="2.0">\n<cas:NULL xmi:id="0"/>\n'
         return b"".join(map(str.encode, [head, *body, *sofas, *views, "</xmi:XMI>\n"]))
 
-    def _elements(self, structures: Sequence[Structure], ids: Sequence[str]) -> str:
+    def _unwritten(
+        self, layer: Layer, ids: Sequence[str], groups: list[tuple[Layer, Sequence[str]]]
+    ) -> tuple[Layer, Sequence[str]]:
+        """Leave out what is indexed twice, or in an earlier view."""
+        if layer.deferred:  # It has no structure that anything else could hold.
+            return layer, ids
+        expected = len(self.seen) + len(ids)
+        self.seen.update(layer["xmiID"])
+        if len(self.seen) == expected:
+            return layer, ids
+        done = {i for other, texts in groups if other.type.name == layer.type.name for i in texts}
+        unique = {i: place for place, i in enumerate(ids) if i not in done}
+        return layer.only(list(unique.values())), list(unique)
+
+    def _elements(self, layer: Layer, ids: Sequence[str]) -> str:
         """The elements for structures of one type."""
-        first, cas_type = structures[0], structures[0].type
-        if (
-            hasattr(first, "sofa")
-            and len(self.cas.sofas) > 1
-            and len({id(s.sofa) for s in structures}) > 1
-        ):
-            return "".join(self._elements([s], [i]) for s, i in zip(structures, ids, strict=True))
-        tag = self._tag(cas_type.name)
-        primitive, other = _plan(id(cas_type), cas_type)
-        columns = [f'<{tag} xmi:id="', ids, *self._placing(structures)]
+        sofas = layer["sofa"] if layer.type.get_feature("sofa") else ()
+        if len(self.cas.sofas) > 1 and len(set(map(id, sofas))) > 1:
+            return "".join(self._elements(layer.only([p]), [i]) for p, i in enumerate(ids))
+        tag = self._tag(layer.type.name)
+        primitive, other = _plan(id(layer.type), layer.type, frozenset(layer.deferred))
+        columns = [f'<{tag} xmi:id="', ids, *self._placing(layer, sofas)]
         children: list[Column] = []
         try:
-            columns += [list(map(format, map(values, structures))) for values, format in primitive]
+            for names, format in primitive:
+                values = layer.rows(*names) if len(names) > 1 else layer[names[0]]
+                columns.append(list(map(format, values)))
             for feature in other:
-                attribute, child = self._complex(structures, feature)
+                attribute, child = self._complex(layer, feature)
                 columns += [attribute] if attribute else []
                 children += [child] if child else []
         except (TypeError, AttributeError):
             raise S3casError(
-                f"a feature of a {cas_type.name} holds a value of the wrong type"
+                f"a feature of a {layer.type.name} holds a value of the wrong type"
             ) from None
         columns += [">", *children, f"</{tag}>\n"] if children else ["/>\n"]
         pieces = [column if isinstance(column, str) else "" for column in columns] * len(ids)
@@ -109,41 +116,36 @@ class _Serializer:
                 pieces[place :: len(columns)] = column
         return "".join(pieces)
 
-    def _placing(self, structures: Sequence[Structure]) -> list[Column]:
+    def _placing(self, layer: Layer, sofas: Sequence[Any]) -> list[Column]:
         """What follows the id: the sofa and the offsets, where the type has them."""
-        if not hasattr(structures[0], "sofa"):
+        if not sofas:
             return ['"']
-        sofa = structures[0].sofa or self.cas.get_sofa()
-        if not hasattr(structures[0], "begin"):
+        sofa = sofas[0] or self.cas.get_sofa()
+        if not layer.type.get_feature("begin"):
             return [f'" sofa="{sofa.xmiID}"']
-        begins, ends = _java_offsets(structures, sofa.sofaString)
+        begins, ends = _java_offsets(layer, sofa.sofaString)
         return [f'" sofa="{sofa.xmiID}" begin="', begins, '" end="', ends, '"']
 
-    def _complex(self, structures: Sequence[Structure], feature: Any) -> tuple[Column, Column]:
+    def _complex(self, layer: Layer, feature: Any) -> tuple[Column, Column]:
         """The attributes of a reference, array or list, and the child elements of its strings."""
-        name, values = feature_name(feature), list(map(attrgetter(feature.name), structures))
-        if all(map(is_, values, repeat(None))):
-            return "", ""
-        rows: list[Any]
-        if feature.domainType.name == "uima.cas.ArrayBase":
-            collection, rows = _COLLECTION.fullmatch(structures[0].type.name), values
-        elif not feature.multipleReferencesAllowed and (
-            collection := _COLLECTION.fullmatch(feature.rangeType.name)
-        ):
-            if collection[2] == "List":
-                rows = [value and _list_items(value) for value in values]
-            else:
-                rows = [value and value.elements for value in values]
-        else:
+        name, links = feature_name(feature), layer.deferred.get(feature.name)
+        if isinstance(links, Links) and links.target.deferred:
+            items = _ids(links.column("xmiID"))
+            return [f' {name}="{" ".join(items[a:b])}"' for a, b in pairwise(links.bounds)], ""
+        own = feature.domainType.name == "uima.cas.ArrayBase"
+        collection = _COLLECTION.fullmatch((layer.type if own else feature.rangeType).name)
+        if not own and (feature.multipleReferencesAllowed or not collection):
+            values = map(attrgetter(feature.name), layer.structures())
             return [f' {name}="{self._reference(v)}"' if v else "" for v in values], ""
+        rows = layer[feature.name]
+        if all(map(is_, rows, repeat(None))):
+            return "", ""
+        if own or (collection and collection[2] == "List"):
+            rows = [None if v is None else tuple(v if own else _list_items(v)) for v in rows]
         kind = collection[1] if collection else "FS"
         if kind == "String":
-            empty = "" if all(rows) else [f' {name}=""' if row == [] else "" for row in rows]
-            # Equal arrays of one document are mostly one object.
-            keys = list(map(id, rows))
-            distinct = dict(zip(keys, rows, strict=True))
-            formatted = {key: string_elements(name, *(row or ())) for key, row in distinct.items()}
-            return empty, list(map(formatted.__getitem__, keys))
+            empty = [f' {name}=""' if row == () else "" for row in rows] if () in rows else ""
+            return empty, list(map(elements_formatter(name), rows))
         flat = list(chain.from_iterable(filter(None, rows)))
         items = self._references(flat) if kind == "FS" else list(map(item_formatter(kind), flat))
         join, stop = ("" if kind == "Byte" else " ").join, 0
@@ -154,7 +156,7 @@ class _Serializer:
 
     def _references(self, structures: list[Structure]) -> Sequence[str]:
         if all(structures) and self.seen.issuperset(ids := [each.xmiID for each in structures]):
-            return numerals(ids, max(ids, default=0))
+            return _ids(ids)
         return list(map(self._reference, structures))
 
     def _reference(self, structure: Structure | None) -> str:
@@ -192,30 +194,38 @@ class _Serializer:
 
 
 @lru_cache(maxsize=1024)
-def _plan(_identity: int, cas_type: Any) -> tuple[list[tuple[Any, Any]], list[Any]]:
-    """A getter and a formatter for each run of a type's primitive features, and its others.
+def _plan(
+    _identity: int, cas_type: Any, given: frozenset[str]
+) -> tuple[list[tuple[list[str], Any]], list[Any]]:
+    """The names and a formatter for each run of a type's primitive features, and its others.
+    Unless it is empty, only the features in `given` count.
 
     Values are formatted a run at a time, and real numbers, which seldom recur, divide the runs.
     """
     features = [each for each in cas_type.all_features if each.domainType.name not in _PLACING]
+    features = [each for each in features if each.name in given or not given]
     primitive = (each for each in features if _kind(each) in FORMATTERS)
     runs = [list(run) for _, run in groupby(primitive, lambda f: _kind(f) in ("Float", "Double"))]
     return [
         (
-            attrgetter(*(each.name for each in run)),
+            [each.name for each in run],
             attributes_formatter(tuple((feature_name(each), _kind(each)) for each in run)),
         )
         for run in runs
     ], [each for each in features if _kind(each) not in FORMATTERS]
 
 
-def _java_offsets(annotations: Sequence[Structure], text: str | None) -> list[Sequence[str]]:
+def _ids(ids: Sequence[int]) -> Sequence[str]:
+    return numerals(ids, ids[-1] if isinstance(ids, range) else max(ids, default=0))
+
+
+def _java_offsets(layer: Layer, text: str | None) -> list[Sequence[str]]:
     """Begins and ends, checked: Java loads a wrong offset and throws only when it is used."""
-    columns = begins, ends = cases.offsets(annotations)
+    columns = begins, ends = layer.offsets()
     limit, largest = sys.maxsize if text is None else len(text), max(ends)
     if min(begins) < 0 or largest > limit or any(map(gt, begins, ends)):
-        bad = next(a for a in annotations if not 0 <= a.begin <= a.end <= limit)
-        raise S3casError(f"{bad.type.name} at {bad.begin}-{bad.end} does not lie within the text")
+        begin, end = next(s for s in zip(*columns, strict=True) if not 0 <= s[0] <= s[1] <= limit)
+        raise S3casError(f"{layer.type.name} at {begin}-{end} does not lie within the text")
     if wide := cases.wide_characters(text or ""):
         return [[str(offset + bisect_left(wide, offset)) for offset in c] for c in columns]
     return [numerals(column, int(largest)) for column in columns]

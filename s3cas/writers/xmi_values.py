@@ -46,7 +46,7 @@ FORMATTERS: dict[str, Callable[[Any], str]] = {
 
 @lru_cache(maxsize=256)
 def attributes_formatter(features: tuple[tuple[str, str], ...]) -> Callable[[Any], str]:
-    """From the values of the (name, kind) features, as `attrgetter` gives them, to attributes."""
+    """From the values of the (name, kind) features, one or a tuple, to attributes."""
     formatters = [_attribute_formatter(name, kind) for name, kind in features]
     if len(formatters) == 1:
         return formatters[0]
@@ -74,16 +74,25 @@ def item_formatter(kind: str) -> Callable[[Any], str]:
     return memo(10_000)(formatter)
 
 
-@lru_cache(maxsize=10_000)
-def string_elements(name: str, *values: str | None) -> str:
-    return "".join(f"<{name}>{escape(value or '')}</{name}>" for value in values)
+@lru_cache(maxsize=256)
+def elements_formatter(name: str) -> Callable[[Any], str]:
+    """For an array or list of strings, which XMI has as child elements."""
+
+    @memo(10_000)
+    def elements(values: tuple[str | None, ...] | None) -> str:
+        return "".join([f"<{name}>{escape(value or '')}</{name}>" for value in values or ()])
+
+    return elements
 
 
 def numerals(numbers: Sequence[int], largest: int) -> Sequence[str]:
     """Ids or offsets from 0 to `largest` as text. Looking them up is five times as fast as str."""
     if len(numbers) < 2 or largest >= _LARGEST_TABLE:
         return list(map(str, numbers))
-    return itemgetter(*numbers)(_numerals(largest.bit_length()))
+    table = _numerals(largest.bit_length())
+    if isinstance(numbers, range):
+        return table[numbers.start : numbers.stop]
+    return itemgetter(*numbers)(table)
 
 
 @cache

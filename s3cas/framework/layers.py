@@ -1,0 +1,160 @@
+"""The annotations of one type, read and written a feature at a time.
+
+A note has three annotations for each word, and making an object of each, only to take it apart
+again for the output, is a third of a pipeline's time. So `add_layer` leaves them in the CAS as
+columns. They become ordinary cassis structures the moment anything asks the CAS for one, and a
+Layer reads and writes them alike before and after.
+"""
+
+import threading
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, pairwise
+from operator import attrgetter, itemgetter
+from typing import Any, NamedTuple, TypeVar
+
+from cassis import Cas
+
+from s3cas.framework import cas as cases
+from s3cas.framework.cas import Structure
+
+Item = TypeVar("Item")
+
+_making = threading.RLock()  # Two threads that only read a CAS must get the same structures.
+
+
+def pick(column: Sequence[Item], places: Sequence[int]) -> Sequence[Item]:
+    return itemgetter(*places)(column) if len(places) > 1 else [column[p] for p in places]
+
+
+class Layer:
+    """In a column, an array is a tuple of its elements. Never change a column in place."""
+
+    def __init__(self, cas_type: Any, structures: Sequence[Structure]) -> None:
+        self.type, self._structures, self._size = cas_type, structures, len(structures)
+        self.deferred: dict[str, Any] = {}
+        """The columns that have values, for as long as no structure has been made of them."""
+        self._words: Sequence[str] | None = None
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, name: str) -> Sequence[Any]:
+        if columns := self.deferred:
+            column = columns.get(name) or [None] * self._size
+            return column.structures() if isinstance(column, Links) else column
+        values = list(map(attrgetter(name), self._structures))
+        if self._array_kind(name):
+            return [None if not v or v.elements is None else tuple(v.elements) for v in values]
+        return values
+
+    def __setitem__(self, name: str, values: Sequence[Any]) -> None:
+        if len(values) != self._size:
+            raise ValueError("a column differs in length from its layer")
+        if self.deferred:
+            self.deferred[name] = values
+        else:
+            for structure, value in zip(self._structures, self._wrap(name, values), strict=True):
+                setattr(structure, name, value)
+
+    def rows(self, *names: str) -> Iterable[tuple[Any, ...]]:
+        return zip(*map(self.__getitem__, names), strict=True)
+
+    def offsets(self) -> tuple[Sequence[int], Sequence[int]]:
+        return self["begin"], self["end"]
+
+    def words(self, text: str) -> Sequence[str]:
+        """What each annotation covers."""
+        if self._words is None or not self.deferred:
+            self._words = [text[begin:end] for begin, end in self.rows("begin", "end")]
+        return self._words
+
+    def links(self, name: str) -> "Links":
+        """An array of annotations."""
+        if isinstance(links := self.deferred.get(name), Links):
+            return links
+        groups = [group or () for group in self[name]]
+        members = list(chain.from_iterable(groups))
+        target = Layer(members[0].type if members else self.type, members)
+        return Links(target, None, [0, *accumulate(map(len, groups))])
+
+    def only(self, places: Sequence[int]) -> "Layer":
+        whole = len(places) == self._size
+        return self if whole else Layer(self.type, pick(self.structures(), places))
+
+    def structures(self) -> Sequence[Structure]:
+        with _making:
+            if self.deferred:
+                columns = {name: self._wrap(name, self[name]) for name in self.deferred}
+                self._structures = cases.construct(self.type, columns)
+                self.deferred = {}
+        return self._structures
+
+    def _wrap(self, name: str, values: Sequence[Any]) -> Sequence[Any]:
+        if not (kind := self._array_kind(name)):
+            return values
+        made = iter(cases.arrays(self.type, kind, [row for row in values if row is not None]))
+        return [None if row is None else next(made) for row in values]
+
+    def _array_kind(self, name: str) -> str | None:
+        feature = self.type.get_feature(name)
+        kind = feature.rangeType.name if feature else ""
+        return kind[9:-5] if kind.startswith("uima.cas.") and kind.endswith("Array") else None
+
+
+class Links(NamedTuple):
+    """A column of arrays of annotations, as one array after another."""
+
+    target: Layer
+    places: Sequence[int] | None
+    """Of the members in `target`. None stands for all of it, in order."""
+    bounds: Sequence[int]
+    """Where each array starts among the members, and where the last one ends."""
+
+    def column(self, name: str) -> Sequence[Any]:
+        """A feature of the members."""
+        return self._members(self.target[name])
+
+    def structures(self) -> list[tuple[Structure, ...]]:
+        members = tuple(self._members(self.target.structures()))
+        return [members[start:stop] for start, stop in pairwise(self.bounds)]
+
+    def _members(self, column: Sequence[Item]) -> Sequence[Item]:
+        return column if self.places is None else pick(column, self.places)
+
+
+def layer(cas: Cas, type_name: str, *, subtypes: bool = True) -> Layer:
+    """The annotations of a type, in text order."""
+    cas_type = cases.type_named(cas, type_name)
+    kinds = cas_type.descendants if subtypes else [cas_type]
+    filled = [index for kind in kinds if (index := cases.indexed(cas, kind.name))]
+    if len(filled) > 1:
+        return Layer(cas_type, cases.select(cas, type_name))
+    return layer_of(cas_type, filled[0] if filled else ())
+
+
+def layer_of(cas_type: Any, index: Sequence[Structure]) -> Layer:
+    """From a view's index of one type."""
+    source = getattr(index, "source", None)
+    return source if source is not None and source.deferred else Layer(cas_type, list(index))
+
+
+def add_layer(
+    cas: Cas,
+    type_name: str,
+    begins: Sequence[int],
+    ends: Sequence[int],
+    *,
+    words: Sequence[str] | None = None,
+    **features: Sequence[Any] | Links,
+) -> Layer:
+    """As `annotate`, but with arrays as tuples or Links. `words` saves cutting them out again."""
+    added = Layer(cases.type_named(cas, type_name), ())
+    if not begins:
+        return added
+    added._size, added._words = len(begins), words
+    added.deferred = cases.new_columns(cas, added.type, begins, ends, features)
+    if cases.indexed(cas, type_name) or not all(sorted(c) == list(c) for c in (begins, ends)):
+        cases.add_to_index(cas, added.type, added.structures())
+    else:
+        cases.index_later(cas, added.type, added)
+    return added
