@@ -6,6 +6,7 @@ columns. They become ordinary cassis structures the moment anything asks the CAS
 Layer reads and writes them alike before and after.
 """
 
+import re
 import threading
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise
@@ -19,6 +20,7 @@ from s3cas.framework.cas import Structure
 
 Item = TypeVar("Item")
 
+_COLLECTION = re.compile(r"uima\.cas\.(\w+?)(Array|List)")
 _making = threading.RLock()  # Two threads that only read a CAS must get the same structures.
 
 
@@ -27,7 +29,7 @@ def pick(column: Sequence[Item], places: Sequence[int]) -> Sequence[Item]:
 
 
 class Layer:
-    """In a column, an array is a tuple of its elements. Never change a column in place."""
+    """In a column, an array or list is a tuple of its elements. Never change a column in place."""
 
     def __init__(self, cas_type: Any, structures: Sequence[Structure]) -> None:
         self.type, self._structures, self._size = cas_type, structures, len(structures)
@@ -41,11 +43,16 @@ class Layer:
     def __getitem__(self, name: str) -> Sequence[Any]:
         if columns := self.deferred:
             column = columns.get(name) or [None] * self._size
+            if isinstance(column, Rows):
+                return list(map(itemgetter(column.names.index(name)), column.rows))
             return column.structures() if isinstance(column, Links) else column
         values = list(map(attrgetter(name), self._structures))
-        if self._array_kind(name):
-            return [None if not v or v.elements is None else tuple(v.elements) for v in values]
-        return values
+        if not (found := collection(self.type, name)):
+            return values
+        if found[1] == "List":
+            return [value and _list_items(value) for value in values]
+        arrays = (getattr(value, "elements", value) for value in values)  # Or an array's own.
+        return [None if elements is None else tuple(elements) for elements in arrays]
 
     def __setitem__(self, name: str, values: Sequence[Any]) -> None:
         if len(values) != self._size:
@@ -57,6 +64,10 @@ class Layer:
                 setattr(structure, name, value)
 
     def rows(self, *names: str) -> Iterable[tuple[Any, ...]]:
+        column = self.deferred.get(names[0])
+        same = all(self.deferred.get(name) is column for name in names)
+        if same and isinstance(column, Rows) and column.names == names:
+            return column.rows
         return zip(*map(self.__getitem__, names), strict=True)
 
     def offsets(self) -> tuple[Sequence[int], Sequence[int]]:
@@ -90,15 +101,20 @@ class Layer:
         return self._structures
 
     def _wrap(self, name: str, values: Sequence[Any]) -> Sequence[Any]:
-        if not (kind := self._array_kind(name)):
+        if not (found := collection(self.type, name)):
             return values
-        made = iter(cases.arrays(self.type, kind, [row for row in values if row is not None]))
+        made = iter(cases.arrays(self.type, found[0], [row for row in values if row is not None]))
         return [None if row is None else next(made) for row in values]
 
-    def _array_kind(self, name: str) -> str | None:
-        feature = self.type.get_feature(name)
-        kind = feature.rangeType.name if feature else ""
-        return kind[9:-5] if kind.startswith("uima.cas.") and kind.endswith("Array") else None
+
+class Rows(NamedTuple):
+    """Several columns at once. With `Shared` rows, what depends on them is cached cheaply."""
+
+    names: tuple[str, ...]
+    rows: Sequence[tuple[Any, ...]]
+
+    def features(self) -> dict[str, Any]:
+        return dict.fromkeys(self.names, self)
 
 
 class Links(NamedTuple):
@@ -113,6 +129,10 @@ class Links(NamedTuple):
     def column(self, name: str) -> Sequence[Any]:
         """A feature of the members."""
         return self._members(self.target[name])
+
+    def rows(self, *names: str) -> Sequence[tuple[Any, ...]]:
+        rows = self.target.rows(*names)
+        return self._members(rows if isinstance(rows, Sequence) else list(rows))
 
     def structures(self) -> list[tuple[Structure, ...]]:
         members = tuple(self._members(self.target.structures()))
@@ -145,7 +165,7 @@ def add_layer(
     ends: Sequence[int],
     *,
     words: Sequence[str] | None = None,
-    **features: Sequence[Any] | Links,
+    **features: Sequence[Any] | Links | Rows,
 ) -> Layer:
     """As `annotate`, but with arrays as tuples or Links. `words` saves cutting them out again."""
     added = Layer(cases.type_named(cas, type_name), ())
@@ -158,3 +178,21 @@ def add_layer(
     else:
         cases.index_later(cas, added.type, added)
     return added
+
+
+def collection(cas_type: Any, name: str) -> tuple[str, str] | None:
+    """What a feature holds, if that is many: `String` and `Array`, or `FS` and `List`."""
+    if not (feature := cas_type.get_feature(name)):
+        return None
+    own = feature.domainType.name == "uima.cas.ArrayBase"
+    found = _COLLECTION.fullmatch((cas_type if own else feature.rangeType).name)
+    return (found[1], found[2]) if found else ("FS", "Array") if own else None
+
+
+def _list_items(node: Structure) -> tuple[Any, ...]:
+    items, visited = [], set()
+    while hasattr(node, "head") and id(node) not in visited:
+        visited.add(id(node))
+        items.append(node.head)
+        node = node.tail
+    return tuple(items)

@@ -1,4 +1,4 @@
-"""A cache for functions that are called for every word."""
+"""Caching for functions that are called for every word."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -22,3 +22,11 @@ def memo(limit: int) -> Callable[[Callable[[Key], Value]], Callable[[Key], Value
     """As `lru_cache` for one argument, but it starts afresh when full. Keeping no order of use
     makes a hit twice as fast."""
     return lambda function: _Memo(function, limit).__getitem__
+
+
+class Shared(tuple[Value, ...]):
+    """A tuple that is made once and met often. A cache finds it by identity, which is several
+    times as fast as by its content."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__

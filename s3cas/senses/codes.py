@@ -6,9 +6,11 @@ is learned from it. That is what keeps people's names out of a schema.
 
 import re
 import struct
+from collections.abc import Iterable
 from zlib import crc32
 
 from s3cas.framework.memo import memo
+from s3cas.senses import terms
 from s3cas.vocabulary import words
 from s3cas.vocabulary.semantic_types import TUI, main_type
 
@@ -18,6 +20,7 @@ TYPE_NUMBER: dict[str | None, int] = {name: number for number, name in enumerate
 PUNCTUATION, NUMBER, SUPPORTING, CONTENT = range(4)
 NAME_WORDS = 4
 
+_RIVAL = struct.Struct(f"2IiI{NAME_WORDS}I")
 _WORD_CLASS = re.compile(r"(?<=...)(?:ing|ed|ly|al|ic|ous|ive|ary|ar|ion|ment|ity|y|s)$")
 
 
@@ -46,20 +49,23 @@ def describe_term(text: str) -> tuple[str, bytes]:
 
 
 @memo(50_000)
-def describe_concept(concept: tuple[str | None, str | None, tuple[str, ...] | None]) -> bytes:
-    """From an id, a name and types: the concept, its type, its name as a term and the first
-    content words of that, packed."""
-    identifier, name, types = concept[0], concept[1], concept[2] or ()
+def describe_rival(rival: terms.Rival) -> bytes:
+    """Its concept, type and score, its name as a term and the first content words of that,
+    packed."""
+    name, main = rival[terms.NAME], main_type(rival[terms.TYPES] or ())
     parts = list(map(words.singular, words.split(name or "")[1::2]))
     content = [code(part) for part in parts if part.isalpha() and part not in words.FUNCTION_WORDS]
-    numbers = (code(identifier), TYPE_NUMBER.get(main_type(types), 0), name_code(name), *content)
-    return struct.pack(f"{3 + NAME_WORDS}I", *(*numbers, *[0] * NAME_WORDS)[: 3 + NAME_WORDS])
+    numbers = code(rival[terms.ID]), TYPE_NUMBER.get(main, 0), terms.score(rival[terms.SCORE])
+    return _RIVAL.pack(*numbers, _joined(parts), *(content + [0] * NAME_WORDS)[:NAME_WORDS])
 
 
 @memo(50_000)
 def name_code(name: str | None) -> int:
     """A preferred name, by which a concept is known across vocabularies."""
-    parts = map(words.singular, words.split(name or "")[1::2])
+    return _joined(map(words.singular, words.split(name or "")[1::2]))
+
+
+def _joined(parts: Iterable[str]) -> int:
     return code(" ".join(filter(str.isalnum, parts)))
 
 

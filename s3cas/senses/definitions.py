@@ -1,18 +1,15 @@
 """What a note's own definitions of abbreviations say about their candidates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cassis import Cas
 
 from s3cas.framework.layers import layer
-from s3cas.senses.terms import Contenders
+from s3cas.senses.terms import ID, NAME, TYPES, Contenders, Rival
 from s3cas.vocabulary import words
 
 _MAX_DEFINITIONS = 200  # Each is searched for in the whole text.
-
-_Rival = tuple[str | None, str | None, tuple[str, ...] | None]
-"""Its id, name and types."""
 
 
 class Defined(NamedTuple):
@@ -30,33 +27,28 @@ def definitions(cas: Cas, note: Contenders) -> Iterator[Defined]:
     long_forms = {(begin, end): expansion for begin, end, expansion in abbreviations if expansion}
     if not long_forms:
         return
-    text, bounds = cas.sofa_string, note.rivals.bounds
-    columns = [note.rivals.column(name) for name in ("conceptId", "name", "semanticTypes")]
-
-    def rivals(term: int) -> list[_Rival]:
-        return list(zip(*(each[bounds[term] : bounds[term + 1]] for each in columns), strict=True))
-
+    text = cas.sofa_string
     ending_at = {end: term for term, end in enumerate(note.terms["end"])}
     meanings = {}  # The rivals of the term in which each long form ends.
     for long_form in list(dict.fromkeys(long_forms.values()))[:_MAX_DEFINITIONS]:
         end = text.find(long_form) + len(long_form)
         if long_form in text and end in ending_at:
-            meanings[long_form] = rivals(ending_at[end])
+            meanings[long_form] = note.rivals_of(ending_at[end])
     for term, span in enumerate(note.terms.rows("begin", "end")):
         if span in long_forms:
-            long_form, own = long_forms[span], rivals(term)
+            long_form, own = long_forms[span], note.rivals_of(term)
             fits = [_fit(rival, long_form, meanings.get(long_form, [])) for rival in own]
-            related = (_may_mean(name or "", text[slice(*span)], long_form) for _, name, _ in own)
+            related = (_may_mean(each[NAME] or "", text[slice(*span)], long_form) for each in own)
             yield Defined(term, fits, not any(fits) and not any(related))
 
 
-def _fit(rival: _Rival, long_form: str, meanings: list[_Rival]) -> float:
-    identifier, name, types = rival
-    if any(each[0] == identifier for each in meanings) or (
-        words.normal_form(name or "") == words.normal_form(long_form)
+def _fit(rival: Rival, long_form: str, meanings: Sequence[Rival]) -> float:
+    if any(each[ID] == rival[ID] for each in meanings) or (
+        words.normal_form(rival[NAME] or "") == words.normal_form(long_form)
     ):
         return 1
-    return 0.5 * any(set(types or ()).intersection(each[2] or ()) for each in meanings)
+    types = set(rival[TYPES] or ())
+    return 0.5 * any(types.intersection(each[TYPES] or ()) for each in meanings)
 
 
 def _may_mean(name: str, short_form: str, long_form: str) -> bool:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress, pairwise, repeat
+from itertools import chain, compress, count, pairwise, repeat
 from typing import Any
 
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework.layers import Layer, layer, pick
+from s3cas.framework.layers import Layer, layer
 from s3cas.framework.store import Array
 from s3cas.senses.codes import (
     CONTENT,
@@ -17,14 +17,13 @@ from s3cas.senses.codes import (
     PUNCTUATION,
     TYPE_NUMBER,
     code,
-    describe_concept,
+    describe_rival,
     describe_term,
     describe_token,
-    name_code,
 )
 from s3cas.senses.definitions import Defined
 from s3cas.senses.tables import group_starts
-from s3cas.senses.terms import Contenders
+from s3cas.senses.terms import SOURCES, Contenders
 
 MAX_SOURCES = 12
 MAX_RIVALS = 20_000
@@ -99,16 +98,9 @@ def read_passage(cas: Cas, note: Contenders, defined: Iterable[Defined]) -> Pass
     term_word, head = _rows(b"".join([row[1] for row in described]), 2).T
     types = np.frombuffer(bytes(map(TYPE_NUMBER.get, terms["semanticType"], repeat(0))), np.uint8)
     settled = np.frombuffer(bytes(note.settled), bool)
-    winners = list(compress(note.rivals.bounds, note.settled))
-
-    def of_settled(values: Array) -> Array:
-        spread = np.zeros((len(terms), *values.shape[1:]), np.uint32)
-        spread[settled] = values
-        return spread
-
-    name, concept, sources = (
-        pick(note.rivals.column(feature), winners) for feature in ("name", "conceptId", "sources")
-    )
+    bounds = _numbers(note.links.bounds)
+    rivals = _rows(b"".join(map(describe_rival, note.rivals)), 4 + NAME_WORDS)
+    concept, _, _, name = rivals[bounds[:-1], :4].T * settled
     starts, begins, ends = map(_numbers, (tokens["begin"], *terms.offsets()))
     covered = starts < np.append(0, ends)[begins.searchsorted(starts, "right")]
     kept = np.flatnonzero(~covered & (kind[:-1] != PUNCTUATION))
@@ -130,8 +122,8 @@ def read_passage(cas: Cas, note: Contenders, defined: Iterable[Defined]) -> Pass
         pos=merged(pos, pos[heads]),
         syntax=merged(syntax, syntax[heads]),
         type=merged(None, types),
-        name=merged(None, of_settled(np.fromiter(map(name_code, name), np.uint32, len(name)))),
-        sources=merged(None, of_settled(_sources(sources, MAX_SOURCES if syntax.any() else 0))),
+        name=merged(None, name),
+        sources=merged(None, _sources(note, MAX_SOURCES if syntax.any() else 0)),
         sentence=sentence,
         note=np.zeros(len(order), np.uint16),
         content=merged(kind == CONTENT, np.ones(len(terms), bool)),
@@ -143,15 +135,14 @@ def read_passage(cas: Cas, note: Contenders, defined: Iterable[Defined]) -> Pass
         forms=[row[0] for row in described],
         head=head,
         type=types,
-        concept=of_settled(_codes(concept)),
+        concept=concept,
         marks=word[beside] * (kind[beside] == PUNCTUATION),
         section=_codes([None, *sections["category"]])[_place(sections, begins)],
     )
-    rivals = _rivals(note, settled, defined)
-    rivals.type = np.where(types[rivals.term], types[rivals.term], rivals.type)
+    open_rivals = _open_rivals(rivals, bounds, read_terms, settled, defined)
     content = np.sort(word[kind == CONTENT])
     content = content[group_starts(content)]
-    return Passage(units, read_terms, rivals, content, np.zeros(len(content), np.uint16))
+    return Passage(units, read_terms, open_rivals, content, np.zeros(len(content), np.uint16))
 
 
 def join(passages: Sequence[Passage]) -> Passage:
@@ -199,23 +190,22 @@ def _joined(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def _rivals(note: Contenders, settled: Array, defined: Iterable[Defined]) -> Rivals:
-    bounds = _numbers(note.rivals.bounds)
-    owners = np.arange(len(settled), dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
-    open_rivals = (~settled[owners]).nonzero()[0]
-    places = open_rivals.tolist()
-    columns = (pick(note.rivals.column(n), places) for n in ("conceptId", "name", "semanticTypes"))
-    rows = _rows(b"".join(map(describe_concept, zip(*columns, strict=True))), 3 + NAME_WORDS)
-    fits = np.zeros(len(owners), np.float32)
+def _open_rivals(
+    rivals: Array, bounds: Array, terms: Terms, settled: Array, defined: Iterable[Defined]
+) -> Rivals:
+    fits = np.zeros(len(rivals), np.float32)
     for each in defined:
         fits[bounds[each.term] : bounds[each.term + 1]] = each.fits
+    owners = np.arange(len(settled), dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
+    kept = (~settled[owners]).nonzero()[0]
+    rows, term = rivals.take(kept, axis=0), owners[kept]
     return Rivals(
-        term=owners[open_rivals],
+        term=term,
         concept=rows[:, 0],
-        type=rows[:, 1].astype(np.uint8),
-        score=np.fromiter(pick(note.scores, places), np.int32, len(places)),
-        name=rows[:, 2:],
-        defined=fits[open_rivals],
+        type=np.where(terms.type[term], terms.type[term], rows[:, 1].astype(np.uint8)),
+        score=rows[:, 2].astype(np.int32),
+        name=rows[:, 3:],
+        defined=fits[kept],
     )
 
 
@@ -223,11 +213,12 @@ def _feature(values: Sequence[str | None]) -> Array:
     return _codes([*values, None]) if any(values) else np.zeros(len(values) + 1, np.uint32)
 
 
-def _sources(lists: Sequence[Sequence[str] | None], width: int) -> Array:
-    sources = np.zeros((len(lists), width), np.uint32)
-    for place, names in enumerate(lists if width else ()):
-        codes = _codes(names or ())[:width]
-        sources[place, : len(codes)] = codes
+def _sources(note: Contenders, width: int) -> Array:
+    """Of each settled term's concept."""
+    sources = np.zeros((len(note.terms), width), np.uint32)
+    for term in compress(count(), note.settled) if width else ():
+        codes = _codes(note.rivals_of(term)[0][SOURCES] or ())[:width]
+        sources[term, : len(codes)] = codes
     return sources
 
 

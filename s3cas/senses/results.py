@@ -3,33 +3,32 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.layers import Layer, Links, add_layer, layer, pick
+from s3cas.framework.layers import Layer, add_layer, layer, pick
+from s3cas.framework.memo import memo
 from s3cas.senses import decision
 from s3cas.senses.definitions import Defined
 from s3cas.senses.gold import reviewed_mappings
 from s3cas.senses.patterns import describe_pattern
-from s3cas.senses.terms import SINGLE, Contenders
+from s3cas.senses.terms import SCORE, SINGLE, Contenders, Rival, score
+from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.semantic_types import main_type
 
 Outcome = tuple[int, float, str, list[float], str | None, Sequence[tuple[int, float]]]
 """For an open term: the winner's place or -1, the confidence, the method, every rival's
 probability, the evidence, and the keys and probabilities of its patterns."""
-# What MetaMap or cTAKES said of negation stands until `assertion` runs.
-_INHERITED = ("conceptId", "codingScheme", "cui", "name", "assessed", "negated", "cue")
 
 
 def write_results(
     cas: Cas, note: Contenders, defined: Iterable[Defined], outcomes: Iterator[Outcome]
 ) -> None:
     """Takes one of the `outcomes` for each term that is not settled."""
-    terms, bounds, size = note.terms, note.rivals.bounds, len(note.terms)
+    terms, bounds, size = note.terms, note.links.bounds, len(note.terms)
     winners, confidences, methods = list(bounds[:-1]), [1.0] * size, list(terms["test"])
     shares: list[Sequence[float] | None] = [None] * size
     reasons: list[str | None] = [None] * size
@@ -44,7 +43,7 @@ def write_results(
             for key, probability in known:
                 patterns.append((term, probability, *describe_pattern(key)))
         elif methods[term] != SINGLE:
-            confidences[term] = _confidence(*note.scores[bounds[term] : bounds[term + 1]])
+            confidences[term] = _confidence(note.rivals_of(term))
     terms["probabilities"], terms["evidence"] = shares, reasons
     if patterns:
         places, odds, levels, formats, sequences, types = zip(*patterns, strict=True)
@@ -63,12 +62,14 @@ def write_results(
     if unmapped := unmapped.union(_reviewed(cas, terms)):
         mapped = [term for term in range(size) if term not in unmapped]
         columns = [pick(column, mapped) for column in columns]
-    _write_mappings(cas, note.rivals, *columns)
+    _write_mappings(cas, note, *columns)
 
 
-def _write_mappings(cas: Cas, rivals: Links, *columns: Sequence[Any]) -> None:
+def _write_mappings(cas: Cas, note: Contenders, *columns: Sequence[Any]) -> None:
     begins, ends, known_types, winners, confidences, methods = columns
-    rival_types = pick(rivals.column("semanticTypes"), winners)
+    if not winners:
+        return
+    chosen = dict(zip(CANDIDATE, zip(*pick(note.rivals, winners), strict=True), strict=True))
     mappings = add_layer(
         cas,
         "Mapping",
@@ -76,17 +77,20 @@ def _write_mappings(cas: Cas, rivals: Links, *columns: Sequence[Any]) -> None:
         ends,
         semanticType=[
             known or main_type(types or ())
-            for known, types in zip(known_types, rival_types, strict=True)
+            for known, types in zip(known_types, chosen["semanticTypes"], strict=True)
         ],
         confidence=confidences,
         method=methods,
-        **{name: pick(rivals.column(name), winners) for name in _INHERITED},
+        **{name: chosen[name] for name in ("conceptId", "codingScheme", "cui", "name")},
+        # What MetaMap or cTAKES said of negation stands until `assertion` runs.
+        **{name: pick(note.links.column(name), winners) for name in ("assessed", "negated", "cue")},
     )
     _expand_abbreviations(cas, mappings)
 
 
-@lru_cache(maxsize=1000)
-def _confidence(*scores: int) -> float:
+@memo(20_000)
+def _confidence(rivals: Sequence[Rival]) -> float:
+    scores = [score(rival[SCORE]) for rival in rivals]
     # Each 40 points of score make a rival e times less likely.
     odds = sum(math.exp((each - scores[0]) / 40) for each in scores)
     return round(min(1 / odds, decision.MAX_CONFIDENCE), 3)

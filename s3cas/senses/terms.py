@@ -16,6 +16,7 @@ from s3cas.framework.cas import Structure
 from s3cas.framework.errors import S3casError
 from s3cas.framework.layers import Layer, Links, add_layer, layer, pick
 from s3cas.framework.memo import memo
+from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.semantic_types import main_type
 from s3cas.vocabulary.words import FUNCTION_WORDS, fold, split
 
@@ -27,6 +28,9 @@ SINGLE, IDENTICAL, BEST_SCORE, SAME_TYPE = (
 )
 SETTLED = (SINGLE, IDENTICAL, BEST_SCORE)
 """The tests that settle the concept. SAME_TYPE settles the type only."""
+Rival = tuple[Any, ...]
+"""A row of a Candidate's features, some of whose places follow."""
+ID, _, _, NAME, SCORE, TYPES, SOURCES = range(len(CANDIDATE))
 UNSCORED = 1000
 """A candidate that another tool left unscored is as good as any."""
 
@@ -53,7 +57,7 @@ class Features(Annotator):
         begins, ends = candidates.offsets()
         starts, stops = _longest_from_right(begins, ends)
         groups = list(map(slice, starts, stops))
-        rivals = tuple(candidates.rows("conceptId", "score", "semanticTypes"))
+        rivals = tuple(candidates.rows(*CANDIDATE))
         identical: Iterable[tuple[int, ...]] = repeat(())
         if any(names := candidates["matchedName"]):
             words = candidates.words(cas.sofa_string)
@@ -78,21 +82,22 @@ class Contenders(NamedTuple):
     """A note's Terms with their candidates, which are called rivals and are numbered through."""
 
     terms: Layer
-    rivals: Links
     settled: list[bool]
     """For each term."""
-    scores: Sequence[int]
-    """For each rival."""
+    links: Links
+    rivals: Sequence[Rival]
+
+    def rivals_of(self, term: int) -> Sequence[Rival]:
+        return self.rivals[self.links.bounds[term] : self.links.bounds[term + 1]]
 
 
 def contenders(cas: Cas) -> Contenders:
     terms = layer(cas, "Term")
-    rivals = terms.links("candidates")
-    if any(alone := list(map(eq, rivals.bounds, rivals.bounds[1:]))):
+    links = terms.links("candidates")
+    if any(alone := list(map(eq, links.bounds, links.bounds[1:]))):
         raise S3casError(f"the Term at {terms['begin'][alone.index(True)]} has no candidates")
-    scores = rivals.column("score")
-    scores = list(map(score, scores)) if None in scores else scores
-    return Contenders(terms, rivals, [test in SETTLED for test in terms["test"]], scores)
+    settled = [test in SETTLED for test in terms["test"]]
+    return Contenders(terms, settled, links, tuple(links.rows(*CANDIDATE)) if terms else ())
 
 
 def unambiguity(
@@ -118,18 +123,18 @@ def score(given: int | None) -> int:
 
 @memo(50_000)
 def _judge(
-    case: tuple[tuple[Any, ...], tuple[int, ...]],
+    case: tuple[tuple[Rival, ...], tuple[int, ...]],
 ) -> tuple[list[int], str | None, str | None]:
-    """From each rival's id, score and types, and the places of the identical ones: the places of
+    """From the rivals, and the places of the identical ones: the places of
     the distinct concepts, best score first, then the test that they pass and their type."""
     rivals, identical = case
-    scores = [score(rival[1]) for rival in rivals]
+    scores = [score(rival[SCORE]) for rival in rivals]
     best: dict[str, int] = {}
     for place in sorted(range(len(rivals)), key=scores.__getitem__, reverse=True):
-        best.setdefault(rivals[place][0], place)
+        best.setdefault(rivals[place][ID], place)
     order = list(best.values())
     only_first = [place for place in order if place in identical] == order[:1]
-    types = [rivals[place][2] or () for place in order]
+    types = [rivals[place][TYPES] or () for place in order]
     return order, *unambiguity([scores[place] for place in order], types, only_first)
 
 

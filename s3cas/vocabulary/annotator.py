@@ -1,18 +1,21 @@
 """The `concepts` annotator."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from cassis import Cas
 
 from s3cas.framework.annotator import Annotator, parameter
-from s3cas.framework.layers import add_layer, layer
+from s3cas.framework.layers import Rows, add_layer, layer
+from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Stored
+from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.german import GermanVocabulary
-from s3cas.vocabulary.lookup import Vocabulary
+from s3cas.vocabulary.lookup import Hit, Vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -49,17 +52,22 @@ class Concepts(Annotator):
             return
         tokens, breaks = layer(cas, "Token").offsets(), layer(cas, "Sentence")["begin"]
         matches = self._vocabulary.find(cas.sofa_string, tokens, breaks)
-        concepts = [hit[0] for match in matches for hit in match[2]]
+        rivals = [_candidates(hits) for _, _, hits in matches]
         add_layer(
             cas,
             "Candidate",
             [begin for begin, _, hits in matches for _ in hits],
             [end for _, end, hits in matches for _ in hits],
-            conceptId=[each.id for each in concepts],
-            codingScheme=[each.coding_scheme for each in concepts],
-            cui=[each.cui for each in concepts],
-            name=[each.name for each in concepts],
-            semanticTypes=[each.types for each in concepts],
-            sources=[each.sources for each in concepts],
-            score=[hit[1] for match in matches for hit in match[2]],
+            **Rows(CANDIDATE, list(chain.from_iterable(rivals))).features(),
         )
+
+
+@memo(50_000)
+def _candidates(hits: tuple[Hit, ...]) -> list[Shared[Any]]:
+    return [
+        _shared((c.id, c.coding_scheme, c.cui, c.name, score, c.types, c.sources))
+        for c, score in hits
+    ]
+
+
+_shared: Callable[[tuple[Any, ...]], Shared[Any]] = memo(50_000)(Shared)

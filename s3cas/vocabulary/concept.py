@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 _CUI = re.compile(r"C\d{7}")
 
+CANDIDATE = ("conceptId", "codingScheme", "cui", "name", "score", "semanticTypes", "sources")
+"""The features of a Candidate that a vocabulary gives, in the order in which XMI has them."""
+
 
 def is_cui(identifier: str) -> bool:
     return _CUI.fullmatch(identifier) is not None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from s3cas.framework.memo import Shared
 from s3cas.framework.store import Array, Stored, locate, open_model
 from s3cas.vocabulary import index, words
 from s3cas.vocabulary.concept import Concept
@@ -184,7 +185,7 @@ class Vocabulary:
         ranked = sorted(scores, key=lambda owner: (-scores[owner], owner))
         named = any(flags & index.POSSESSIVE for _, flags, _ in entries)
         spare = 2 if words.ends_in_possessive(term) and not named else 0
-        return tuple(Hit(self._concept(owner), scores[owner]) for owner in ranked), spare
+        return Shared([Hit(self._concept(owner), scores[owner]) for owner in ranked]), spare
 
     def _entries(self, places: Sequence[int]) -> Iterator[int]:
         for place in places:

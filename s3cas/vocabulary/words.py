@@ -26,7 +26,7 @@ _DASHES = _HYPHENS + r"\u2014\u2212"
 # Hyphens, periods and apostrophes are gaps. Other punctuation is a word of its own, so that
 # "chest, pain" is not "chest pain".
 _WORD = re.compile(
-    r"([a-zA-Z]+(?=[ ,.\n])"  # Most words, and the same as the next but faster.
+    r"(?! )([a-zA-Z]+(?=[ ,.\n])"  # Most words, and the same as the next but faster.
     r"|[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*(?:['’][sS]\b)?"
     rf"|\d+(?:\.\d+)?|[^\s.'’\u200b\ufeff{_DASHES}])"
 )
@@ -122,7 +122,10 @@ def is_acronym(name: str) -> bool:
 
 def among_capitals(text: str, begin: int, end: int) -> bool:
     """Whether the words around a span are in capitals too, so that its own case says nothing."""
-    around = _WORD_BEFORE.search(text, max(0, begin - 20), begin), _WORD_AFTER.match(text, end)
+    after = _WORD_AFTER.match(text, end)
+    if after and after[1].isalpha() and not after[1].isupper():
+        return False  # The usual case, which saves the slower look back.
+    around = _WORD_BEFORE.search(text, max(0, begin - 20), begin), after
     neighbours = [found[1] for found in around if found and found[1].isalpha()]
     # A neighbour that is an acronym itself, as in "AML, ALL", shows nothing.
     return all(map(str.isupper, neighbours)) and any(

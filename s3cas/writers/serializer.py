@@ -4,7 +4,6 @@ cassis's serializer takes longer than the whole pipeline. This one formats each 
 column by column. The tests hold it to cassis and to Java UIMA.
 """
 
-import re
 import sys
 from bisect import bisect_left
 from collections import defaultdict
@@ -19,21 +18,20 @@ from cassis import Cas
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.errors import S3casError
-from s3cas.framework.layers import Layer, Links, layer_of
+from s3cas.framework.layers import Layer, Links, collection, layer_of
 from s3cas.writers.xmi_values import (
     FORMATTERS,
-    attributes_formatter,
-    elements_formatter,
+    STRINGS,
     escape,
     item_formatter,
     numerals,
+    run_formatter,
 )
 
 Column = str | Sequence[str]
 """A piece of each structure's element: the same for all, or one for each."""
 
 _HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<xmi:XMI xmlns:xmi="http://www.omg.org/XMI"'
-_COLLECTION = re.compile(r"uima\.cas\.(\w+?)(Array|List)")
 _PLACING = ("uima.cas.AnnotationBase", "uima.tcas.Annotation")
 
 
@@ -94,22 +92,18 @@ class _Serializer:
         if len(self.cas.sofas) > 1 and len(set(map(id, sofas))) > 1:
             return "".join(self._elements(layer.only([p]), [i]) for p, i in enumerate(ids))
         tag = self._tag(layer.type.name)
-        primitive, other = _plan(id(layer.type), layer.type, frozenset(layer.deferred))
+        runs, others = _plan(id(layer.type), layer.type, tag, frozenset(layer.deferred))
         columns = [f'<{tag} xmi:id="', ids, *self._placing(layer, sofas)]
-        children: list[Column] = []
         try:
-            for names, format in primitive:
+            columns += filter(None, (self._complex(layer, feature) for feature in others))
+            for names, format in runs:
                 values = layer.rows(*names) if len(names) > 1 else layer[names[0]]
                 columns.append(list(map(format, values)))
-            for feature in other:
-                attribute, child = self._complex(layer, feature)
-                columns += [attribute] if attribute else []
-                children += [child] if child else []
         except (TypeError, AttributeError):
             raise S3casError(
                 f"a feature of a {layer.type.name} holds a value of the wrong type"
             ) from None
-        columns += [">", *children, f"</{tag}>\n"] if children else ["/>\n"]
+        columns += [] if runs else ["/>\n"]
         pieces = [column if isinstance(column, str) else "" for column in columns] * len(ids)
         for place, column in enumerate(columns):
             if not isinstance(column, str):
@@ -126,33 +120,25 @@ class _Serializer:
         begins, ends = _java_offsets(layer, sofa.sofaString)
         return [f'" sofa="{sofa.xmiID}" begin="', begins, '" end="', ends, '"']
 
-    def _complex(self, layer: Layer, feature: Any) -> tuple[Column, Column]:
-        """The attributes of a reference, array or list, and the child elements of its strings."""
+    def _complex(self, layer: Layer, feature: Any) -> Column:
+        """The attribute of a reference, or of an array or list of anything but strings."""
         name, links = feature_name(feature), layer.deferred.get(feature.name)
         if isinstance(links, Links) and links.target.deferred:
             items = _ids(links.column("xmiID"))
-            return [f' {name}="{" ".join(items[a:b])}"' for a, b in pairwise(links.bounds)], ""
-        own = feature.domainType.name == "uima.cas.ArrayBase"
-        collection = _COLLECTION.fullmatch((layer.type if own else feature.rangeType).name)
-        if not own and (feature.multipleReferencesAllowed or not collection):
+            return [f' {name}="{" ".join(items[a:b])}"' for a, b in pairwise(links.bounds)]
+        if not (kind := _inline(layer.type, feature)):
             values = map(attrgetter(feature.name), layer.structures())
-            return [f' {name}="{self._reference(v)}"' if v else "" for v in values], ""
+            return [f' {name}="{self._reference(v)}"' if v else "" for v in values]
         rows = layer[feature.name]
         if all(map(is_, rows, repeat(None))):
-            return "", ""
-        if own or (collection and collection[2] == "List"):
-            rows = [None if v is None else tuple(v if own else _list_items(v)) for v in rows]
-        kind = collection[1] if collection else "FS"
-        if kind == "String":
-            empty = [f' {name}=""' if row == () else "" for row in rows] if () in rows else ""
-            return empty, list(map(elements_formatter(name), rows))
+            return ""
         flat = list(chain.from_iterable(filter(None, rows)))
         items = self._references(flat) if kind == "FS" else list(map(item_formatter(kind), flat))
         join, stop = ("" if kind == "Byte" else " ").join, 0
         return [
             "" if row is None else f' {name}="{join(items[stop : (stop := stop + len(row))])}"'
             for row in rows
-        ], ""
+        ]
 
     def _references(self, structures: list[Structure]) -> Sequence[str]:
         if all(structures) and self.seen.issuperset(ids := [each.xmiID for each in structures]):
@@ -195,24 +181,38 @@ class _Serializer:
 
 @lru_cache(maxsize=1024)
 def _plan(
-    _identity: int, cas_type: Any, given: frozenset[str]
+    _identity: int, cas_type: Any, tag: str, given: frozenset[str]
 ) -> tuple[list[tuple[list[str], Any]], list[Any]]:
-    """The names and a formatter for each run of a type's primitive features, and its others.
+    """The names and a formatter for each run of a type's plain features, and its other features.
     Unless it is empty, only the features in `given` count.
 
     Values are formatted a run at a time, and real numbers, which seldom recur, divide the runs.
+    The last run has the arrays of strings, and ends the element.
     """
     features = [each for each in cas_type.all_features if each.domainType.name not in _PLACING]
     features = [each for each in features if each.name in given or not given]
-    primitive = (each for each in features if _kind(each) in FORMATTERS)
-    runs = [list(run) for _, run in groupby(primitive, lambda f: _kind(f) in ("Float", "Double"))]
+    primitive = [(each, _kind(each)) for each in features if _kind(each) in FORMATTERS]
+    strings = [(each, STRINGS) for each in features if _inline(cas_type, each) == "String"]
+    runs = [list(run) for _, run in groupby(primitive, lambda f: f[1] in ("Float", "Double"))]
+    runs[-1:] = filter(None, [[*chain(*runs[-1:]), *strings]])
+    plain = {each.name for each, _ in primitive + strings}
     return [
         (
-            [each.name for each in run],
-            attributes_formatter(tuple((feature_name(each), _kind(each)) for each in run)),
+            [each.name for each, _ in run],
+            run_formatter(
+                tuple((feature_name(each), kind) for each, kind in run),
+                tag if run is runs[-1] else None,
+            ),
         )
         for run in runs
-    ], [each for each in features if _kind(each) not in FORMATTERS]
+    ], [each for each in features if each.name not in plain]
+
+
+def _inline(cas_type: Any, feature: Any) -> str | None:
+    """The kind of the items, if they are written within the element that has the feature."""
+    found = collection(cas_type, feature.name)
+    own = feature.domainType.name == "uima.cas.ArrayBase"
+    return found[0] if found and (own or not feature.multipleReferencesAllowed) else None
 
 
 def _ids(ids: Sequence[int]) -> Sequence[str]:
@@ -238,12 +238,3 @@ def _kind(feature: Any) -> str:
 def feature_name(feature: Any) -> str:
     """cassis adds an underscore to the names that Python reserves."""
     return feature.name[:-1] if feature.name in ("type_", "self_") else feature.name
-
-
-def _list_items(node: Structure) -> list[Any]:
-    items, visited = [], set()
-    while hasattr(node, "head") and id(node) not in visited:
-        visited.add(id(node))
-        items.append(node.head)
-        node = node.tail
-    return items

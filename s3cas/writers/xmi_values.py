@@ -44,27 +44,45 @@ FORMATTERS: dict[str, Callable[[Any], str]] = {
 """By primitive type. Each raises TypeError for a value that Java would refuse."""
 
 
+STRINGS = "Strings"
+"""The kind of an array or list of strings, which XMI has as child elements."""
+
+
 @lru_cache(maxsize=256)
-def attributes_formatter(features: tuple[tuple[str, str], ...]) -> Callable[[Any], str]:
-    """From the values of the (name, kind) features, one or a tuple, to attributes."""
-    formatters = [_attribute_formatter(name, kind) for name, kind in features]
-    if len(formatters) == 1:
-        return formatters[0]
+def run_formatter(features: tuple[tuple[str, str], ...], tag: str | None) -> Callable[[Any], str]:
+    """From the value of a (name, kind) feature, or a tuple for several, to their attributes.
+    With `tag`, the child elements and the element's end follow."""
+    attributes = [_attribute_formatter(name, kind) for name, kind in features]
+    children = [(p, _children_formatter(f[0])) for p, f in enumerate(features) if f[1] == STRINGS]
 
-    @memo(20_000)
-    def attributes(values: tuple[Any, ...]) -> str:
-        return "".join([each(value) for each, value in zip(formatters, values, strict=True)])
+    def format(values: tuple[Any, ...]) -> str:
+        text = "".join([each(value) for each, value in zip(attributes, values, strict=True)])
+        inner = "".join([each(values[place]) for place, each in children]) if children else ""
+        return f"{text}>{inner}</{tag}>\n" if inner else f"{text}/>\n" if tag else text
 
-    return attributes
+    if len(features) > 1:
+        return memo(50_000)(format)
+    return _cached(features[0][1], lambda value: format((value,)))
 
 
 @lru_cache(maxsize=256)
 def _attribute_formatter(name: str, kind: str) -> Callable[[Any], str]:
-    def attribute(value: Any) -> str:
-        return "" if value is None else f' {name}="{FORMATTERS[kind](value)}"'
+    if kind == STRINGS:
+        return lambda values: f' {name}=""' if values == () else ""
+    format = FORMATTERS[kind]
+    return _cached(kind, lambda value: "" if value is None else f' {name}="{format(value)}"')
 
-    # Numbers are cached by type as well, so that 1.0 is refused even after 1 has passed.
-    return (memo(10_000) if kind == "String" else lru_cache(10_000, typed=True))(attribute)
+
+def _children_formatter(name: str) -> Callable[[Any], str]:
+    def children(values: tuple[str | None, ...] | None) -> str:
+        return "".join([f"<{name}>{escape(value or '')}</{name}>" for value in values or ()])
+
+    return _cached(STRINGS, children)
+
+
+def _cached(kind: str, format: Callable[[Any], str]) -> Callable[[Any], str]:
+    # Whole numbers are cached by type as well, so that 1.0 is refused even after 1 has passed.
+    return (lru_cache(10_000, typed=True) if kind in _BITS else memo(10_000))(format)
 
 
 @cache
@@ -72,17 +90,6 @@ def item_formatter(kind: str) -> Callable[[Any], str]:
     """For the items of an array or list."""
     formatter = (lambda byte: f"{byte & 0xFF:02X}") if kind == "Byte" else FORMATTERS[kind]
     return memo(10_000)(formatter)
-
-
-@lru_cache(maxsize=256)
-def elements_formatter(name: str) -> Callable[[Any], str]:
-    """For an array or list of strings, which XMI has as child elements."""
-
-    @memo(10_000)
-    def elements(values: tuple[str | None, ...] | None) -> str:
-        return "".join([f"<{name}>{escape(value or '')}</{name}>" for value in values or ()])
-
-    return elements
 
 
 def numerals(numbers: Sequence[int], largest: int) -> Sequence[str]:
