@@ -1,6 +1,7 @@
 """The entry point: parse, dispatch, and turn errors into one line and an exit status."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -34,6 +35,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     # Parallel work is done by processes; idle BLAS threads would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Modules, models and caches stay to the end, so looking through them for garbage seldom pays.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     options = build_parser().parse_args(arguments)

@@ -117,9 +117,13 @@ class _LateIndex(SortedKeyList):  # type: ignore[misc]
 def select(cas: Cas, type_name: str) -> list[Structure]:
     """The annotations of a type and its subtypes, in text order."""
     cas_type = type_named(cas, type_name)
-    if cas_type._children:
+    if has_subtypes(cas_type):
         return sorted(cas.select(cas_type), key=_TEXT_ORDER)
     return list(cas._current_view.type_index.get(cas_type.name, ()))
+
+
+def has_subtypes(cas_type: Any) -> bool:
+    return bool(cas_type._children)
 
 
 def offsets(annotations: Sequence[Structure]) -> tuple[list[int], list[int]]:
@@ -186,6 +190,8 @@ def next_id(cas: Cas) -> int:
 
 
 def type_named(cas: Cas, name: str) -> Any:
+    if (found := cas.typesystem._types.get(full_name(name))) is not None:
+        return found
     if not cas.typesystem.contains_type(full_name(name)):
         known = (each.name.removeprefix(f"{PACKAGE}.") for each in cas.typesystem.get_types())
         raise unknown("type", name, known)

@@ -63,10 +63,14 @@ class Layer:
             for structure, value in zip(self._structures, self._wrap(name, values), strict=True):
                 setattr(structure, name, value)
 
+    def may_have(self, name: str) -> bool:
+        """False only where it takes no time to tell that the feature has no values."""
+        return name in self.deferred if self.deferred else bool(self._size)
+
     def rows(self, *names: str) -> Iterable[tuple[Any, ...]]:
         column = self.deferred.get(names[0])
-        same = all(self.deferred.get(name) is column for name in names)
-        if same and isinstance(column, Rows) and column.names == names:
+        whole = isinstance(column, Rows) and column.names == names
+        if column and whole and all(self.deferred[name] is column for name in names):
             return column.rows
         return zip(*map(self.__getitem__, names), strict=True)
 
@@ -145,8 +149,9 @@ class Links(NamedTuple):
 def layer(cas: Cas, type_name: str, *, subtypes: bool = True) -> Layer:
     """The annotations of a type, in text order."""
     cas_type = cases.type_named(cas, type_name)
-    kinds = cas_type.descendants if subtypes else [cas_type]
-    filled = [index for kind in kinds if (index := cases.indexed(cas, kind.name))]
+    if not subtypes or not cases.has_subtypes(cas_type):
+        return layer_of(cas_type, cases.indexed(cas, cas_type.name))
+    filled = [index for kind in cas_type.descendants if (index := cases.indexed(cas, kind.name))]
     if len(filled) > 1:
         return Layer(cas_type, cases.select(cas, type_name))
     return layer_of(cas_type, filled[0] if filled else ())
@@ -171,9 +176,10 @@ def add_layer(
     added = Layer(cases.type_named(cas, type_name), ())
     if not begins:
         return added
+    begins, ends = list(begins), list(ends)
     added._size, added._words = len(begins), words
     added.deferred = cases.new_columns(cas, added.type, begins, ends, features)
-    if cases.indexed(cas, type_name) or not all(sorted(c) == list(c) for c in (begins, ends)):
+    if cases.indexed(cas, type_name) or not all(sorted(c) == c for c in (begins, ends)):
         cases.add_to_index(cas, added.type, added.structures())
     else:
         cases.index_later(cas, added.type, added)

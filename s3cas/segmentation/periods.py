@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
-from operator import itemgetter
 from typing import NamedTuple
 
 from s3cas.segmentation.features import Setting, right_class, word_class
 from s3cas.segmentation.layout import LONGEST_LABEL, PARAGRAPH, is_label, line_breaks
 from s3cas.segmentation.lexicon import Lexicon
 from s3cas.segmentation.lists import list_markers
-from s3cas.segmentation.tokens import CLOSERS, Tokens, places_of
+from s3cas.segmentation.tokens import CLOSERS, Tokens
 
 _MAX_CLOSERS = 4
-_last_character = itemgetter(-1)
 _BEFORE = {"title", "capital letter", "closed", "leading", "short", "dotted", "mark"}
 _NUMERIC = {"ordinal", "day and month", "number"}
 
@@ -51,7 +49,7 @@ class Surveyor:
         words = tokens.words
         lines = line_breaks(text, tokens, self.lexicon)
         places, stops = list[int](), list[int]()
-        for place in places_of(".!?…", map(_last_character, words)):
+        for place in [place for place, word in enumerate(words) if word[-1] in ".!?…"]:
             word = words[place]
             (places if word == "." or word[0].isalpha() else stops).append(place)
         markers = list_markers(tokens, places, self.lexicon)

@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Literal
@@ -16,13 +15,12 @@ from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.store import Stored
 from s3cas.senses import decision, sublanguages
-from s3cas.senses.definitions import definitions
 from s3cas.senses.evidence import Contest
-from s3cas.senses.passage import MAX_RIVALS, Passage, blocks, join, read_passage
+from s3cas.senses.passage import Passage, blocks
+from s3cas.senses.reading import Note, read_passage
 from s3cas.senses.results import Outcome, write_results
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import group_starts, pair, softmax_within, sum_alike
-from s3cas.senses.terms import contenders
 
 log = logging.getLogger(__name__)
 
@@ -71,25 +69,15 @@ class S3(Annotator):
 
     def process_all(self, batch: Sequence[Cas]) -> None:
         by_sublanguage = defaultdict(list)
-        for cas in batch:
-            note, about = contenders(cas), cases.metadata(cas)
-            defined = list(definitions(cas, note))
-            write = partial(write_results, cas, note, defined)
-            if self._schema.sublanguages or not all(note.settled):
-                passage = read_passage(cas, note, defined)
-                about.sublanguage = sublanguages.choose(self._schema, about.noteType, passage)
-                if len(passage.rivals.term) > MAX_RIVALS:
-                    parts = (self._decide(part, about.sublanguage) for part in blocks(passage))
-                    write(chain.from_iterable(parts))
-                    continue
-                if len(passage.rivals.term):
-                    by_sublanguage[about.sublanguage].append((passage, write))
-                    continue
-            write(iter(()))
+        for note in map(Note.of, batch):
+            about = cases.metadata(note.cas)
+            about.sublanguage = sublanguages.choose(self._schema, about.noteType, note)
+            by_sublanguage[about.sublanguage].append(note)
         for name, alike in by_sublanguage.items():
-            outcomes = self._decide(join([passage for passage, _ in alike]), name)
-            for _, write in alike:
-                write(outcomes)
+            parts = blocks(read_passage(alike))
+            outcomes = chain.from_iterable(self._decide(part, name) for part in parts)
+            for note in alike:
+                write_results(note, outcomes)
 
     @staticmethod
     def retract(cas: Cas) -> None:

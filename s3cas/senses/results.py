@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -12,9 +12,9 @@ from s3cas.framework import cas as cases
 from s3cas.framework.layers import Layer, add_layer, layer, pick
 from s3cas.framework.memo import memo
 from s3cas.senses import decision
-from s3cas.senses.definitions import Defined
 from s3cas.senses.gold import reviewed_mappings
 from s3cas.senses.patterns import describe_pattern
+from s3cas.senses.reading import Note
 from s3cas.senses.terms import SCORE, SINGLE, Contenders, Rival, score
 from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.semantic_types import main_type
@@ -24,10 +24,9 @@ Outcome = tuple[int, float, str, list[float], str | None, Sequence[tuple[int, fl
 probability, the evidence, and the keys and probabilities of its patterns."""
 
 
-def write_results(
-    cas: Cas, note: Contenders, defined: Iterable[Defined], outcomes: Iterator[Outcome]
-) -> None:
+def write_results(read: Note, outcomes: Iterator[Outcome]) -> None:
     """Takes one of the `outcomes` for each term that is not settled."""
+    cas, _, note, defined = read
     terms, bounds, size = note.terms, note.links.bounds, len(note.terms)
     winners, confidences, methods = list(bounds[:-1]), [1.0] * size, list(terms["test"])
     shares: list[Sequence[float] | None] = [None] * size
@@ -70,6 +69,8 @@ def _write_mappings(cas: Cas, note: Contenders, *columns: Sequence[Any]) -> None
     if not winners:
         return
     chosen = dict(zip(CANDIDATE, zip(*pick(note.rivals, winners), strict=True), strict=True))
+    # What MetaMap or cTAKES said of negation stands until `assertion` runs.
+    said = filter(note.links.target.may_have, ("assessed", "negated", "cue"))
     mappings = add_layer(
         cas,
         "Mapping",
@@ -82,8 +83,7 @@ def _write_mappings(cas: Cas, note: Contenders, *columns: Sequence[Any]) -> None
         confidence=confidences,
         method=methods,
         **{name: chosen[name] for name in ("conceptId", "codingScheme", "cui", "name")},
-        # What MetaMap or cTAKES said of negation stands until `assertion` runs.
-        **{name: pick(note.links.column(name), winners) for name in ("assessed", "negated", "cue")},
+        **{name: pick(note.links.column(name), winners) for name in said},
     )
     _expand_abbreviations(cas, mappings)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from s3cas.senses.passage import Passage
+from s3cas.senses.reading import Note, content_words
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import Table
 
@@ -32,7 +33,7 @@ def learn_selector(samples: Sequence[Sequence[Passage]]) -> Table:
     return Table(idf.keys, (centroids * idf.values[:, None]).astype(np.float16))
 
 
-def choose(schema: Schema, note_type: str | None, passage: Passage) -> str | None:
+def choose(schema: Schema, note_type: str | None, note: Note) -> str | None:
     """The name of the sublanguage to use, or None for the general tables alone."""
     names = list(schema.sublanguages)
     for name in names:
@@ -40,5 +41,5 @@ def choose(schema: Schema, note_type: str | None, passage: Passage) -> str | Non
             return name
     if not names:
         return None
-    scores = schema.selector[passage.words].sum(axis=0, dtype=np.float32)
+    scores = schema.selector[content_words(note)].sum(axis=0, dtype=np.float32)
     return names[scores.argmax()] if scores.any() else None

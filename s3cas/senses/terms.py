@@ -52,27 +52,27 @@ class Features(Annotator):
 
     def process(self, cas: Cas) -> None:
         candidates = layer(cas, "Candidate")
-        if any(candidates["fragments"]):
+        if candidates.may_have("fragments") and any(candidates["fragments"]):
             candidates = candidates.only(list(_contiguous(cas, candidates.structures())))
         begins, ends = candidates.offsets()
         starts, stops = _longest_from_right(begins, ends)
         groups = list(map(slice, starts, stops))
         rivals = tuple(candidates.rows(*CANDIDATE))
         identical: Iterable[tuple[int, ...]] = repeat(())
-        if any(names := candidates["matchedName"]):
+        if candidates.may_have("matchedName") and any(names := candidates["matchedName"]):
             words = candidates.words(cas.sofa_string)
             identical = (_identical(words[group.start], names[group]) for group in groups)
         verdicts = list(map(_judge, zip(map(rivals.__getitem__, groups), identical, strict=False)))
         orders = [verdict[0] for verdict in verdicts]
-        places = [start + p for start, order in zip(starts, orders, strict=True) for p in order]
-        whole = places == list(range(len(candidates)))
-        bounds = [0, *accumulate(map(len, orders))]
+        bounds, places = [0, *accumulate(map(len, orders))], None
+        if bounds[-1] < len(rivals) or not all(type(order) is range for order in orders):
+            places = [start + p for start, order in zip(starts, orders, strict=True) for p in order]
         add_layer(
             cas,
             "Term",
             pick(begins, starts),
             pick(ends, starts),
-            candidates=Links(candidates, None if whole else places, bounds),
+            candidates=Links(candidates, places, bounds),
             test=[verdict[1] for verdict in verdicts],
             semanticType=[verdict[2] for verdict in verdicts],
         )
@@ -124,9 +124,9 @@ def score(given: int | None) -> int:
 @memo(50_000)
 def _judge(
     case: tuple[tuple[Rival, ...], tuple[int, ...]],
-) -> tuple[list[int], str | None, str | None]:
-    """From the rivals, and the places of the identical ones: the places of
-    the distinct concepts, best score first, then the test that they pass and their type."""
+) -> tuple[Sequence[int], str | None, str | None]:
+    """From the rivals, and the places of the identical ones: the places of the distinct concepts,
+    best score first (a range if none moves), then the test that they pass and their type."""
     rivals, identical = case
     scores = [score(rival[SCORE]) for rival in rivals]
     best: dict[str, int] = {}
@@ -135,7 +135,8 @@ def _judge(
     order = list(best.values())
     only_first = [place for place in order if place in identical] == order[:1]
     types = [rivals[place][TYPES] or () for place in order]
-    return order, *unambiguity([scores[place] for place in order], types, only_first)
+    verdict = unambiguity([scores[place] for place in order], types, only_first)
+    return range(len(rivals)) if order == list(range(len(rivals))) else order, *verdict
 
 
 def _identical(term: str, names: Sequence[str | None]) -> tuple[int, ...]:

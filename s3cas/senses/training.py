@@ -22,14 +22,12 @@ from s3cas.framework.store import Array, check_target
 from s3cas.framework.workers import Annotating
 from s3cas.senses import sublanguages, weighting
 from s3cas.senses.codes import name_code
-from s3cas.senses.definitions import definitions
 from s3cas.senses.evidence import Contest
 from s3cas.senses.gold import chosen_rivals
 from s3cas.senses.learning import Settings, learn_sublanguage, learn_tables
-from s3cas.senses.passage import read_passage
+from s3cas.senses.reading import Note, read_passage
 from s3cas.senses.schema import KIND, Schema, Weights
 from s3cas.senses.statistics import Observation, Statistics
-from s3cas.senses.terms import contenders
 from s3cas.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -119,10 +117,9 @@ def observe(pipeline: Pipeline, labelled: bool, document: Document) -> tuple[Obs
 
 
 def _observe(labelled: bool, cas: Cas, _: Document) -> tuple[Observation, int]:
-    found = contenders(cas)
-    passage = read_passage(cas, found, definitions(cas, found))
-    chosen = chosen_rivals(cas, found.terms.structures()) if labelled else None
-    note = Observation.of(passage, cases.metadata(cas).noteType, chosen)
+    read = Note.of(cas)
+    chosen = chosen_rivals(cas, read.found.terms.structures()) if labelled else None
+    note = Observation.of(read_passage([read]), cases.metadata(cas).noteType, chosen)
     return note, len(cas.sofa_string.split())
 
 

@@ -18,6 +18,7 @@ EXACT = 1000
 VARIANT = 880
 """The score of another inflection, or of a plain word where capitals spell an acronym."""
 
+_CACHED = 50_000
 _TITLE = re.compile(r"[DM](?<!\w.)(?:(?<=D)(?:r\.?|R\.)|(?<=M)(?:rs?\.?|s\.|iss|RS\.?)) +")
 _PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t,-]|$|(\w+))")
 
@@ -57,8 +58,10 @@ class Vocabulary:
             stored.array(name).data
             for name in ("owners", "spellings", "flags", "records", "record_offsets")
         )
-        self._concept = lru_cache(maxsize=50_000)(self._read_concept)
-        self._hits = lru_cache(maxsize=50_000)(self._read_hits)
+        self._concept = lru_cache(maxsize=_CACHED)(self._read_concept)
+        self._plain: dict[str, tuple[tuple[Hit, ...], int]] = {}
+        """The hits of the terms that mean the same wherever they stand."""
+        self._hits = lru_cache(maxsize=_CACHED)(self._read_hits)
 
     @classmethod
     def open(cls, name: str | Path = "starter") -> "Vocabulary":
@@ -100,14 +103,12 @@ class Vocabulary:
         spans = self._spans(text, breaks)
         token_begins, token_ends = map(set, tokens) if tokens else (None, None)
         surnames = {found.end() for found in _TITLE.finditer(text)}
-        matches, limit = [], len(text)
+        matches, limit, plain = [], len(text), self._plain
         for (end, begin), entries in spans.items():
             if end > limit or (token_begins is not None and begin not in token_begins):
                 continue
             term = text[begin:end]
-            shouted = term.isupper() and words.among_capitals(text, begin, end)
-            run_on = "," in term and not _ends_phrase(text, end)
-            hits, spare = self._hits(term, entries, shouted, run_on)
+            hits, spare = plain.get(term) or self._in_context(text, begin, end, entries)
             if not hits or (begin in surnames and term[0].isupper()):
                 continue
             end -= spare
@@ -118,6 +119,18 @@ class Vocabulary:
             matches.append((begin, end, hits))
             limit = begin
         return list(map(_new_match, reversed(matches)))
+
+    def _in_context(
+        self, text: str, begin: int, end: int, entries: tuple[int, ...]
+    ) -> tuple[tuple[Hit, ...], int]:
+        term = text[begin:end]
+        if not term.isupper() and term.replace(" ", "").isalpha():
+            if len(self._plain) >= _CACHED:
+                self._plain.clear()
+            self._plain[term] = found = self._read_hits(term, entries, False, False)
+            return found
+        shouted = term.isupper() and words.among_capitals(text, begin, end)
+        return self._hits(term, entries, shouted, "," in term and not _ends_phrase(text, end))
 
     def _spans(self, text: str, breaks: Sequence[int]) -> dict[tuple[int, int], tuple[int, ...]]:
         """(end, begin) of each span that has a key, with the keys' places; rightmost first, and

@@ -222,8 +222,10 @@ def _ids(ids: Sequence[int]) -> Sequence[str]:
 def _java_offsets(layer: Layer, text: str | None) -> list[Sequence[str]]:
     """Begins and ends, checked: Java loads a wrong offset and throws only when it is used."""
     columns = begins, ends = layer.offsets()
-    limit, largest = sys.maxsize if text is None else len(text), max(ends)
-    if min(begins) < 0 or largest > limit or any(map(gt, begins, ends)):
+    limit = sys.maxsize if text is None else len(text)
+    # A deferred layer is in order, and nobody has been able to change its offsets.
+    least, largest = (begins[0], ends[-1]) if layer.deferred else (min(begins), max(ends))
+    if least < 0 or largest > limit or (not layer.deferred and any(map(gt, begins, ends))):
         begin, end = next(s for s in zip(*columns, strict=True) if not 0 <= s[0] <= s[1] <= limit)
         raise S3casError(f"{layer.type.name} at {begin}-{end} does not lie within the text")
     if wide := cases.wide_characters(text or ""):

@@ -19,6 +19,8 @@ _LARGEST_TABLE = 1 << 17
 
 
 def escape(text: str) -> str:
+    if str.isalnum(text):
+        return text
     return _SPECIAL.sub(lambda found: _ESCAPES.get(found[0], " "), text)
 
 

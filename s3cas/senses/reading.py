@@ -1,0 +1,173 @@
+"""Reading a passage out of CASes, for training and inference alike.
+
+Several notes become one passage, since most of NumPy's time on one note is overhead. Each note
+begins with a blank token, sentence and section, so that nothing reaches from one into the next.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, compress, count, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+from cassis import Cas
+
+from s3cas.framework.layers import Layer, layer
+from s3cas.framework.store import Array
+from s3cas.senses import codes
+from s3cas.senses.codes import CONTENT, NUMBER, PUNCTUATION
+from s3cas.senses.definitions import Defined, definitions
+from s3cas.senses.passage import Passage, Rivals, Terms, Units
+from s3cas.senses.tables import group_starts, pair
+from s3cas.senses.terms import SOURCES, Contenders, contenders
+
+MAX_SOURCES = 12
+_BLANK = bytes(12)
+
+
+class Note(NamedTuple):
+    cas: Cas
+    tokens: Layer
+    found: Contenders
+    defined: list[Defined]
+
+    @classmethod
+    def of(cls, cas: Cas) -> "Note":
+        found = contenders(cas)
+        return cls(cas, layer(cas, "Token"), found, list(definitions(cas, found)))
+
+
+def content_words(note: Note) -> Array:
+    word, _, kind = _token_codes([note]).T
+    return np.unique(word[kind == CONTENT])
+
+
+def read_passage(notes: Sequence[Note]) -> Passage:
+    origins = np.array([*accumulate((len(n.cas.sofa_string) + 2 for n in notes[:-1]), initial=0)])
+    tokens, terms = [n.tokens for n in notes], [n.found.terms for n in notes]
+    sentences, sections = ([layer(n.cas, name) for n in notes] for name in ("Sentence", "Section"))
+
+    def offsets(layers: list[Layer], name: str = "begin", blank: bool = True) -> Array:
+        numbers = np.fromiter(_column(layers, name, [-1] * blank), np.intp)
+        return numbers + origins.repeat([len(each) + blank for each in layers])
+
+    def places(layers: list[Layer], wanted: Array) -> Array:
+        return offsets(layers).searchsorted(wanted, "right") - 1
+
+    word, word_class, kind = _token_codes(notes).T
+    tags, syntax = _tags(tokens, "pos"), _tags(tokens, "syntaxType")
+    texts = chain.from_iterable(n.found.terms.words(n.cas.sofa_string) for n in notes)
+    described = list(map(codes.describe_term, texts))
+    term_word, head = _rows([row[1] for row in described], 2).T
+    numbers = map(codes.TYPE_NUMBER.get, _column(terms, "semanticType"), repeat(0))
+    types = np.fromiter(numbers, np.uint8, len(described))
+    concept, name, rivals = _read_rivals(notes, types)
+
+    starts = offsets(tokens)
+    begins, ends = offsets(terms, blank=False), offsets(terms, "end", blank=False)
+    covered = starts < np.append(0, ends)[begins.searchsorted(starts, "right")]
+    kept = np.flatnonzero(~covered & (kind[:-1] != PUNCTUATION))
+    heads = starts.searchsorted(ends) - 1
+    offset = np.concatenate((starts[kept], begins))
+    order = offset.argsort(kind="stable")
+    sentence = places(sentences, offset[order]).astype(np.int32)
+    number = np.concatenate((kind[kept] == NUMBER, np.zeros(len(begins), bool)))[order]
+    repeated = np.append(False, number[1:] & number[:-1] & (sentence[1:] == sentence[:-1]))
+    order, sentence = order[~repeated[: len(order)]], sentence[~repeated[: len(order)]]
+
+    def merged(of_tokens: Array | None, of_terms: Array) -> Array:
+        blank = np.zeros((len(kept), *of_terms.shape[1:]), of_terms.dtype)
+        return np.concatenate((blank if of_tokens is None else of_tokens[kept], of_terms))[order]
+
+    pos, serial = np.where(tags, tags, word_class), np.arange(len(notes), dtype=np.uint16)
+    token_note = serial.repeat([len(each) + 1 for each in tokens])
+    units = Units(
+        word=merged(word, term_word),
+        pos=merged(pos, pos[heads]),
+        syntax=merged(syntax, syntax[heads]),
+        type=merged(None, types),
+        name=merged(None, name),
+        sources=merged(None, _sources(notes, MAX_SOURCES if syntax.any() else 0)),
+        sentence=sentence,
+        note=merged(token_note, token_note[heads]),
+        content=merged(kind == CONTENT, np.ones(len(begins), bool)),
+    )
+    beside = np.stack((starts.searchsorted(begins) - 1, heads + 1), axis=1)
+    read_terms = Terms(
+        unit=np.flatnonzero(order >= len(kept)).astype(np.int32),
+        forms=[row[0] for row in described],
+        head=head,
+        type=types,
+        concept=concept,
+        marks=word[beside] * (kind[beside] == PUNCTUATION),
+        section=_codes(_column(sections, "category", [None]))[places(sections, begins)],
+    )
+    content = np.flatnonzero(kind == CONTENT)
+    keys = np.sort(pair(word[content], token_note[content]))
+    keys = keys[group_starts(keys)]
+    words = (keys >> np.uint64(32)).astype(np.uint32)
+    return Passage(units, read_terms, rivals, words, keys.astype(np.uint16))
+
+
+def _token_codes(notes: Sequence[Note]) -> Array:
+    """One more blank row stands for what lies after the last token."""
+    packed = [_BLANK]
+    for note in notes:
+        packed += map(codes.describe_token, note.tokens.words(note.cas.sofa_string))
+        packed.append(_BLANK)
+    return _rows(packed, 3)
+
+
+def _read_rivals(notes: Sequence[Note], types: Array) -> tuple[Array, Array, Rivals]:
+    """Each term's concept and name if it is settled, and the rivals of the others."""
+    settled = np.frombuffer(b"".join([bytes(note.found.settled) for note in notes]), bool)
+    rivals = chain.from_iterable(note.found.rivals for note in notes)
+    described = _rows(map(codes.describe_rival, rivals), 4 + codes.NAME_WORDS)
+    fits, bounds = np.zeros(len(described), np.float32), [np.zeros(1, np.intp)]
+    for note in notes:
+        own = np.array(note.found.links.bounds) + bounds[-1][-1]
+        for each in note.defined:
+            fits[own[each.term] : own[each.term + 1]] = each.fits
+        bounds += [own[1:]] if note.found.terms else []
+    edges = np.concatenate(bounds)
+    owners = np.arange(len(settled), dtype=np.int32).repeat(edges[1:] - edges[:-1])
+    kept = np.flatnonzero(~settled[owners])
+    rows, term = described.take(kept, axis=0), owners[kept]
+    open_rivals = Rivals(
+        term=term,
+        concept=rows[:, 0],
+        type=np.where(types[term], types[term], rows[:, 1].astype(np.uint8)),
+        score=rows[:, 2].astype(np.int32),
+        name=rows[:, 3:],
+        defined=fits[kept],
+    )
+    return described[edges[:-1], 0] * settled, described[edges[:-1], 3] * settled, open_rivals
+
+
+def _sources(notes: Sequence[Note], width: int) -> Array:
+    """Of each settled term's concept, in the notes that MetaMap has parsed."""
+    firsts = [*accumulate((len(note.found.terms) for note in notes), initial=0)]
+    sources = np.zeros((firsts[-1], width), np.uint32)
+    for note, first in zip(notes, firsts, strict=False):
+        if width and any(note.tokens["syntaxType"]):
+            for term in compress(count(), note.found.settled):
+                known = _codes(note.found.rivals_of(term)[0][SOURCES] or ())[:width]
+                sources[first + term, : len(known)] = known
+    return sources
+
+
+def _tags(tokens: list[Layer], name: str) -> Array:
+    if not any(each.may_have(name) for each in tokens):
+        return np.zeros(sum(map(len, tokens)) + len(tokens) + 1, np.uint32)
+    return _codes(chain(_column(tokens, name, [None]), [None]))
+
+
+def _column(layers: list[Layer], name: str, blank: Sequence[Any] = ()) -> Iterable[Any]:
+    return chain.from_iterable(part for each in layers for part in (blank, each[name]))
+
+
+def _codes(values: Iterable[str | None]) -> Array:
+    return np.fromiter(map(codes.code, values), np.uint32)
+
+
+def _rows(packed: Iterable[bytes], width: int) -> Array:
+    return np.frombuffer(b"".join(packed), np.uint32).reshape(-1, width)
