@@ -8,13 +8,20 @@ from lxml import etree
 
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import blaming, open_bytes, suffix, xml_errors
+from s3cas.framework.files import (
+    blaming,
+    check_no_entities,
+    checked_size,
+    open_bytes,
+    suffix,
+    xml_errors,
+)
 
 from .shared.labelled import Label, head, with_note
 from .shared.standoff import StandoffReader
 
 _SIGN = re.compile(r"<data\s*>\s*(?:<!--.*?-->\s*)?<(?:info|schema|annotations)\b", re.DOTALL)
-_SPAN = re.compile(r"\d+,\d+(?:;\d+,\d+)*")
+_SPAN = re.compile(r"\d{1,18},\d{1,18}(?:;\d{1,18},\d{1,18})*")
 _PROPERTIES = {
     "negation_indicator": "negated",
     "uncertainty_indicator": "uncertain",
@@ -51,7 +58,9 @@ class AnaforaReader(StandoffReader):
 
     def join(self, note: Path, standoff: Path) -> Document:
         with blaming(standoff.name), open_bytes(standoff) as stream, xml_errors():
-            root = etree.parse(stream, etree.XMLParser(resolve_entities=False))
+            checked_size(standoff)
+            root = etree.parse(stream, etree.XMLParser(resolve_entities=False)).getroot()
+            check_no_entities(root)
             entities = root.findall("annotations/entity")
             off = {e.findtext("id") for e in entities if _OFF & set(e.xpath("properties/*/text()"))}
             labels = [label for each in entities for label in _label(each, off | _OFF | {""})]

@@ -5,15 +5,36 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path, PurePosixPath
+from typing import IO, cast
 
 from cassis import Cas, TypeSystem
 
 from s3cas.framework.documents import Document, NotNotes, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import open_bytes, root_of, suffix
+from s3cas.framework.files import check_size, open_bytes, root_of, suffix
 from s3cas.framework.xmi import check_root, parse_xmi
 
-from .xmi import MAX_BYTES, REMEDY, XmiDocument, XmiReader
+from .xmi import REMEDY, XmiDocument, XmiReader
+
+_LONGEST_NAME = 1 << 20
+_NAMING = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE, tarfile.XGLTYPE)
+
+
+class _Header(tarfile.TarInfo):
+    """tarfile takes a damaged header for the end of the archive, and reads a name of any length."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> "_Header":
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            is_end = type(error).__name__ == "EOFHeaderError"
+            raise error if is_end else tarfile.TarError from None
+
+    def _proc_member(self, archive: tarfile.TarFile) -> "_Header":
+        if self.size < 0 or (self.type in _NAMING and self.size > _LONGEST_NAME):
+            raise tarfile.TarError
+        return super()._proc_member(archive)  # type: ignore[misc]  # tarfile's hook for subclasses
 
 
 class ArchiveReader(XmiReader):
@@ -27,7 +48,10 @@ class ArchiveReader(XmiReader):
     def read(self, path: Path) -> Iterator[Document]:
         found = False
         try:
-            with open_bytes(path) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
+            with (
+                open_bytes(path) as stream,
+                tarfile.open(fileobj=stream, mode="r|", tarinfo=_Header) as archive,
+            ):
                 while member := archive.next():
                     archive.members.clear()  # type: ignore[attr-defined]  # It keeps them all.
                     name = PurePosixPath(member.name)
@@ -41,13 +65,21 @@ class ArchiveReader(XmiReader):
             raise NotNotes("the archive holds no .xmi file; unpack other notes first")
 
     def _document(self, path: Path, archive: tarfile.TarFile, member: tarfile.TarInfo) -> Document:
-        stream = archive.extractfile(member)
-        if stream is None or member.size > MAX_BYTES:
-            return Unreadable(origin=member.name, problem=f"is over {MAX_BYTES:,} bytes")
+        try:
+            check_size(member.size, path.stat().st_size)
+        except S3casError as error:
+            return Unreadable(origin=member.name, problem=str(error))
+        content = cast(IO[bytes], archive.extractfile(member)).read()
         name = member.name.removesuffix(".xmi").lstrip("./")
         types = self.types_for(path)
         return _Member(
-            "", name, origin=member.name, name=name, typesystem=types, content=stream.read()
+            "",
+            name,
+            origin=member.name,
+            name=name,
+            typesystem=types,
+            size=member.size,
+            content=content,
         )
 
 

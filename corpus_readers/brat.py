@@ -11,7 +11,7 @@ from s3cas.framework.files import blaming, check_decoded, open_text
 from .shared.labelled import FLAGS, Label, with_note
 from .shared.standoff import StandoffReader, beside
 
-_ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:\t(.*))?")
+_ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d{1,18} \d{1,18}(?:;\d{1,18} \d{1,18})*)(?:\t(.*))?")
 _REFERENCE = re.compile(r"N\d+\s+\S+ (T\d+) [^:\s]+:(\S+).*")
 _ATTRIBUTE = re.compile(r"[AM]\d+\s+(\S+) (T\d+)(?: (\S+))?\s*")
 _OTHER = re.compile(r"[REAMN#*]\d*\s.*")

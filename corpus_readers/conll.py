@@ -6,7 +6,7 @@ from pathlib import Path
 
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, open_text
+from s3cas.framework.files import check_decoded, check_expansion, open_text
 
 from .shared.labelled import Label, LabelledDocument
 
@@ -19,6 +19,7 @@ class ConllReader(Reader):
     suffixes = (".conll",)
 
     def read(self, path: Path) -> Iterator[Document]:
+        check_expansion(path)
         with open_text(path, self.options.encoding) as stream:
             identifier, lines = "", list[tuple[int, str]]()
             for number, line in enumerate(stream, 1):

@@ -13,6 +13,8 @@ from .shared.rows import RowReader, Rows
 # Database tools save exports under these names too.
 _ALSO = (".txt", ".dat", ".rpt")
 _LONGEST_HEADER = 10_000
+# What they write for a missing value.
+_NULLS = ("NULL", "\\N")
 
 
 class DelimitedReader(RowReader):
@@ -36,7 +38,8 @@ class DelimitedReader(RowReader):
             if isinstance(cells, S3casError):
                 yield f"line {line}", cells
             else:
-                named = zip(names, table.header, cells, strict=False)
+                values = ("" if cell in _NULLS else cell for cell in cells)
+                named = zip(names, table.header, values, strict=False)
                 yield f"line {line}", {name: cell for name, given, cell in named if given or cell}
 
     def _table(self, path: Path) -> Table:

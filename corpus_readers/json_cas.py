@@ -24,11 +24,11 @@ from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, open_text, suffix
+from s3cas.framework.files import check_decoded, checked_size, open_text, suffix
 from s3cas.writers.json_cas import ARRAY, json_features
 from s3cas.writers.xmi_values import FORMATTERS
 
-from .xmi import MAX_BYTES, REMEDY, XmiDocument, XmiReader, check_size
+from .xmi import REMEDY, XmiDocument, XmiReader
 
 Record = dict[str, Any]
 
@@ -50,11 +50,13 @@ class JsonCasReader(XmiReader):
             return _START.match(stream.read(1000)) is not None
 
     def read(self, path: Path) -> Iterator[Document]:
-        check_size(path)
+        size = checked_size(path)
         with _json_errors():
             embedded = _load(path, self.options.encoding).get("%TYPES")
             types = _as_file(_types_xml(embedded)) if embedded else self.types_for(path)
-        yield JsonCasDocument("", typesystem=types, path=path, encoding=self.options.encoding)
+        yield JsonCasDocument(
+            "", typesystem=types, path=path, size=size, encoding=self.options.encoding
+        )
 
 
 @dataclass
@@ -163,7 +165,7 @@ class _Builder:
 
 def _load(path: Path, encoding: str | None) -> Record:
     with open_text(path, encoding) as stream:
-        return json.loads(check_decoded(stream.read(MAX_BYTES)))
+        return json.loads(check_decoded(stream.read()))
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-from s3cas.framework.delimited import MAX_CELL
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, open_text, suffix
 
@@ -28,9 +27,7 @@ class JsonLinesReader(RowReader):
 
     def rows(self, path: Path) -> Rows:
         with open_text(path, self.options.encoding) as stream:
-            for number, line in enumerate(iter(lambda: stream.readline(MAX_CELL), ""), 1):
-                if len(line) == MAX_CELL:
-                    raise S3casError(f"line {number} is over the limit of {MAX_CELL:,} characters")
+            for number, line in enumerate(stream, 1):
                 if line.strip():
                     yield f"line {number}", _row(line)
 

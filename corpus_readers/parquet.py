@@ -23,7 +23,7 @@ class ParquetReader(RowReader):
     def rows(self, path: Path) -> Rows:
         encoding = self.options.encoding
         with _open(path) as file:
-            batches = file.iter_batches(batch_size=256, use_threads=False)
+            batches = file.iter_batches(batch_size=16, use_threads=False)
             records = (record for batch in batches for record in batch.to_pylist())
             for number, record in enumerate(records, 1):
                 try:
@@ -44,5 +44,7 @@ def _open(path: Path) -> Iterator[Any]:
     with open_bytes(path) as stream:
         try:
             yield pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        except MemoryError:
+            raise
         except pyarrow.ArrowException:
             raise S3casError("not a Parquet file, or damaged or cut short") from None

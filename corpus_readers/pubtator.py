@@ -7,12 +7,12 @@ from pathlib import Path
 
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, open_text, suffix
+from s3cas.framework.files import check_decoded, check_expansion, open_text, suffix
 
 from .shared.labelled import Label, LabelledDocument, head
 
 _PASSAGE = re.compile(r"[^|\t]+\|[ta]\|(.*)")
-_MENTION = re.compile(r"[^\t]+\t(\d+)\t(\d+)\t([^\t]*)\t([^\t]*)\t?([^\t]*)")
+_MENTION = re.compile(r"[^\t]+\t(\d{1,18})\t(\d{1,18})\t([^\t]*)\t([^\t]*)\t?([^\t]*)")
 _OPENING = re.compile(r"\s*([^|\s]+)\|t\|.*(?:[\r\n]+\1(?:\|a\||\t\d))")
 _RELATION = re.compile(r"[^\t]+\t[^\t\d][^\t]*(?:\t[^\t]*){2,3}")
 
@@ -27,6 +27,7 @@ class PubtatorReader(Reader):
         return suffix(path) in self.suffixes or bool(_OPENING.match(head(path, self.options)))
 
     def read(self, path: Path) -> Iterator[Document]:
+        check_expansion(path)
         with open_text(path, self.options.encoding) as stream:
             lines = ((n, line.rstrip("\r\n")) for n, line in enumerate(stream, 1) if line.strip())
             for identifier, group in groupby(lines, lambda item: re.split(r"[|\t]", item[1])[0]):

@@ -75,8 +75,12 @@ class InceptionReader(Reader):
     def accepts(self, path: Path) -> bool:
         if suffix(path) != ".zip" or not zipfile.is_zipfile(path):
             return False
-        with zipfile.ZipFile(path) as archive:
-            return any(n.startswith(("TypeSystem", "exportedproject")) for n in archive.namelist())
+        try:
+            with zipfile.ZipFile(path) as archive:
+                names = archive.namelist()
+        except (zipfile.BadZipFile, RuntimeError, ValueError):
+            return True  # `read` says what is wrong with it.
+        return any(name.startswith(("TypeSystem", "exportedproject")) for name in names)
 
     def read(self, path: Path) -> Iterator[Document]:
         from s3cas.review.inception_exports import Export, read_exports, titles

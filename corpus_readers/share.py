@@ -11,9 +11,10 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, check_decoded, open_text, suffix, without_gz
 
 from .shared.labelled import Label, head, with_note
+from .shared.standoff import beside
 
 _LINE = re.compile(
-    r"([^|\r\n]+)\|\|([^|\r\n]+)\|\|([^|\r\n]*)((?:\|\| *\d+ *\|\| *\d+ *)+)(?:\|\|)?"
+    r"([^|\r\n]+)\|\|([^|\r\n]+)\|\|([^|\r\n]*)((?:\|\| *\d{1,18} *\|\| *\d{1,18} *)+)(?:\|\|)?"
 )
 _ENDINGS = (".pipe", ".pipe.txt", ".PIPE")
 
@@ -26,14 +27,14 @@ class ShareReader(Reader):
     joins = True
 
     def accepts(self, path: Path) -> bool:
-        return self._is_standoff(path) or (suffix(path) == ".txt" and bool(_beside(path)))
+        return self._is_standoff(path) or (suffix(path) == ".txt" and bool(_pipe_of(path)))
 
     def describes(self, path: Path) -> Path | None:
-        note = path.with_name(_note_name(path))
-        return note if note.is_file() and _beside(note) == path else None
+        note = beside(path.with_name(_note_name(path)), ".txt")
+        return note if note and _pipe_of(note) == path else None
 
     def read(self, path: Path) -> Iterator[Document]:
-        standoff = path if self._is_standoff(path) else _beside(path) or path
+        standoff = path if self._is_standoff(path) else _pipe_of(path) or path
         labels: defaultdict[str, list[Label]] = defaultdict(list)
         problems: dict[str, str] = {}
         name = _note_name(standoff)
@@ -71,8 +72,9 @@ class ShareReader(Reader):
             yield from sorted(filter(Path.is_dir, folder.parent.iterdir()))
 
         for place in chain([folder], neighbours()):
-            if (place / name).is_file() and not self._is_standoff(place / name):
-                return place / name
+            note = beside(place / name, Path(name).suffix) if name.strip(".") else None
+            if note and not self._is_standoff(note):
+                return note
         raise S3casError(
             "a note that it names is neither beside it nor in a folder next to its own"
         )
@@ -89,5 +91,5 @@ def _note_name(standoff: Path) -> str:
     return re.sub(r"(?i)(?:\.pipe|\.txt)+$", "", without_gz(standoff).name) + ".txt"
 
 
-def _beside(note: Path) -> Path | None:
+def _pipe_of(note: Path) -> Path | None:
     return next(filter(Path.is_file, (note.with_name(note.stem + e) for e in _ENDINGS)), None)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from s3cas.framework.documents import MAX_CHARACTERS, Document, Reader, check_length
+from s3cas.framework.documents import MAX_CHARACTERS, Document, Reader, check_length, check_plain
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, open_text, suffix
 
@@ -15,7 +15,6 @@ log = logging.getLogger(__name__)
 
 # These are most likely notes, so they fail by name and are not passed over.
 _DOCUMENTS = (".doc", ".docx", ".odt", ".pdf", ".rtf", ".xls", ".xlsx")
-_SIGNATURES = {"%PDF-": "a PDF", "{\\rtf": "RTF", "PK\3\4": "a ZIP or Office file"}
 _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
 
 
@@ -31,13 +30,12 @@ class TextReader(Reader):
     def read(self, path: Path) -> Iterator[Document]:
         with open_text(path, self.options.encoding) as stream:
             text = stream.read(MAX_CHARACTERS + 1)
-        for signature, kind in _SIGNATURES.items():
-            if text.startswith(signature):
-                raise S3casError(f"is {kind}, not text; save it as plain text or CSV first")
+        check_plain(text)
         if suffix(path) in _DOCUMENTS:
             raise S3casError(f"{suffix(path)} is not read; save it as plain text or CSV first")
         head = text[:4096].rstrip("\0")
-        if len(_CONTROL.findall(head)) > 2 + len(head) // 20 and "\0" in head:
+        zeroed = bool(text) and not head  # As a crash or a failed copy leaves a file.
+        if zeroed or (len(_CONTROL.findall(head)) > 2 + len(head) // 20 and "\0" in head):
             raise S3casError("holds binary data, or is UTF-16 without a mark (see --encoding)")
         if heads_export(head[:500].partition("\n")[0]):
             log.warning(

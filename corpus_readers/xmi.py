@@ -11,12 +11,11 @@ from cassis import Cas, TypeSystem
 from s3cas.framework import cas as cases
 from s3cas.framework.corpus import is_typesystem_file
 from s3cas.framework.documents import Document, Reader
-from s3cas.framework.errors import S3casError
-from s3cas.framework.files import open_bytes, suffix, xml_root
+from s3cas.framework.files import checked_size, open_bytes, suffix, xml_root
 from s3cas.framework.typesystem import FILE_NAME, typesystem
 from s3cas.framework.xmi import ROOT, check_root, check_text, parse_xmi
 
-MAX_BYTES = 1 << 30
+_BYTES_A_CHARACTER = 40  # of text, once it is annotated
 REMEDY = f"put its {FILE_NAME} beside it, or name that file with --typesystem"
 
 
@@ -31,8 +30,7 @@ class XmiReader(Reader):
 
     def read(self, path: Path) -> Iterator[Document]:
         check_root(xml_root(path))
-        check_size(path)
-        yield XmiDocument("", typesystem=self.types_for(path), path=path)
+        yield XmiDocument("", typesystem=self.types_for(path), path=path, size=checked_size(path))
 
     def types_for(self, path: Path) -> Path | None:
         given = self.options.typesystem
@@ -56,6 +54,11 @@ class XmiDocument(Document):
     """Parsed in the worker, since parsing takes longer than annotating."""
 
     path: Path = Path()
+    size: int = 0
+    """In bytes."""
+
+    def weight(self) -> int:
+        return self.size // _BYTES_A_CHARACTER
 
     def to_cas(self, *plugin_types: Path) -> Cas:
         types = typesystem(*plugin_types, *filter(None, [self.typesystem]))
@@ -68,8 +71,3 @@ class XmiDocument(Document):
     def parse(self, types: TypeSystem) -> Cas:
         with open_bytes(self.path) as stream:
             return parse_xmi(stream, types, REMEDY)
-
-
-def check_size(path: Path) -> None:
-    if path.stat().st_size > MAX_BYTES:
-        raise S3casError(f"is larger than the limit of {MAX_BYTES:,} bytes")

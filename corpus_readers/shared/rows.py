@@ -8,8 +8,17 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
-from s3cas.framework.documents import Document, NotNotes, Reader, Unreadable
+from s3cas.framework.delimited import as_id
+from s3cas.framework.documents import (
+    MAX_CHARACTERS,
+    TOO_LONG,
+    Document,
+    NotNotes,
+    Reader,
+    Unreadable,
+)
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, without_gz
 
@@ -19,7 +28,7 @@ Row = dict[str, str]
 Rows = Iterator[tuple[str, Row | S3casError]]
 """Each row, or what is wrong with it, and where it is: `line 7`."""
 
-_SAMPLE = 100
+_SAMPLE, _SAMPLED_CELL = 100, 100_000
 _NARROWEST_CUT = 80
 
 
@@ -31,7 +40,8 @@ class RowReader(Reader):
     def rows(self, path: Path) -> Rows: ...
 
     def sample(self, path: Path) -> Iterator[Row]:
-        return (row for _, row in islice(self.rows(path), _SAMPLE) if isinstance(row, dict))
+        rows = (row for _, row in islice(self.rows(path), _SAMPLE) if isinstance(row, dict))
+        return ({name: cell[:_SAMPLED_CELL] for name, cell in row.items()} for row in rows)
 
     def read(self, path: Path) -> Iterator[Document]:
         header = self.header(path)
@@ -68,14 +78,21 @@ class RowReader(Reader):
         longest = max(lengths, default=0)
         cut = longest >= _NARROWEST_CUT and (lengths[longest] > 1 or longest % 250 == 0)
         waiting: defaultdict[str, list[tuple[str, Row]]] = defaultdict(list)
+        held: Counter[str] = Counter()
         for place, row in self._checked(path, columns):
             if isinstance(row, S3casError):
                 yield Unreadable(origin=place, problem=f"{row}; its note lacks this row")
             elif not (note := _id(row, columns)):
                 yield Unreadable(origin=place, problem="has no id, so it cannot be joined")
-            else:
+            elif held[note] <= MAX_CHARACTERS:
                 waiting[note].append((place, row))
-                if len(waiting[note]) == counts[note]:
+                held[note] += len(row[columns.text])
+                if held[note] > MAX_CHARACTERS:
+                    yield Unreadable(
+                        origin=f"{waiting.pop(note)[0][0]}, id {note}", problem=TOO_LONG
+                    )
+                elif len(waiting[note]) == counts[note]:
+                    del held[note]
                     yield _join(waiting.pop(note), columns, longest if cut else None)
 
 
@@ -125,11 +142,11 @@ def _note(row: Row, columns: Columns, place: str, fallback_id: str = "") -> Docu
     return Document(
         row[columns.text],
         identifier or fallback_id,
-        row.get(columns.type, "").strip() or None if columns.type else None,
+        normalize("NFC", row.get(columns.type, "").strip()) or None if columns.type else None,
         {name: value for name, value in row.items() if name not in roles},
         origin=f"{place}, id {identifier}" if identifier else place,
     )
 
 
 def _id(row: Row, columns: Columns) -> str:
-    return row.get(columns.id, "").strip() if columns.id else ""
+    return as_id(row.get(columns.id, "")) if columns.id else ""

@@ -13,7 +13,7 @@ from s3cas.framework import cas as cases
 from s3cas.framework.corpus import Corpus
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, open_text, suffix
+from s3cas.framework.files import check_decoded, check_expansion, open_text, suffix
 
 MAX_SENTENCES = 2000
 """A corpus that marks no documents is cut into parts of this size."""
@@ -89,6 +89,7 @@ class TaggedReader(Reader):
     def read(self, path: Path) -> Iterator[Document]:
         identifier, first, parts = "", 0, 0
         sentences: list[list[Word]] = []
+        following: NewDocument | None = None
 
         def finish(last: bool = False) -> Iterator[Document]:
             nonlocal identifier, sentences, parts
@@ -97,16 +98,17 @@ class TaggedReader(Reader):
                 yield TaggedDocument.of(sentences, name, f"line {first}")
                 identifier, sentences, parts = "", [], parts + 1
 
+        check_expansion(path)
         with open_text(path, self.options.encoding) as stream:
             for number, item in self.items(stream):
                 if isinstance(item, S3casError):
                     yield Unreadable(origin=f"line {number}", problem=str(item))
                 elif isinstance(item, NewDocument):
-                    yield from finish()
-                    identifier = item.id
+                    following = item
                 elif item:
-                    if len(sentences) == MAX_SENTENCES:
+                    if following or len(sentences) == MAX_SENTENCES:
                         yield from finish()
+                        identifier, following = following.id if following else "", None
                     first = first if sentences else number
                     sentences.append(item)
         yield from finish(last=True)

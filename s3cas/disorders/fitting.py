@@ -13,6 +13,7 @@ from s3cas.disorders import labels
 from s3cas.disorders.crf import WINDOW, Weights
 from s3cas.disorders.features import REACH, Features
 from s3cas.disorders.passage import Passage, Span
+from s3cas.framework.errors import S3casError
 
 L1, L2 = 0.05, 0.3
 
@@ -57,8 +58,11 @@ def fit_crf(
     )
     with TemporaryDirectory() as scratch:
         trainer.train(path := str(Path(scratch, "crf")))
-        with pycrfsuite.Tagger().open(path) as tagger:
-            found = tagger.info()
+        try:
+            with pycrfsuite.Tagger().open(path) as tagger:
+                found = tagger.info()
+        except ValueError:  # CRFsuite does not report a write that failed.
+            raise S3casError(f"cannot write in {Path(scratch).parent}; is its disk full?") from None
     names = sorted({*found.labels, labels.OUTSIDE})
     states = np.zeros((len(numbers) * WINDOW, len(names)), np.float16)
     for (attribute, label), weight in found.state_features.items():

@@ -12,7 +12,7 @@ from s3cas.disorders.features import Features
 from s3cas.disorders.lexicon import Lexicon
 from s3cas.disorders.normalizer import Learned, Normalizer, Ranking
 from s3cas.disorders.passage import Passage, Span, places
-from s3cas.framework.store import Stored, open_model, save_model
+from s3cas.framework.store import MANIFEST, Stored, damaged, open_model, save_model
 from s3cas.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,9 @@ class Model:
         cls, folder: Path, vocabulary: Vocabulary, warn: bool = True
     ) -> tuple["Model", Stored]:
         stored = open_model(folder, KIND, VERSION)
-        types, indexed = stored.manifest["types"], stored.manifest["vocabulary"]
+        types, indexed = stored.manifest.get("types"), stored.manifest.get("vocabulary")
+        if not isinstance(types, list) or not isinstance(indexed, str):
+            raise damaged(folder, f"the types or the vocabulary in its {MANIFEST} are broken")
         if indexed.rpartition("@")[2] == vocabulary.stored.manifest["fingerprint"]:
             lexicon = Lexicon.open(stored)
         else:

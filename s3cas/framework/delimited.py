@@ -8,20 +8,31 @@ from itertools import islice
 from pathlib import Path
 
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, open_text, suffix
+from s3cas.framework.files import MAX_LINE, check_decoded, open_text, suffix
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
-MAX_CELL = 50_000_000
 _HEADER_WITHIN = 30  # lines
+_LONGEST_HEADER = 100_000
 # What database shells print around the rows: a rule under the header, and a count at the end.
 _TRIMMINGS = re.compile(r"-{2,}[-+]*|\(\d+ rows?(?: affected)?\)")
 
-csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
+csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
 
 
 def column_key(name: str) -> str:
     """`Note ID`, `note_id` and `noteId` name the same column."""
     return re.sub(r"[\W_]+", "", name).lower()
+
+
+def as_id(cell: str) -> str:
+    """A data frame writes the id 7 as `7.0` when another in its column is missing."""
+    cell = cell.strip()
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
+
+
+def is_number(cell: str) -> bool:
+    """Whether it is a whole number that fits 64 bits."""
+    return cell.isdecimal() and len(cell) <= 18
 
 
 @dataclass(frozen=True)
@@ -31,12 +42,14 @@ class Table:
     separator: str
     header: list[str]
     header_line: int
+    spaced: bool = False
+    """Whether a space follows each separator."""
 
     @classmethod
     def open(cls, path: Path, expected: Collection[str], encoding: str | None = None) -> "Table":
         """Find the header: the first line with the most of the `expected` column keys."""
         with open_text(path, encoding) as stream:
-            lines = list(islice(stream, _HEADER_WITHIN))
+            lines = [line[:_LONGEST_HEADER] for line in islice(stream, _HEADER_WITHIN)]
         if lines and "\0" in lines[0]:
             raise S3casError("holds binary data, or is UTF-16 without a mark (see --encoding)")
         usual = "," if suffix(path) == ".csv" else "\t"
@@ -47,7 +60,8 @@ class Table:
                 keys = {column_key(cell) for cell in cells} - {""}
                 rank = (len(keys.intersection(expected)), len(keys) > 1, -number, len(keys))
                 if keys and (not best.header or rank > best_rank):
-                    best, best_rank = cls(path, encoding, separator, cells, number), rank
+                    spaced = 0 < line.count(separator) == line.count(f"{separator} ")
+                    best, best_rank = cls(path, encoding, separator, cells, number, spaced), rank
             if best_rank[:2] >= (1, True):
                 break  # What follows a plain header is data, whatever words it holds.
         check_decoded("".join(best.header))
@@ -60,6 +74,7 @@ class Table:
             reader = csv.reader(
                 _noting(islice(stream, self.header_line, None), taken),
                 delimiter=self.separator,
+                skipinitialspace=self.spaced,
                 strict=True,
                 quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
             )
@@ -105,5 +120,6 @@ class Table:
 
 def _noting(lines: Iterable[str], taken: list[str]) -> Iterator[str]:
     for line in lines:
-        taken.append(line)
+        if len(taken) < 2:  # Enough to tell a row of one line.
+            taken.append(line)
         yield line

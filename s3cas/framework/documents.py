@@ -15,7 +15,10 @@ from s3cas.framework.files import suffix
 from s3cas.framework.typesystem import full_name, typesystem
 
 MAX_CHARACTERS = 5_000_000
+TOO_LONG = f"the note is longer than the limit of {MAX_CHARACTERS:,} characters"
 _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 64, 40_000
+_UNKNOWN_CHARACTERS = _BATCH_CHARACTERS // 8
+_SIGNATURES = {"%PDF-": "a PDF", "{\\rtf": "RTF", "PK\3\4": "a ZIP or Office file"}
 
 Item = TypeVar("Item")
 
@@ -38,10 +41,15 @@ class Document:
     source: Path | None = field(default=None, kw_only=True)
     """The file that it was read from."""
 
+    def weight(self) -> int:
+        """About how many characters it has, which decides how many documents make a batch."""
+        return len(str(self.text))
+
     def to_cas(self, *plugin_types: Path) -> Cas:
         if not isinstance(self.text, str):
             raise S3casError(f"the text is a {type(self.text).__name__}, not a string")
         check_length(len(self.text))
+        check_plain(self.text)
         text, replaced = cases.FORBIDDEN_IN_XML.subn(" ", self.text)
         cas = cases.new_cas(typesystem(*plugin_types), text)
         about = cases.metadata(cas)
@@ -117,7 +125,15 @@ class Reader(ABC):
 
 def check_length(characters: int) -> None:
     if characters > MAX_CHARACTERS:
-        raise S3casError(f"the note is longer than the limit of {MAX_CHARACTERS:,} characters")
+        raise S3casError(TOO_LONG)
+
+
+def check_plain(text: str) -> None:
+    """Databases often hold a note as RTF, whose markup would be taken for words."""
+    start = text[:20].lstrip()
+    for signature, kind in _SIGNATURES.items():
+        if start.startswith(signature):
+            raise S3casError(f"is {kind}, not text; save it as plain text or CSV first")
 
 
 def batches(documents: Iterable[Item]) -> Iterator[list[Item]]:
@@ -125,8 +141,8 @@ def batches(documents: Iterable[Item]) -> Iterator[list[Item]]:
     batch, characters = [], 0
     for document in documents:
         batch.append(document)
-        text = document if isinstance(document, str) else getattr(document, "text", "")
-        characters += len(str(text)) or _BATCH_CHARACTERS // 8  # The size of XMI is not known yet.
+        known = document.weight() if isinstance(document, Document) else 0
+        characters += len(document) if isinstance(document, str) else known or _UNKNOWN_CHARACTERS
         if len(batch) == _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0

@@ -3,11 +3,13 @@
 import codecs
 import gzip
 import io
+import math
 import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
@@ -15,7 +17,16 @@ from lxml import etree
 
 from s3cas.framework.errors import S3casError
 
+MAX_LINE = 50_000_000
+MAX_BYTES = 1 << 30
+"""Of a file that is parsed as a whole, once unpacked."""
+# Annotated notes pack to a tenth or a thirtieth. Small files may expand as they like.
+_MAX_EXPANSION, _SMALL = 200, 1 << 25
 _UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class _Damaged(S3casError):
+    pass
 
 
 def without_gz(path: Path) -> Path:
@@ -34,7 +45,45 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
         with opener(path, "rb") as stream:
             yield cast(io.BufferedReader, stream)
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise S3casError("the gzip file is damaged or cut short") from None
+        raise _Damaged("the gzip file is damaged or cut short") from None
+
+
+def check_size(size: int, packed: int, limit: float = MAX_BYTES) -> int:
+    """Refuse `size` bytes that were stored in `packed` bytes."""
+    if size > limit:
+        raise S3casError(f"is larger than the limit of {limit:,} bytes")
+    if size > max(packed * _MAX_EXPANSION, _SMALL):
+        raise S3casError(f"unpacks to over the limit of {_MAX_EXPANSION} times its size")
+    return size
+
+
+def checked_size(path: Path, limit: float = MAX_BYTES) -> int:
+    """The unpacked size of a file that is parsed as a whole."""
+    size = packed = path.stat().st_size
+    if path != without_gz(path):
+        with open_bytes(path) as stream:
+            size = stream.seek(max(packed * _MAX_EXPANSION, _SMALL) + 1)
+    return check_size(size, packed, limit)
+
+
+def check_expansion(path: Path) -> None:
+    """For a file of any size whose documents are each gathered in memory from many lines."""
+    if path != without_gz(path):
+        with suppress(_Damaged):  # What precedes the damage is still read.
+            checked_size(path, math.inf)
+
+
+class _Text(io.TextIOWrapper):
+    """Its lines are bounded, so that a file without line ends cannot fill the memory."""
+
+    def __iter__(self) -> Iterator[str]:  # type: ignore[override]
+        for number, line in enumerate(iter(partial(self.readline, MAX_LINE), ""), 1):
+            if len(line) == MAX_LINE:
+                raise S3casError(
+                    f"line {number} is over the limit of {MAX_LINE:,} characters; nothing after "
+                    "it is read"
+                )
+            yield line
 
 
 @contextmanager
@@ -51,7 +100,7 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
         elif encoding is None or stream.peek(3).startswith(codecs.BOM_UTF8):
             encoding = "utf-8-sig"
         try:
-            text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
+            text = _Text(stream, encoding, "surrogateescape", newline="")
         except LookupError:
             raise S3casError(f"unknown encoding '{encoding}'; try cp1252 or utf-16-le") from None
         try:
@@ -79,7 +128,16 @@ def xml_root(path: Path) -> etree._Element:
 def root_of(stream: IO[bytes]) -> etree._Element:
     with xml_errors():
         events = etree.iterparse(stream, events=("start",), resolve_entities=False, huge_tree=True)
-        return next(events)[1]
+        root = next(events)[1]
+    check_no_entities(root)
+    return root
+
+
+def check_no_entities(root: etree._Element) -> None:
+    """They are never expanded, so a value that used one would be read with a hole in it."""
+    declared = root.getroottree().docinfo.internalDTD
+    if declared is not None and declared.entities():
+        raise S3casError("its DOCTYPE declares entities, which s3cas does not expand")
 
 
 @contextmanager
@@ -101,13 +159,13 @@ def partial_path(path: Path) -> Path:
 
 @contextmanager
 def write_whole(path: Path) -> Iterator[IO[bytes]]:
-    partial = partial_path(path)
+    unfinished = partial_path(path)
     try:
-        with partial.open("wb") as stream:
+        with unfinished.open("wb") as stream:
             yield stream
-        partial.replace(path)
+        unfinished.replace(path)
     except BaseException:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)
         raise
 
 

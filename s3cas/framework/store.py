@@ -3,11 +3,11 @@
 import hashlib
 import json
 import shutil
-import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,9 @@ class Stored:
         try:
             entry = self.manifest["arrays"][name]
             path = self.folder / Path(entry["file"]).name
+            # A .npz file has a checksum of its own. The earliest models have none for the others.
+            if "crc32" in entry and entry["crc32"] != _checksum(path):
+                raise ValueError
             if path.suffix == ".npz":
                 with np.load(path, allow_pickle=False) as archive:
                     array = archive[name]
@@ -43,16 +46,30 @@ class Stored:
                 array = np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
             if list(array.shape) == entry["shape"]:
                 return array
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+        except (PermissionError, MemoryError):
+            raise
+        except Exception:  # NumPy and zipfile have many ways to say that a file is broken.
             pass
-        raise damaged(self.folder, f"its array '{name}' is missing or cut short")
+        raise damaged(self.folder, f"its array '{name}' is missing or cut short, or has changed")
 
     def lines(self, name: str) -> list[str]:
-        return self.array(name).tobytes().decode().split("\n")[:-1]
+        try:
+            return self.array(name).tobytes().decode().split("\n")[:-1]
+        except UnicodeError:
+            raise damaged(self.folder, f"its array '{name}' has changed") from None
 
 
 def damaged(folder: Path, problem: str) -> S3casError:
     return S3casError(f"{folder} is damaged: {problem}. Copy or build it again")
+
+
+def _checksum(path: Path) -> int:
+    """Read, not mapped, so that the file does not count as this process's memory."""
+    checksum = 0
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def pack_lines(lines: Iterable[str]) -> Array:
@@ -121,15 +138,18 @@ def save_model(
     partial = partial_path(folder)
     partial.mkdir(parents=True)
     try:
-        digest, entries = hashlib.sha256(), {}
+        digest, entries = hashlib.sha256(), dict[str, dict[str, Any]]()
         for name, array in arrays.items():
             file = f"{name}.npz" if name in compressed else f"{name}.npy"
+            entries[name] = {"file": file, "shape": list(array.shape)}
             if name in compressed:
                 np.savez_compressed(partial / file, **{name: array})  # type: ignore[arg-type]
             else:
-                np.save(partial / file, array)
+                with (partial / file).open("wb") as stream:
+                    # Given the file itself, NumPy writes in C and loses the cause of a failure.
+                    np.save(SimpleNamespace(write=stream.write), array)
+                entries[name]["crc32"] = _checksum(partial / file)
             digest.update(np.ascontiguousarray(array).data)
-            entries[name] = {"file": file, "shape": list(array.shape)}
         manifest = {"kind": kind, "format_version": version, "fingerprint": digest.hexdigest()[:12]}
         text = json.dumps({**manifest, **details, "arrays": entries}, indent=1)
         (partial / MANIFEST).write_text(text + "\n", encoding="utf-8")
@@ -147,14 +167,14 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     """The manifest, or nothing if it is absent or not ours."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return {}
     required = {"kind": str, "format_version": int, "fingerprint": str, "arrays": dict}
     whole = isinstance(manifest, dict) and all(
         isinstance(manifest.get(key), expected) for key, expected in required.items()
     )
     whole = whole and all(
-        isinstance(entry, dict) and isinstance(entry.get("file"), str)
-        for entry in manifest["arrays"].values()
+        isinstance(entry, dict) and entry.get("file") in (f"{name}.npy", f"{name}.npz")
+        for name, entry in manifest["arrays"].items()
     )
     return manifest if whole else {}

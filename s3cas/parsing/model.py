@@ -34,8 +34,7 @@ class Parser:
     @classmethod
     def open(cls, folder: Path) -> tuple["Parser", Stored]:
         stored = open_model(folder, KIND, VERSION)
-        names = stored.manifest["arrays"].keys() - {*_LISTS, "outermost"}
-        weights = {name: stored.array(name).astype(np.float32) for name in sorted(names)}
+        weights = {name: stored.array(name).astype(np.float32) for name in sorted(network.NAMES)}
         features, labels, rules = map(stored.lines, _LISTS)
         return cls(features, labels, rules, stored.array("outermost"), weights), stored
 

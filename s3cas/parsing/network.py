@@ -5,6 +5,7 @@ and as the end of a span, for the span's score and for its label.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,7 @@ EDGE = 1
 """The row of `vectors` that stands before and after a sentence. Row 0 is no feature."""
 _WIDTH, _STATE, _GAP = 96, 128, 128
 _LAYERS = [[f"{part}{layer}" for part in ("entry", "loop", "bias")] for layer in (1, 2)]
+NAMES = ("vectors", "gaps", "gaps_bias", "pairs", "naming", "naming_bias", *chain(*_LAYERS))
 _DROPOUT = 0.2
 
 

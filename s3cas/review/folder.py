@@ -68,7 +68,10 @@ class Review:
                 for name, (text, kind, asked) in record["notes"].items()
             }
             rounds = [{n: _questions(q) for n, q in each.items()} for each in record["rounds"]]
-            return cls(Path(folder), record["settings"], notes, rounds)
+            settings = record["settings"]
+            if settings["tool"] not in TOOLS or not isinstance(settings["vocabulary"], str | None):
+                raise TypeError
+            return cls(Path(folder), settings, notes, rounds)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise S3casError(f"{path} is damaged; restore it from a copy") from None
 

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming, check_size
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.review import marks
 from s3cas.review.inception import LAYER, LAYER_FILE, RIVALS, SEPARATOR
@@ -18,7 +19,6 @@ from s3cas.review.marks import Mark
 from s3cas.review.offsets import Offsets, trimmed
 from s3cas.review.project import parse_xml
 
-MAX_BYTES = 1 << 29
 NO_LAYER = (
     f"lacks the Concept layer, so INCEpTION dropped the terms; import {LAYER_FILE} first, then "
     "upload the documents again"
@@ -62,8 +62,8 @@ def _unzipped(
             whole_project = any(name.match("exportedproject*.json") for name in members)
 
             def content(name: PurePosixPath) -> bytes:
-                if members[name].file_size > MAX_BYTES:
-                    raise S3casError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
+                with blaming(name):
+                    check_size(members[name].file_size, members[name].compress_size)
                 return archive.read(members[name])
 
             types = [name for name in members if name.name.lower() == FILE_NAME.lower()]
@@ -83,7 +83,7 @@ def _unzipped(
                     yield from _unzipped(io.BytesIO(content(name)), f"{name}: ", name)
                 else:
                     yield _attempt(content(name), f"{origin}{name}: ", place or name, declared)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         yield S3casError(f"{origin}the ZIP file is damaged, cut short or encrypted")
     except S3casError as error:
         yield S3casError(f"{origin}{error}")

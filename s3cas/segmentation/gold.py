@@ -12,7 +12,7 @@ from cassis import Cas
 from s3cas.corpus_readers.shared.tagged import expecting_tags
 from s3cas.framework import cas as cases
 from s3cas.framework.corpus import Corpus
-from s3cas.framework.delimited import SUFFIXES, Table, column_key
+from s3cas.framework.delimited import SUFFIXES, Table, as_id, column_key, is_number
 from s3cas.framework.documents import Document, Reader
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, suffix
@@ -144,7 +144,7 @@ def _labels(table: Table) -> Iterator[tuple[str, str, int, str]]:
                 raise row
             cells = dict(zip(keys, map(str.strip, row), strict=False))
             document, offset, role = (cells.get(name, "") for name in _COLUMNS)
-            offset = offset.removesuffix(".0")  # As a data frame writes it.
-            if not offset.isdecimal() or role.upper() not in _ROLES:
+            offset = as_id(offset)
+            if not is_number(offset) or role.upper() not in _ROLES:
                 raise S3casError(f"expected an offset, and one of the roles {', '.join(_ROLES)}")
         yield document, where, int(offset), role.upper()

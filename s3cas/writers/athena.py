@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from s3cas.framework.delimited import SUFFIXES, Table, column_key
+from s3cas.framework.delimited import SUFFIXES, Table, as_id, column_key, is_number
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, open_text, suffix, without_gz
 from s3cas.vocabulary.sources.rrf import source_codes
@@ -88,13 +88,16 @@ class Athena:
         sources: dict[Code, str] = {}
         targets: dict[str, set[int]] = {}
         for concept, vocabulary, code, standard in self._concepts.rows():
-            if (key := (vocabulary.lower(), code)) in wanted and concept.isdecimal():
+            key = vocabulary.strip().lower(), code.strip()
+            if key in wanted and self._concepts.is_id(concept := as_id(concept)):
                 sources[key] = concept
-                targets[concept] = {int(concept)} if standard == "S" else set()
+                targets[concept] = {int(concept)} if standard.strip() == "S" else set()
         if not all(targets.values()):
-            for source, target, relationship, invalid in self._relationships.rows("Maps to"):
-                valid = relationship == "Maps to" and invalid not in ("D", "U")
-                if valid and source in targets and target.isdecimal():
+            for source, target, relationship, invalid in self._relationships.rows("Maps"):
+                if (source := as_id(source)) not in targets or invalid.strip() in ("D", "U"):
+                    continue
+                maps = relationship.split() == ["Maps", "to"]
+                if maps and self._relationships.is_id(target := as_id(target)):
                     targets[source].add(int(target))
         return {key: Match(int(c), tuple(sorted(targets[c]))) for key, c in sources.items()}
 
@@ -120,6 +123,12 @@ class _Table:
             if missing := [each for each in columns.split() if column_key(each) not in header]:
                 raise S3casError(f"has no column {missing[0]}")
         self.places = [header.index(column_key(each)) for each in columns.split()]
+
+    def is_id(self, cell: str) -> bool:
+        """A spreadsheet turns long ids into `4.5E+07`. The notes are done, so that only warns."""
+        if not is_number(cell):
+            log.warning(f"{self.table.path}: '{cell[:20]}' is no concept id, and is passed over")
+        return is_number(cell)
 
     def rows(self, holding: str = "") -> Iterator[Iterable[str]]:
         """The wanted cells of the lines that hold a text, which is far cheaper than parsing all."""

@@ -12,7 +12,7 @@ from s3cas.external.metamap.mmi_format import LINE, read_mmi
 from s3cas.external.metamap.record import Record
 from s3cas.external.metamap.xml_format import read_xml
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import open_text, suffix
+from s3cas.framework.files import check_expansion, open_text, suffix
 
 OUTPUT_SUFFIXES = (".xml", ".json", ".mmi", ".out", ".mm", ".mmo", ".metamap")
 TEXT_SUFFIXES = (".txt", ".text", ".note", "")
@@ -61,6 +61,7 @@ def read_records(path: Path, encoding: str | None = None) -> Iterator[Record]:
     if name not in _READERS:
         kind = "MetaMap's display or Prolog output" if name else "not MetaMap's output"
         raise S3casError(f"is {kind}; XML (--XMLf), JSON (--JSONf) and fielded MMI (-N) are read")
+    check_expansion(path)
     with open_text(path, encoding) as stream:
         records = _READERS[name](stream)
         if first := next(records, None):

@@ -41,6 +41,8 @@ def read_mmi(stream: IO[str]) -> Iterator[Record]:
         assert record
         try:
             _add(record, check_decoded(line))
+        except ValueError:  # More digits than Python takes for a number.
+            record.problem = record.problem or f"line {number} {_BAD_LINE}"
         except S3casError as error:
             record.problem = record.problem or f"line {number} {error}"
     if record:

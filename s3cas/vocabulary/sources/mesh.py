@@ -18,13 +18,14 @@ _TREES = {
         map(str.split, read_list(Path(__file__).parent.with_name("mesh_trees.tsv")))
     )
 }
+_LONGEST = max(map(len, _TREES))
 
 
 def tree_types(tree_numbers: Iterable[str]) -> tuple[str, ...]:
     """The one semantic type of a heading, or none if it is in no tree."""
     found = []
     for number in tree_numbers:
-        prefixes = (number[:length] for length in range(len(number), 0, -1))
+        prefixes = (number[:length] for length in range(min(len(number), _LONGEST), 0, -1))
         found += [_TREES[prefix] for prefix in prefixes if prefix in _TREES][:1]
     return (min(found)[1],) if found else ()
 

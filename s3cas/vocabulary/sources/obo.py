@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from s3cas.framework.errors import S3casError
@@ -25,7 +26,7 @@ _TYPES = {
 }
 _BARE_PREFIX = re.compile(r"^(?:UMLS(?:_CUI)?|MESH|MSH):", re.IGNORECASE)
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)\s*(\w*)')
-_TRAILER = re.compile(r"\s+(?:!|\{\w+=).*")
+_TRAILER = re.compile(r"(?<!\s)\s+(?:!|\{\w+=).*")
 
 Stanza = dict[str, list[str]]
 
@@ -40,7 +41,7 @@ def read_terms(path: Path, encoding: str | None = None) -> Iterator[Stanza]:
     """The values of each [Term], by tag."""
     stanza: Stanza | None = None
     with open_text(path, encoding) as stream:
-        for number, line in enumerate([*stream, "["], 1):
+        for number, line in enumerate(chain(stream, "["), 1):
             if line.lstrip().startswith("["):
                 if stanza is not None and "id" not in stanza:
                     raise S3casError(f"the term that ends before line {number} has no id")
