@@ -9,6 +9,7 @@ import sys
 import tarfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -66,6 +67,54 @@ def test_a_second_run_is_kept_out(command, tmp_path):
             process.send_signal(signal.SIGCONT)
     assert "another run is writing" in errors
     assert (process.returncode, len(files(tmp_path / "out"))) == (0, 501)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
+def test_killed_workers_change_nothing(tmp_path, pipeline):
+    s3cas.run(export(tmp_path, 500), tmp_path / "whole", pipeline)
+    with under_way(tmp_path, "-j", "2") as process:
+        listed = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        children = listed.read_text().split() if listed.exists() else []
+        workers = [n for n in children if b"spawn_main" in Path(f"/proc/{n}/cmdline").read_bytes()]
+        if not workers:
+            pytest.skip("this system does not list the children of a process")
+        # With nobody reading, a worker stops in the middle of a result: the worst time to die.
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(0.5)
+        for worker in workers:
+            os.kill(int(worker), signal.SIGKILL)
+        process.send_signal(signal.SIGCONT)
+        try:
+            errors = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert (process.returncode, errors) == (0, "")
+    assert files(tmp_path / "out") == files(tmp_path / "whole")
+
+
+def room_for(size):
+    """For a child process, a disk on which no file can grow beyond this."""
+    import resource
+
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+@posix_only
+def test_a_run_that_runs_out_of_room_goes_on(command, tmp_path, pipeline):
+    s3cas.run(export(tmp_path, 40), tmp_path / "whole", pipeline, format="json")
+    arguments = ("run", "notes.jsonl", "-o", "out", "--format", "json")
+    assert "cannot write" in command(*arguments, preexec_fn=room_for(150_000), status=2).stderr
+    assert "cut short" in command(*arguments).stdout
+    assert files(tmp_path / "out") == files(tmp_path / "whole")
+
+
+@posix_only
+def test_a_model_that_does_not_fit_leaves_the_earlier_one(command, tmp_path):
+    source = ROOT / "examples" / "site-terms.tsv"
+    s3cas.build_vocabulary([source], tmp_path / "ours")
+    before = files(tmp_path)
+    done = command("vocabulary", "build", source, "-o", "ours", preexec_fn=room_for(140), status=2)
+    assert os.strerror(errno.EFBIG) in done.stderr and files(tmp_path) == before
 
 
 def cut_short(notes, out, pipeline, after, **options):

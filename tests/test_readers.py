@@ -71,10 +71,26 @@ def test_a_bad_file_names_its_cause(tmp_path, name, content, cause):
         'Export of March, all wards\nid,text\n1,"a, b"\nid,text\n2,c',
         "sep=|\nid|text\n1|a, b\n2|c",
         "text\tdocId\ra, b\t1\rc\t2\r",
+        'id, text\n1, "a, b"\n2, c\n',
+        'id,text\n1.0,"a, b"\n2.0,c\n',
     ],
 )
 def test_tables_as_people_save_them(tmp_path, content):
     assert read(write(tmp_path / "t.csv", content)) == [("1", "a, b"), ("2", "c")]
+
+
+@pytest.mark.parametrize("null", ["NULL", "\\N"])
+def test_a_database_s_null_is_an_empty_cell(tmp_path, null):
+    rows = "id,line,type,mrn,text\n1,1,?,?,?\n2,1,ED,p1,NULL cell\n2,2,?,?,adenoma\n"
+    empty, joined = s3cas.read(write(tmp_path / "t.csv", rows.replace("?", null)))
+    assert (empty.text, empty.note_type, empty.columns) == ("", None, {"mrn": ""})
+    assert (joined.text, joined.columns) == ("NULL cell\nadenoma", {"mrn": "p1"})
+
+
+def test_blank_lines_at_the_end_do_not_rename_a_treebank(tmp_path):
+    assert read(write(tmp_path / "a.mrg", "(NP (NN gout))\n(NP (NN rash))\n\n")) == [
+        ("a", "gout\nrash")
+    ]
 
 
 def test_other_columns_travel_with_the_note(tmp_path):

@@ -1,17 +1,24 @@
 """Files that a released version wrote must open whole in every later one.
 
-Never regenerate what is in formats/. A new format version gets a new folder.
+Never regenerate what is in formats/. A new format version gets a new folder. The two models
+that would be large are zipped, and most units of the parser's network were held at zero.
 """
 
-from pathlib import Path
-
 import pytest
+from review_fixtures import reviewed
+from stored import FORMATS, unpacked
 from support import covered
 
 import s3cas
 
-VERSIONS = sorted((Path(__file__).parent / "formats").iterdir())
-pytestmark = pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+
+@pytest.fixture(scope="module", params=sorted(path.name for path in FORMATS.iterdir()))
+def folder(request, tmp_path_factory):
+    return unpacked(tmp_path_factory.mktemp("formats"), request.param)
+
+
+def annotated(folder, kind, document):
+    return s3cas.load(folder / f"{kind}.yaml")(document)
 
 
 def test_vocabulary(folder):
@@ -45,3 +52,57 @@ def test_xmi_needs_no_type_system_beside_it(folder):
     fever, ms = s3cas.mapping_rows(cas)
     assert (fever["negated"], fever["begin"], fever["ward"]) == (True, 5, "7")
     assert (ms["concept_id"], ms["rivals"]) == ("mitral stenosis", ["multiple sclerosis"])
+
+
+@pytest.mark.parametrize("name", ["note.json", "documents.tar.gz"])
+def test_json_cas_and_archive(folder, name):
+    [document] = s3cas.read(folder / name)
+    rows = s3cas.mapping_rows(document.to_cas())
+    assert [(row["text"], row["negated"]) for row in rows] == [("fever", True), ("MS", False)]
+
+
+def test_sentences(folder):
+    sentences = ["It began approx. 3 days ago.", "Pt. walks well."]
+    assert covered(annotated(folder, "sentences", " ".join(sentences)), "Sentence") == sentences
+
+
+@pytest.mark.parametrize("method", ["tnt", "brill", "network"])
+def test_taggers(folder, method):
+    cas = annotated(folder, f"tagger-{method}", "The reports are normal. He denies nausea.")
+    tags = [token.pos for token in s3cas.select(cas, "Token")]
+    assert tags == ["DT", "NNS", "VBP", "JJ", ".", "PRP", "VBZ", "NN", "."]
+
+
+def test_parser(folder):
+    [tree] = s3cas.trees_in(annotated(folder, "parser", "denies chest pain."))
+    phrases = "(NP (-NONE- 0)) (VP (VBZ denies) (NP (NN chest) (NN pain)))"
+    assert str(tree) == f"(ROOT (S {phrases} (. .)))"
+
+
+def test_disorders(folder):
+    found = s3cas.select(annotated(folder, "disorders", "She has gout and chest pain."), "Disorder")
+    assert [(each.get_covered_text(), each.conceptId) for each in found] == [
+        ("gout", "D006073"),
+        ("chest pain", "D002637"),
+    ]
+
+
+def test_schema_with_note_types_and_reviewed_senses(folder):
+    def choice(text, note_type=None):
+        cas = annotated(folder, "schema-by-type", s3cas.Document(text, note_type=note_type))
+        [mapping] = s3cas.select(cas, "Mapping")
+        return mapping.conceptId, mapping.confidence
+
+    concept, confidence = choice("Known MS.")
+    assert concept == "mitral stenosis" and confidence > 0.8
+    clinic, ward = (choice("Noted discharge today.", each) for each in ("Clinic", "Ward"))
+    assert clinic[0] == ward[0] == "secretion" and clinic[1] > ward[1]
+    assert choice("Ward round. Noted discharge today.") == ward
+
+
+def test_review(folder, tmp_path):
+    s3cas.write_gold(folder / "review", tmp_path)
+    assert [row[1:3] for row in reviewed(tmp_path)] == [
+        ("fever", "fever"),
+        ("MS", "mitral stenosis"),
+    ]
