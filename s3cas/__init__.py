@@ -47,7 +47,7 @@ _PUBLIC = {
     "Vocabulary": "vocabulary",
     "build_vocabulary": "vocabulary.build",
     "to_html": "writers.html",
-    "mapping_rows": "writers.tables",
+    "mapping_rows": "writers.mappings",
     "to_xmi": "writers.serializer",
 }
 __all__ = sorted(_PUBLIC)

@@ -25,7 +25,7 @@ from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.store import SHIPPED
 from s3cas.framework.workers import Annotating, Failure, attempt_all
 from s3cas.vocabulary import Vocabulary
-from s3cas.writers import omop, tables
+from s3cas.writers import mappings, omop
 from s3cas.writers.athena import Athena
 from s3cas.writers.serializer import to_xmi
 
@@ -56,8 +56,8 @@ def annotate(
         raise unknown("column", column, notes.columns)
     finish: Callable[[Cas, Document], Rows]
     if output == "mappings":
-        fields = [(name, _MAPPING_TYPES.get(name, "string")) for name in tables.MAPPING_COLUMNS]
-        fields[tables.MAPPING_COLUMNS.index("rivals")] = "rivals", pyarrow.list_(pyarrow.string())
+        fields = [(name, _MAPPING_TYPES.get(name, "string")) for name in mappings.MAPPING_COLUMNS]
+        fields[mappings.MAPPING_COLUMNS.index("rivals")] = "rivals", pyarrow.list_(pyarrow.string())
         finish = _mappings
     elif output == "xmi":
         fields, finish = [("xmi", "binary")], _xmi
@@ -163,7 +163,7 @@ def _with_values(descriptor: Descriptor, change: Callable[[Any], Any]) -> Descri
 
 
 def _mappings(cas: Cas, _: Document) -> Rows:
-    return list(tables.mapping_cells(cas))
+    return list(zip(*mappings.mapping_columns(cas).values(), strict=True))
 
 
 def _xmi(cas: Cas, _: Document) -> Rows:

@@ -160,3 +160,17 @@ def test_two_cases_in_a_notebook_keep_apart(page, tmp_path, cas):
     first.get_by_role("button", name="cold").click()
     assert (selected(first), selected(second)) == (["cold"], [])
     assert first.text_content("#note") == NOTE
+
+
+def test_a_long_index_is_cut_into_linked_pages(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("s3cas.writers.html.index.PAGE_SIZE", 2)
+    for name in ("a", "b", "c", "d", "index~2"):
+        write(tmp_path / "notes" / f"{name}.txt", "Fever.")
+    s3cas.run(tmp_path / "notes", tmp_path / "out", small_pipeline(), format="html")
+    page.goto((tmp_path / "out" / "index.html").as_uri())
+    for names in (["a", "b"], ["c", "d"]):
+        assert page.locator("td a").all_text_contents() == names
+        page.get_by_role("link", name="More documents").click()
+    assert page.get_by_role("link", name="More documents").count() == 0
+    page.get_by_role("link", name="index~2").click()
+    assert page.text_content("#note") == "Fever."

@@ -207,3 +207,12 @@ def test_bad_options_are_refused_first(tmp_path, monkeypatch, pipeline, format, 
             write(tmp_path / "a.txt", "gout"), "out", pipeline, format=format, options=options
         )
     assert not list(tmp_path.glob("out/*"))
+
+
+def test_shards_give_out_different_numbers(command, tmp_path):
+    write(tmp_path / "t.csv", "id,text\n" + "".join(f"n{n},Gout and asthma.\n" for n in range(12)))
+    for shard in ("1/3", "2/3", "3/3"):
+        command("run", "t.csv", "-o", "out", "--format", "omop", "--shard", shard)
+    rows = [row for path in tmp_path.glob("out/*/note_nlp.csv") for row in table(path)]
+    assert len({row["note_nlp_id"] for row in rows}) == len(rows) == 24
+    assert len({row["note_id"] for row in rows}) == 12

@@ -46,6 +46,10 @@ class Layer:
             if isinstance(column, Rows):
                 return list(map(itemgetter(column.names.index(name)), column.rows))
             return column.structures() if isinstance(column, Links) else column
+        if name != "xmiID" and not self.type.get_feature(name):  # Some subtypes may have it.
+            return [
+                Layer(s.type, [s])[name][0] if hasattr(s, name) else None for s in self._structures
+            ]
         values = list(map(attrgetter(name), self._structures))
         if not (found := collection(self.type, name)):
             return values
@@ -151,10 +155,10 @@ def layer(cas: Cas, type_name: str, *, subtypes: bool = True) -> Layer:
     cas_type = cases.type_named(cas, type_name)
     if not subtypes or not cases.has_subtypes(cas_type):
         return layer_of(cas_type, cases.indexed(cas, cas_type.name))
-    filled = [index for kind in cas_type.descendants if (index := cases.indexed(cas, kind.name))]
-    if len(filled) > 1:
-        return Layer(cas_type, cases.select(cas, type_name))
-    return layer_of(cas_type, filled[0] if filled else ())
+    kinds = [kind for kind in cas_type.descendants if cases.indexed(cas, kind.name)]
+    if len(kinds) == 1:
+        return layer_of(kinds[0], cases.indexed(cas, kinds[0].name))
+    return Layer(cas_type, cases.select(cas, type_name) if kinds else ())
 
 
 def layer_of(cas_type: Any, index: Sequence[Structure]) -> Layer:

@@ -80,11 +80,11 @@ def run(
         except S3casError:
             journal.remove()
             raise
-        summary = Summary()
+        writer.shard, summary = shard or writer.shard, Summary()
         output_of = _Output(writer, journal, summary)
         task = Annotating(pipeline, partial(_render, writer_class.render))
         documents = (output_of.pending(d) for d in corpus if _in_shard(d, shard))
-        _process(documents, task, output_of.write, summary, jobs, progress)
+        process(documents, task, output_of.write, summary, jobs, progress)
         if summary.documents or summary.failures or shard:
             started = time.perf_counter()
             writer.close()
@@ -140,19 +140,6 @@ def check_needs(pipeline: Pipeline, corpus: Corpus) -> None:
 
 
 def process(
-    corpus: Corpus,
-    task: Task,
-    collect: Callable[[Document, Any], None],
-    summary: Summary,
-    jobs: int,
-    progress: bool,
-) -> None:
-    """Do `task` on each document and pass its result to `collect`, reporting each failure."""
-    _process(corpus, task, collect, summary, jobs, progress)
-    _check_found(corpus, summary)
-
-
-def _process(
     documents: Iterable[Document],
     task: Task,
     collect: Callable[[Document, Any], None],
@@ -160,6 +147,10 @@ def _process(
     jobs: int,
     progress: bool,
 ) -> None:
+    """Do `task` on each document and pass its result to `collect`, reporting each failure.
+
+    A Corpus with no document at all is refused.
+    """
     started = time.perf_counter()
     results = attempt_all(task, documents, jobs)
     # With `disable=None` the bar shows on a terminal only.
@@ -178,6 +169,8 @@ def _process(
             summary.failures.append(f"{document.origin}: {result.problem}")
             log.error(summary.failures[-1])
     summary.seconds = time.perf_counter() - started
+    if isinstance(documents, Corpus):
+        _check_found(documents, summary)
 
 
 def _check_found(corpus: Corpus, summary: Summary) -> None:

@@ -23,6 +23,8 @@ class Writer(ABC):
     """Set by a writer that gives each document a file of its own and keeps no index."""
     Options: ClassVar[Any] = None
     """A dataclass of `parameter`s. A writer that has one gets an instance as a third argument."""
+    shard = (1, 1)
+    """Which of how many shares of a corpus it is given. The run sets this."""
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         self.folder = folder

@@ -19,8 +19,8 @@ from s3cas.service import messages, recommender
 from s3cas.service.bodies import read_body
 from s3cas.writers.ctakes import TYPES_FILE, to_ctakes
 from s3cas.writers.json_cas import to_json_cas
+from s3cas.writers.mappings import mapping_rows
 from s3cas.writers.serializer import to_xmi
-from s3cas.writers.tables import mapping_rows
 from s3cas.writers.xmi import typesystem_xml
 
 Result = TypeVar("Result")

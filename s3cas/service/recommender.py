@@ -16,8 +16,8 @@ from s3cas.service.bodies import read_xmi
 from s3cas.service.messages import PredictionRequest, Target
 from s3cas.vocabulary.semantic_types import GROUP, TUI
 from s3cas.writers.entries import assertion
+from s3cas.writers.mappings import mentions
 from s3cas.writers.serializer import to_xmi
-from s3cas.writers.tables import mentions
 
 Span = tuple[int, int]
 
@@ -60,7 +60,9 @@ def predict(pipeline: Pipeline, request: PredictionRequest, label: str | None = 
     value_of = _labeller(feature, label)
     anchor = _Anchors(cas, target)
     best: dict[tuple[Span, Any], Structure] = {}
-    for mention in sorted(mentions(pipeline(cas.sofa_string)), key=_score, reverse=True):
+    for mention in sorted(
+        mentions(pipeline(cas.sofa_string)).structures(), key=_score, reverse=True
+    ):
         if (value := value_of(mention)) is not None and (span := anchor(mention)):
             best.setdefault((span, value), mention)
     for ((begin, end), value), mention in best.items():

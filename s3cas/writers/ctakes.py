@@ -17,8 +17,8 @@ from s3cas.framework.files import read_list
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.semantic_types import TUI
+from s3cas.writers.mappings import mentions
 from s3cas.writers.serializer import to_xmi
-from s3cas.writers.tables import mentions
 from s3cas.writers.xmi import declare, write_file
 
 TYPES_FILE = Path(__file__).with_name("ctakes_types.xml")
@@ -85,7 +85,9 @@ def to_ctakes(cas: Cas, name: str = "") -> Cas:
         ("textspan.Sentence", s.begin, s.end, {"sentenceNumber": n, "segmentId": segment_id(s)})
         for n, s in enumerate(cases.select(cas, "Sentence"))
     ]
-    found = [_mention(each, n, segment_id(each)) for n, each in enumerate(mentions(cas))]
+    found = [
+        _mention(each, n, segment_id(each)) for n, each in enumerate(mentions(cas).structures())
+    ]
     _add(made, [*segments, *sentences, *_tokens(cas), *found])
     return made
 

@@ -3,11 +3,13 @@
 import json
 import logging
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
 from importlib.util import find_spec
+from io import BytesIO
 from itertools import count, islice
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -16,13 +18,14 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.annotator import parameter
-from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import read_list
+from s3cas.framework.files import read_list, write_whole
+from s3cas.framework.memo import memo
 from s3cas.writers.athena import Athena, Identity, Match
-from s3cas.writers.tables import TableWriter, csv_lines, inert, mentions
-from s3cas.writers.xmi import write_file
+from s3cas.writers.cells import csv_bytes, csv_cell, csv_line, inert
+from s3cas.writers.mappings import ASSERTION, mentions
+from s3cas.writers.tables import TableWriter
 
 log = logging.getLogger(__name__)
 
@@ -43,12 +46,14 @@ COLUMNS = {
     "term_modifiers": "string",
 }
 """In the specification's order, with their types in Parquet."""
+_UNIQUE = ("note_nlp_id", "snippet", "term_modifiers")
 RENUMBERED = "renumbered_notes.csv"
 
 _SECTIONS = dict(map(str.split, read_list(Path(__file__).with_name("omop_sections.txt"))))
 _WIDTH, _MODIFIERS_WIDTH, _CONTEXT = 250, 2000, 60
 _FIRST_MADE_UP_ID = 2_000_000_001  # Fits an integer column, and is unlikely to join a real note.
-_BATCH = 50_000
+_FIRST_WORD = re.compile(r"\S*")
+_BATCH = 10_000
 _VERSION = version("s3cas")
 
 
@@ -77,7 +82,8 @@ class OmopWriter(TableWriter):
         self._options = options
         self._started = datetime.now().replace(microsecond=0)
         self._concepts: set[Identity] = set()
-        self._own_ids: set[int] = set()
+        self._own_ids, self._unnumbered = array("q"), 0
+        """The ids that a made-up one must avoid, and how many notes need one."""
 
     @staticmethod
     def render(cas: Cas, name: str) -> dict[str, Any]:
@@ -87,39 +93,47 @@ class OmopWriter(TableWriter):
             "name": name,
             "id": about.documentId or name,
             "system": _cell(" ".join(filter(None, system))),
-            "terms": [_term(each, cas.sofa_string) for each in mentions(cas)],
+            "terms": list(_terms(cas)),
         }
 
     def write(self, document: Document, rendered: Any) -> None:
         self._concepts.update(term[0] for term in rendered["terms"])
-        if (number := _note_id(rendered["id"])) is not None and number >= _FIRST_MADE_UP_ID:
-            self._own_ids.add(number)
+        if (number := _note_id(rendered["id"])) is None:
+            self._unnumbered += 1
+        elif number >= _FIRST_MADE_UP_ID:
+            self._own_ids.append(number)
         super().write(document, json.dumps(rendered).encode() + b"\n")
 
     def _finish(self, table: IO[bytes]) -> None:
-        renumbered: list[tuple[int, str, str]] = []
-        rows = self._rows(renumbered)
-        batches = iter(lambda: list(islice(rows, _BATCH)), [])
-        (_write_parquet if self._options.file == "parquet" else _write_csv)(batches, table)
-        (self.folder / RENUMBERED).unlink(missing_ok=True)
-        if renumbered:
-            listing = [("note_id", "document", "document_id"), *renumbered]
-            write_file(self.folder, RENUMBERED, _csv(listing))
+        path = self.folder / RENUMBERED
+        path.unlink(missing_ok=True)
+        with write_whole(path) if self._unnumbered else BytesIO() as listing:
+            listing.write(csv_bytes(["note_id,document,document_id"]))
+            rows = self._rows(listing)
+            batches = iter(lambda: list(islice(rows, _BATCH)), [])
+            (_write_parquet if self._options.file == "parquet" else _write_csv)(batches, table)
+        if self._unnumbered:
             log.warning(
-                f"{len(renumbered):,} notes have no whole number as their id; "
+                f"{self._unnumbered:,} notes have no whole number as their id; "
                 f"{RENUMBERED} lists the note_id that each was given"
             )
 
-    def _rows(self, renumbered: list[tuple[int, str, str]]) -> Iterator[tuple[Any, ...]]:
+    def _rows(self, renumbered: IO[bytes]) -> Iterator[tuple[Any, ...]]:
         matches, sections = self._resolve()
-        row_ids = count(self._options.first_id)
-        made_up = (number for number in count(_FIRST_MADE_UP_ID) if number not in self._own_ids)
+        row_ids = self._numbers(self._options.first_id)
+        taken = set(self._own_ids if self._unnumbered else ())
+        made_up = (number for number in self._numbers(_FIRST_MADE_UP_ID) if number not in taken)
         for note in map(json.loads, self._spool):
             if (note_id := _note_id(note["id"])) is None:
                 note_id = next(made_up)
-                renumbered.append((note_id, note["name"], note["id"]))
+                renumbered.write(csv_bytes([csv_line((note_id, note["name"], note["id"]))]))
             for row in note_rows(note, matches, sections, self._started):
                 yield next(row_ids), note_id, *row
+
+    def _numbers(self, first: int) -> Iterator[int]:
+        """Shard I of N takes every Nth number, so that no two shards give out the same."""
+        own, shards = self.shard
+        return count(first + (own - first) % shards, shards)
 
     def _resolve(self) -> tuple[dict[Identity, Match], dict[str, int]]:
         if self._athena is None:
@@ -148,9 +162,10 @@ def note_rows(
     note: dict[str, Any], matches: dict[Identity, Match], sections: dict[str, int], when: datetime
 ) -> Iterator[tuple[Any, ...]]:
     """A rendered note's rows, without their two ids."""
+    unknown, run = Match(), (note["system"], when.date(), when)
     for identity, section, place, assertion in note["terms"]:
-        match = matches.get(tuple(identity), Match())
-        tail = (match.source, note["system"], when.date(), when, *assertion)
+        match = matches.get(tuple(identity), unknown)
+        tail = (match.source, *run, *assertion)
         # As elsewhere in OMOP, a code that maps to several concepts gives a row for each.
         for standard in match.standard or (0,):
             yield sections.get(section, 0), *place, standard, *tail
@@ -160,36 +175,46 @@ def _note_id(identifier: str) -> int | None:
     return int(identifier) if re.fullmatch(r"-?[0-9]{1,18}", identifier) else None
 
 
-def _term(mention: Structure, text: str) -> tuple[Identity, str, Sequence[str], Sequence[Any]]:
-    identity = (mention.codingScheme or "", mention.conceptId or "", mention.cui or "")
-    pieces = cases.elements(getattr(mention, "fragments", None)) or [mention]
-    words = " ".join(text[piece.begin : piece.end] for piece in pieces)
-    place = (_snippet(text, mention.begin, mention.end), str(mention.begin), _cell(words))
-    modifiers: dict[str, Any] = {"assessed": bool(mention.assessed)}
-    exists = temporal = None
-    if mention.assessed:
-        subject = mention.experiencer or "patient"
-        doubts = {
-            "negation": bool(mention.negated),
-            "uncertain": bool(mention.uncertain),
-            "conditional": bool(mention.conditional),
-        }
-        exists = "Y" if subject == "patient" and not any(doubts.values()) else "N"
-        temporal = "past" if mention.historical else "present"
-        modifiers |= doubts | {"history": bool(mention.historical), "subject": subject}
-    modifiers |= {
-        "section": mention.section,
-        "coding_scheme": mention.codingScheme,
-        "code": mention.conceptId,
-        "cui": mention.cui,
-        "semantic_type": mention.semanticType,
-        "confidence": mention.confidence and round(mention.confidence, 4),
-        "end": mention.end,
-        "name": mention.name,
-        "cue": mention.cue,
-    }
-    listed = ";".join(f"{k}={_modifier(v)}" for k, v in modifiers.items() if v is not None)
-    return identity, mention.section, place, (exists, temporal, _cell(listed, _MODIFIERS_WIDTH))
+def _terms(cas: Cas) -> Iterator[tuple[Identity, str, Sequence[str], Sequence[Any]]]:
+    text, found = cas.sofa_string, mentions(cas)
+    concepts = map(_concept, found.rows("codingScheme", "conceptId", "cui", "semanticType", "name"))
+    assertions = map(_assertion, found.rows("assessed", *ASSERTION))
+    places = found.rows("begin", "end", "fragments", "confidence")
+    for (begin, end, pieces, confidence), concept, assertion in zip(
+        places, concepts, assertions, strict=True
+    ):
+        (identity, coded, name), (section, flags, said, cue) = concept, assertion
+        words = " ".join(text[p.begin : p.end] for p in pieces) if pieces else text[begin:end]
+        sure = "" if confidence is None else f";confidence={round(confidence, 4)}"
+        modifiers = f"{said}{coded}{sure};end={end}{name}{cue}"[1 : 1 + _MODIFIERS_WIDTH]
+        place = _snippet(text, begin, end), str(begin), _cell(words)
+        yield identity, section, place, (*flags, modifiers)
+
+
+@memo(20_000)
+def _concept(row: tuple[Any, ...]) -> tuple[Identity, str, str]:
+    """What Athena is asked, then the modifiers for the codes, and for the name."""
+    scheme, code, cui, semantic_type, name = row
+    coded = _modifiers(coding_scheme=scheme, code=code, cui=cui, semantic_type=semantic_type)
+    return (scheme or "", code or "", cui or ""), coded, _modifiers(name=name)
+
+
+@memo(20_000)
+def _assertion(row: tuple[Any, ...]) -> tuple[str, tuple[str | None, str | None], str, str]:
+    """The section, term_exists and term_temporal, then the modifiers for those, and for the cue."""
+    assessed, negated, uncertain, historical, conditional = map(bool, row[:5])
+    subject, section, cue = row[5] or "patient", *row[6:]
+    said = _modifiers(assessed=assessed)
+    if assessed:
+        doubts = {"negation": negated, "uncertain": uncertain, "conditional": conditional}
+        said += _modifiers(**doubts, history=historical, subject=subject)
+    exists = "Y" if subject == "patient" and not (negated or uncertain or conditional) else "N"
+    flags = (exists, "past" if historical else "present") if assessed else (None, None)
+    return section, flags, said + _modifiers(section=section), _modifiers(cue=cue)
+
+
+def _modifiers(**values: Any) -> str:
+    return "".join(f";{key}={_modifier(v)}" for key, v in values.items() if v is not None)
 
 
 def _modifier(value: Any) -> str:
@@ -203,23 +228,22 @@ def _snippet(text: str, begin: int, end: int) -> str:
     start, stop = max(begin - _CONTEXT, 0), end + _CONTEXT
     before, after = text[start:begin], text[end:stop]
     if start:
-        before = re.sub(r"^\S*", "", before)
+        before = _FIRST_WORD.sub("", before, 1)
     if stop < len(text):
         after = after[: after.rfind(" ") + 1]
     return _cell(" ".join(f"{before}{text[begin:end]}{after}".split()))
 
 
-def _cell(text: str, width: int = _WIDTH) -> str:
-    return inert(text[:width])[:width]
-
-
-def _csv(rows: Sequence[Sequence[Any]]) -> bytes:
-    return "".join(f"{line}\r\n" for line in csv_lines(rows)).encode(errors="replace")
+def _cell(text: str) -> str:
+    return inert(text[:_WIDTH])[:_WIDTH]
 
 
 def _write_csv(batches: Iterator[list[tuple[Any, ...]]], table: IO[bytes]) -> None:
-    table.write(_csv([list(COLUMNS)]))
-    table.writelines(map(_csv, batches))
+    table.write(csv_bytes([csv_line(COLUMNS)]))
+    formats = [csv_cell if name in _UNIQUE else memo(10_000)(csv_cell) for name in COLUMNS]
+    for batch in batches:
+        columns = map(map, formats, zip(*batch, strict=True))
+        table.write(csv_bytes(map(",".join, zip(*columns, strict=True))))
 
 
 def _write_parquet(batches: Iterator[list[tuple[Any, ...]]], table: IO[bytes]) -> None:

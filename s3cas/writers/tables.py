@@ -1,58 +1,31 @@
 """Flat tables with one row for each Mapping, as JSON Lines or CSV."""
 
-import csv
-import io
 import json
-import re
 import tempfile
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import IO, Any
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.files import write_whole
+from s3cas.framework.memo import memo
 from s3cas.framework.writer import Writer
+from s3cas.writers.cells import csv_bytes, csv_cell, csv_line
+from s3cas.writers.mappings import (
+    DOCUMENT_COLUMNS,
+    MAPPING_COLUMNS,
+    document_cells,
+    mapping_columns,
+)
 
-_CONCEPT = {
-    "concept_id": "conceptId",
-    "coding_scheme": "codingScheme",
-    "cui": "cui",
-    "name": "name",
-    "semantic_type": "semanticType",
-    "confidence": "confidence",
-    "method": "method",
-}
-_ASSERTION = ("negated", "uncertain", "historical", "conditional", "experiencer", "section", "cue")
-MAPPING_COLUMNS = ("begin", "end", "text", *_CONCEPT, "rivals", *_ASSERTION)
-_DOCUMENT = ("document", "document_id", "note_type")
-_concept, _assertion = attrgetter(*_CONCEPT.values()), attrgetter(*_ASSERTION)
-_FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!\d+(?:\.\d+)?$)|[\t\r]")
+_Format = Callable[[str, Any], str]
+"""From a column's name and a value to their text."""
+
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-
-
-def mapping_rows(cas: Cas, name: str | None = None) -> list[dict[str, Any]]:
-    """One row for each Mapping or Disorder. An assertion that was not assessed is None."""
-    document, columns = _document(cas, name)
-    return [
-        document | dict(zip(MAPPING_COLUMNS, row, strict=True)) | columns
-        for row in mapping_cells(cas)
-    ]
-
-
-def mentions(cas: Cas) -> list[Structure]:
-    """The Mappings and Disorders, without a reviewer's verdicts that no candidate fits."""
-    found = cases.select(cas, "Mention")
-    return [m for m in found if m.conceptId or m.semanticType or m.type.short_name == "Disorder"]
-
-
-def inert(text: str) -> str:
-    """The text as a cell that no spreadsheet runs."""
-    return f"'{text}" if _FORMULA.match(text) else text
 
 
 class TableWriter(Writer):
@@ -82,7 +55,10 @@ class JsonLinesWriter(TableWriter):
 
     @staticmethod
     def render(cas: Cas, name: str) -> bytes:
-        lines = "".join([_encode(row) + "\n" for row in mapping_rows(cas, name)])
+        document, columns = document_cells(cas, name)
+        head = _encode(document)[:-1]
+        tail = f", {_encode(columns)[1:]}\n" if columns else "}\n"
+        lines = "".join([line + tail for line in _lines(cas, head, _json_member)])
         # Some line readers, Python's splitlines among them, break at these too.
         for separator in "\x85\u2028\u2029":
             lines = lines.replace(separator, f"\\u{ord(separator):04x}")
@@ -100,8 +76,8 @@ class CsvWriter(TableWriter):
 
     @staticmethod
     def render(cas: Cas, name: str) -> tuple[list[str], dict[str, str]]:
-        document, columns = _document(cas, name)
-        return csv_lines([*document.values(), *row] for row in mapping_cells(cas)), columns
+        document, columns = document_cells(cas, name)
+        return list(_lines(cas, csv_line(document.values()), _csv_member)), columns
 
     def write(self, document: Document, rendered: Any) -> None:
         # The header is known only at the end, since inputs may differ in their columns.
@@ -109,54 +85,26 @@ class CsvWriter(TableWriter):
         super().write(document, json.dumps(rendered).encode() + b"\n")
 
     def _finish(self, table: IO[bytes]) -> None:
-        [header] = csv_lines([[*_DOCUMENT, *MAPPING_COLUMNS, *self._columns]])
-        table.write(f"{header}\r\n".encode(errors="replace"))
+        table.write(csv_bytes([csv_line([*DOCUMENT_COLUMNS, *MAPPING_COLUMNS, *self._columns])]))
         for lines, columns in map(json.loads, self._spool):
-            [rest] = csv_lines([["", *map(columns.get, self._columns)]]) if self._columns else [""]
-            table.write("".join(f"{line}{rest}\r\n" for line in lines).encode(errors="replace"))
+            rest = csv_line(["", *map(columns.get, self._columns)])
+            table.write(csv_bytes([line + rest for line in lines]))
 
 
-def _document(cas: Cas, name: str | None) -> tuple[dict[str, Any], dict[str, str]]:
-    """The cells that say which document it is, and the input's other columns."""
-    about = cases.metadata(cas)
-    cells = (name or about.documentId, about.documentId, about.noteType)
-    columns = {}
-    for column in cases.elements(about.columns):
-        heading = column.name
-        while heading in _DOCUMENT or heading in MAPPING_COLUMNS or heading in columns:
-            heading = f"input_{heading}"
-        columns[heading] = column.value
-    return dict(zip(_DOCUMENT, cells, strict=True)), columns
+def _lines(cas: Cas, head: str, format: _Format) -> Iterable[str]:
+    texts = (map(_cached(format, name), column) for name, column in mapping_columns(cas).items())
+    return map("".join, zip(repeat(head), *texts))
 
 
-def mapping_cells(cas: Cas) -> list[tuple[Any, ...]]:
-    text, unassessed = cas.sofa_string, (None,) * len(_ASSERTION)
-    terms = {(term.begin, term.end): term.candidates for term in cases.select(cas, "Term")}
-    rows = []
-    for mapping in cases.select(cas, "Mention"):
-        begin, end = mapping.begin, mapping.end
-        candidates = cases.elements(terms.get((begin, end)))
-        rivals = [each.conceptId for each in candidates if each.conceptId != mapping.conceptId]
-        rivals = cases.elements(getattr(mapping, "rivals", None)) or rivals  # A Disorder's own.
-        assertion = _assertion(mapping) if mapping.assessed else unassessed
-        rows.append((begin, end, text[begin:end], *_concept(mapping), rivals, *assertion))
-    return rows
+@cache
+def _cached(format: _Format, name: str) -> Callable[[Any], str]:
+    """Most of a column's values recur."""
+    return memo(20_000)(lambda value: format(name, value))
 
 
-def csv_lines(rows: Iterable[Iterable[Any]]) -> list[str]:
-    buffer = io.StringIO()
-    writer, lines = csv.writer(buffer), []
-    for row in rows:
-        writer.writerow([None if value is None else _cell(value) for value in row])
-        lines.append(buffer.getvalue()[:-2])
-        buffer.seek(0)
-        buffer.truncate()
-    return lines
+def _json_member(name: str, value: Any) -> str:
+    return f', "{name}": {_encode(value)}'
 
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, list):
-        value = "|".join(value)
-    if isinstance(value, str):
-        return inert(value)
-    return str(value).lower() if isinstance(value, bool) else value
+def _csv_member(_: str, value: Any) -> str:
+    return f",{csv_cell(value)}"

@@ -50,10 +50,14 @@ class HtmlWriter(Writer):
     def write(self, document: Document, rendered: tuple[str, tuple[Any, ...]]) -> None:
         file = f"{self._names.claim(document.name.split('/'))}.html"
         self._store(file, rendered[0])
+        if self._index.is_full():
+            following = f"{self._names.claim([Path(INDEX).stem])}.html"
+            self._store(self._index.file, self._index.page(following))
+            self._index = Index(following, self._index.file)
         self._index.add(document.name, file, Tally(*rendered[1]))
 
     def close(self) -> None:
-        self._store(INDEX, self._index.page())
+        self._store(self._index.file, self._index.page())
 
     def _store(self, file: str, page: str) -> None:
         path = self.folder / file

@@ -13,6 +13,8 @@ from s3cas.writers.entries import GROUPS, Entry, assertion
 from s3cas.writers.html.page import group_filter, page, plural
 
 INDEX = "index.html"
+PAGE_SIZE = 5000
+"""Documents on one page of the index. A browser copes with these, and memory stays flat."""
 
 
 class Tally(NamedTuple):
@@ -36,11 +38,17 @@ def tally(cas: Cas, entries: Sequence[Entry]) -> Tally:
 
 
 class Index:
-    def __init__(self) -> None:
+    """One page of it."""
+
+    def __init__(self, file: str = INDEX, previous: str | None = None) -> None:
+        self.file, self._previous = file, previous
         self._rows: list[str] = []
         self._mentions, self._negated = Counter[str](), Counter[str]()
         self._concepts: dict[str, tuple[str, str]] = {}
         self._documents: defaultdict[str, list[int]] = defaultdict(list)
+
+    def is_full(self) -> bool:
+        return len(self._rows) >= PAGE_SIZE
 
     def add(self, name: str, file: str, found: Tally) -> None:
         self._mentions.update(found.mentions)
@@ -54,12 +62,14 @@ class Index:
             f"<tr><td>{link} <small>{escape(found.note_type)}</small></td>{counts}</tr>"
         )
 
-    def page(self) -> str:
+    def page(self, following: str | None = None) -> str:
+        beside = {"← Earlier documents": self._previous, "More documents →": following}
+        links = "".join(f' · <a href="{file}">{text}</a>' for text, file in beside.items() if file)
         concepts = [self._concept(concept) for concept, _ in self._mentions.most_common()]
         groups = Counter(group for _, group in self._concepts.values())
         body = (
             f"<header><h1>Index</h1><p>{plural(len(self._rows), 'document')} · "
-            f"{plural(len(concepts), 'concept')}</p></header>\n{group_filter(groups)}\n"
+            f"{plural(len(concepts), 'concept')}{links}</p></header>\n{group_filter(groups)}\n"
             '<main class="listing">'
             f"{_table('concepts', ['Concept', 'Mentions', 'Negated', 'Documents'], concepts)}"
             f"{_table('documents', ['Document', 'Terms', 'Negated'], self._rows)}</main>"
