@@ -1,4 +1,4 @@
-"""Caching for functions that are called for every word."""
+"""Caching for what is worked out for every word or term."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -6,22 +6,36 @@ from typing import TypeVar
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
+CACHED = 16_000
+"""Entries in a cache. A few hundred notes fill it, so that memory is the same for any number."""
 
-class _Memo(dict[Key, Value]):
-    def __init__(self, function: Callable[[Key], Value], limit: int) -> None:
-        self.function, self.limit = function, limit
+
+class Cache(dict[Key, Value]):
+    """When it is full, its entries are set aside, and those that are wanted again before the next
+    time come back. Keeping no order of use makes a hit twice as fast as with `lru_cache`."""
+
+    def __init__(self, function: Callable[[Key], Value] | None = None) -> None:
+        self.function = function
+        self.earlier: dict[Key, Value] = {}
+
+    def make_room(self) -> None:
+        if len(self) >= CACHED:
+            self.earlier = dict(self)
+            self.clear()
 
     def __missing__(self, key: Key) -> Value:
-        if len(self) >= self.limit:
-            self.clear()
-        self[key] = value = self.function(key)
+        value = self.earlier.get(key)
+        if value is None:
+            value = self.function(key)  # type: ignore[misc]
+        if len(self) >= CACHED:
+            self.make_room()
+        self[key] = value
         return value
 
 
-def memo(limit: int) -> Callable[[Callable[[Key], Value]], Callable[[Key], Value]]:
-    """As `lru_cache` for one argument, but it starts afresh when full. Keeping no order of use
-    makes a hit twice as fast."""
-    return lambda function: _Memo(function, limit).__getitem__
+def memo(function: Callable[[Key], Value]) -> Callable[[Key], Value]:
+    """Cache a function of one argument."""
+    return Cache(function).__getitem__
 
 
 class Shared(tuple[Value, ...]):

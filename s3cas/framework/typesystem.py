@@ -18,6 +18,7 @@ SHIPPED_FILE = Path(s3cas.__path__[-1], "typesystem", FILE_NAME)
 _NS = "{http://uima.apache.org/resourceSpecifier}"
 
 
+@lru_cache(maxsize=1024)
 def full_name(name: str) -> str:
     """`s3cas.type.Token` for `Token`. A name with a package stays as it is."""
     return name if "." in name else f"{PACKAGE}.{name}"

@@ -31,7 +31,7 @@ def abbreviations(text: str, tokens: Tokens, lexicon: Lexicon) -> list[tuple[int
     return [(place, definitions.get(words[place])) for place in places]
 
 
-@memo(100_000)
+@memo
 def _is_suspect(word: str) -> bool:
     if "." in word:
         return word[0].isalnum() and (word[-1] == "." or word.replace(".", "").isalpha())

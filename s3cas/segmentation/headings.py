@@ -6,6 +6,7 @@ from fnmatch import translate
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from s3cas.framework.memo import CACHED
 from s3cas.framework.rules import Rules
 
 OTHER = "other"
@@ -49,7 +50,7 @@ class Headings:
         """Of two rules for one heading, the later counts."""
         self._exact = {_key(phrase): name for name, phrase in rules if "*" not in phrase}
         self._wild = [(phrase, name) for name, phrase in reversed(rules) if "*" in phrase]
-        self._category = lru_cache(50_000)(self._read_category)
+        self._category = lru_cache(CACHED)(self._read_category)
 
     def find(self, text: str) -> list[Heading]:
         """The headings that open a section. One that no rule knows is `other`."""

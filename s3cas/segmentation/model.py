@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from s3cas.framework.memo import CACHED, memo
 from s3cas.framework.store import Stored, open_model, pack_lines, save_model
 from s3cas.segmentation.features import (
     ABBREVIATION,
@@ -34,9 +35,9 @@ class PeriodModel:
         self._scored: dict[str, tuple[float, float]] = {}
         """Words that often precede a period are scored once and for all, when a model is saved."""
         self.lexicon, self.weights, self.survey = lexicon, weights, Surveyor(lexicon)
-        self._left = lru_cache(50_000)(self._score_left)
-        self._right = lru_cache(50_000)(self._score_right)
-        self._setting = lru_cache(50_000)(self._score_setting)
+        self._left = memo(self._score_left)
+        self._right = memo(self._score_right)
+        self._setting = lru_cache(CACHED)(self._score_setting)
 
     def is_short_form(self, period: Period) -> bool:
         return self._left(period.left)[0] + self._setting(period.setting, None) > 0

@@ -1,9 +1,10 @@
 """The periods of a text that need deciding, each with its surroundings."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
+from s3cas.framework.memo import memo
 from s3cas.segmentation.features import Setting, right_class, word_class
 from s3cas.segmentation.layout import LONGEST_LABEL, PARAGRAPH, is_label, line_breaks
 from s3cas.segmentation.lexicon import Lexicon
@@ -41,8 +42,8 @@ class Survey(NamedTuple):
 class Surveyor:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._left: Callable[[str], str] = lru_cache(50_000)(partial(word_class, lexicon=lexicon))
-        self._right: Callable[[str], str] = lru_cache(50_000)(partial(right_class, lexicon=lexicon))
+        self._left: Callable[[str], str] = memo(partial(word_class, lexicon=lexicon))
+        self._right: Callable[[str], str] = memo(partial(right_class, lexicon=lexicon))
 
     def __call__(self, text: str) -> Survey:
         tokens = self.lexicon.tokenize(text)

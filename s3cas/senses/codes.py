@@ -24,13 +24,13 @@ _RIVAL = struct.Struct(f"2IiI{NAME_WORDS}I")
 _WORD_CLASS = re.compile(r"(?<=...)(?:ing|ed|ly|al|ic|ous|ive|ary|ar|ion|ment|ity|y|s)$")
 
 
-@memo(100_000)
+@memo
 def code(text: str | None) -> int:
     """A 32-bit stand-in for a string; 0 for none."""
     return crc32(text.encode(errors="replace")) or 1 if text else 0
 
 
-@memo(100_000)
+@memo
 def describe_token(text: str) -> bytes:
     """A token's word, a class that stands in for a missing tag, and its kind.
 
@@ -39,7 +39,7 @@ def describe_token(text: str) -> bytes:
     return struct.pack("3I", *_token(text))
 
 
-@memo(50_000)
+@memo
 def describe_term(text: str) -> tuple[str, bytes]:
     """A term's form, and packed, the code of its words and that of its last word."""
     parts = words.split(text)[1::2] or [text]
@@ -48,7 +48,7 @@ def describe_term(text: str) -> tuple[str, bytes]:
     return form, struct.pack("2I", code(" ".join(singulars)), code(singulars[-1]))
 
 
-@memo(50_000)
+@memo
 def describe_rival(rival: terms.Rival) -> bytes:
     """Its concept, type and score, its name as a term and the first content words of that,
     packed."""
@@ -59,7 +59,7 @@ def describe_rival(rival: terms.Rival) -> bytes:
     return _RIVAL.pack(*numbers, _joined(parts), *(content + [0] * NAME_WORDS)[:NAME_WORDS])
 
 
-@memo(50_000)
+@memo
 def name_code(name: str | None) -> int:
     """A preferred name, by which a concept is known across vocabularies."""
     return _joined(map(words.singular, words.split(name or "")[1::2]))

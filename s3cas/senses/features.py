@@ -73,7 +73,7 @@ def families(forms: Iterable[str]) -> Array:
     return np.frombuffer(b"".join(map(_families, forms)), np.uint32).reshape(-1, 4)
 
 
-@memo(20_000)
+@memo
 def _form_features(form: str) -> bytes:
     words = form.lower().split() or [""]
     head = words[-1]
@@ -88,7 +88,7 @@ def _form_features(form: str) -> bytes:
     return array("I", [*map(code, features), *[0] * _FORM_WIDTH][:_FORM_WIDTH]).tobytes()
 
 
-@memo(50_000)
+@memo
 def _families(form: str) -> bytes:
     words = form.lower().split() or [""]
     groups = (

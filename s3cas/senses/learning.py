@@ -78,12 +78,10 @@ def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings
 def _context_classifier(sample: Sequence[Passage], settings: Settings) -> Table:
     kinds = [np.where(p.terms.type != 0, p.units.word[p.terms.unit], 0) for p in sample]
     chosen = _balanced(kinds, settings.records, settings.seed)
-    rows = [
+    vectors = (
         features.context_features(passage, terms, settings.paper_features)
         for passage, terms in zip(sample, chosen, strict=True)
-    ]
-    width = max(block.shape[1] for block in rows)
-    vectors = np.concatenate([np.pad(b, ((0, 0), (0, width - b.shape[1]))) for b in rows])
+    )
     types = np.concatenate([p.terms.type[terms] for p, terms in zip(sample, chosen, strict=True)])
     targets = _targets([(number,) for number in types.tolist()])
     return classifier.fit(
@@ -100,7 +98,7 @@ def _context_classifier(sample: Sequence[Passage], settings: Settings) -> Table:
 def _form_classifier(statistics: Statistics, settings: Settings) -> Table:
     """Each distinct term is one example, and an ambiguous one counts a little for each type."""
     forms, types = zip(*sorted(statistics.forms), strict=True)
-    vectors = features.form_features(forms)
+    vectors = [features.form_features(forms)]
     return classifier.fit(
         vectors,
         _targets(types),

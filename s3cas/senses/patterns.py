@@ -59,7 +59,7 @@ def probabilities(patterns: Table, windows: Array, types: Array) -> Array:
     return found
 
 
-@memo(50_000)
+@memo
 def describe_pattern(key: int) -> tuple[int, int, tuple[str, ...], str]:
     """A pattern's level, format number, types in text order, and the type that it gives."""
     format, own = FORMATS[key >> 24], TYPES[key & 0xFF]

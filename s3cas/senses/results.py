@@ -88,7 +88,7 @@ def _write_mappings(cas: Cas, note: Contenders, *columns: Sequence[Any]) -> None
     _expand_abbreviations(cas, mappings)
 
 
-@memo(20_000)
+@memo
 def _confidence(rivals: Sequence[Rival]) -> float:
     scores = [score(rival[SCORE]) for rival in rivals]
     # Each 40 points of score make a rival e times less likely.

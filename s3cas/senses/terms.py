@@ -121,7 +121,7 @@ def score(given: int | None) -> int:
     return UNSCORED if given is None else given
 
 
-@memo(50_000)
+@memo
 def _judge(
     case: tuple[tuple[Rival, ...], tuple[int, ...]],
 ) -> tuple[Sequence[int], str | None, str | None]:

@@ -5,6 +5,7 @@ unambiguous names can, and vectors make a handful of mentions enough.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -59,29 +60,14 @@ def summed(keys: Array, vectors: Array) -> Table:
 
 def learn_words(sample: Sequence[Passage], seed: int) -> Table:
     """Factorise the positive mutual information of neighbouring words. Rare words weigh more."""
-    from scipy import sparse  # Slow to import, and needed only in training.
-
     texts = [passage.units.word[passage.units.content] for passage in sample]
     codes, notes = np.unique(np.concatenate(list(map(np.unique, texts))), return_counts=True)
     kept = np.sort(np.argsort(-notes, kind="stable")[: min(_MAX_WORDS, np.sum(notes > 1))])
     index = Table.of(codes[kept].astype(np.uint64), notes[kept])
-    size = len(kept) + 1
-    # Unknown words drop out, and a run of them keeps one note from the next.
-    rows = [index.rows(text) for text in texts]
-    gap = np.full(_COOCCURRENCE, size - 1)
-    stream = np.concatenate([part for row in rows for part in (row[row < size - 1], gap)])
-    counts = sparse.csr_matrix((size, size), dtype=np.float32)
-    for distance in range(1, _COOCCURRENCE + 1):
-        ones = np.ones(len(stream) - distance, np.float32)
-        counts += sparse.csr_matrix((ones, (stream[:-distance], stream[distance:])), (size, size))
-    pairs = (counts + counts.T)[:-1, :-1].tocoo()
-    totals = np.bincount(pairs.row, pairs.data, size - 1)
-    smoothed = totals**0.75 / max((totals**0.75).sum(), 1)
-    information = np.log(pairs.data / totals[pairs.row] / smoothed[pairs.col])
-    pairs.data = np.maximum(information, 0).astype(np.float32)
-    vectors = np.zeros((size, DIMENSIONS), np.float32)
-    if pairs.nnz:
-        found = _leading_directions(pairs.tocsr(), seed)
+    information = _mutual_information([index.rows(t).astype(np.int32) for t in texts], len(kept))
+    vectors = np.zeros((len(kept) + 1, DIMENSIONS), np.float32)
+    if information.nnz:
+        found = _leading_directions(information, seed)
         rarity = np.sqrt(np.log((len(sample) + 1) / notes[kept]))[:, None]
         vectors[1:, : found.shape[1]] = unit(found - found.mean(axis=0)) * rarity
     scale = 127 / max(np.abs(vectors).max(), 1e-9)
@@ -91,7 +77,29 @@ def learn_words(sample: Sequence[Passage], seed: int) -> Table:
     return words
 
 
-def _leading_directions(matrix: Array, seed: int) -> Array:
+def _mutual_information(texts: Sequence[Array], words: int) -> Any:
+    """A sparse matrix, from each note's word numbers. The number `words` is an unknown word."""
+    from scipy import sparse  # Slow to import, and needed only in training.
+
+    # Unknown words drop out, and a run of them keeps one note from the next.
+    gap, shape = np.full(_COOCCURRENCE, words, np.int32), (words + 1, words + 1)
+    stream = np.concatenate([part for text in texts for part in (text[text < words], gap)])
+    pairs = sparse.csr_matrix(shape, dtype=np.float32)
+    for distance in range(1, _COOCCURRENCE + 1):
+        ones = np.ones(len(stream) - distance, np.float32)
+        pairs += sparse.csr_matrix((ones, (stream[:-distance], stream[distance:])), shape)
+    pairs = pairs[:-1, :-1]
+    pairs += pairs.T
+    # In place, since this is the largest thing that training holds.
+    totals = np.asarray(pairs.sum(axis=1)).ravel()
+    smoothed = totals**0.75 / max((totals**0.75).sum(), 1)
+    pairs.data /= totals.repeat(np.diff(pairs.indptr))
+    pairs.data /= smoothed[pairs.indices]
+    np.maximum(np.log(pairs.data, out=pairs.data), 0, out=pairs.data)
+    return pairs
+
+
+def _leading_directions(matrix: Any, seed: int) -> Array:
     """Left singular vectors by subspace iteration, several times as fast as ARPACK here."""
     basis = np.random.default_rng(seed).standard_normal((matrix.shape[1], DIMENSIONS), np.float32)
     for _ in range(3):

@@ -1,6 +1,6 @@
 """The `tagger` annotator."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,13 @@ class PartsOfSpeech(Annotator):
         return {"model": stored}
 
     def process(self, cas: Cas) -> None:
-        tokens = layer(cas, "Token")
-        bounds = sentence_bounds(cas, tokens["begin"])
-        tokens["pos"] = self._tagger.tag(tokens.words(cas.sofa_string), bounds)
+        self.process_all([cas])
+
+    def process_all(self, batch: Sequence[Cas]) -> None:
+        layers, words, bounds = [layer(cas, "Token") for cas in batch], list[str](), [0]
+        for cas, tokens in zip(batch, layers, strict=True):
+            bounds += [len(words) + bound for bound in sentence_bounds(cas, tokens["begin"])[1:]]
+            words += tokens.words(cas.sofa_string)
+        tags, stop = self._tagger.tag(words, bounds), 0
+        for tokens in layers:
+            tokens["pos"] = tags[stop : (stop := stop + len(tokens))]

@@ -7,10 +7,11 @@ layer then adds what it makes of a token and two neighbours, which lie further o
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import filterfalse, repeat
 
 import numpy as np
 
+from s3cas.framework.memo import Cache
 from s3cas.framework.store import Array, Stored, pack_lines
 from s3cas.tagging import forms
 from s3cas.tagging.model import Allowed, Tagger
@@ -18,7 +19,6 @@ from s3cas.tagging.model import Allowed, Tagger
 REACH = (1, 2, 4)
 WORD, SHAPE = "=", "~"
 """What a feature's name starts with, besides the marks of `forms.affixes`."""
-_CACHED_WORDS = 60_000
 _BLOCK = 1024  # tokens; more would leave the processor's cache
 
 
@@ -51,7 +51,7 @@ class Network(Tagger):
     output: Array
 
     def __post_init__(self) -> None:
-        self._cache: dict[str, bytes] = {}
+        self._cache = Cache[str, bytes]()
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -86,10 +86,11 @@ class Network(Tagger):
 
     def _embed(self, words: Sequence[str]) -> Array:
         """A row for each word, and one of zeros."""
-        if len(self._cache) > _CACHED_WORDS:
-            self._cache = {}
         cache, width = self._cache, self.vectors.shape[1]
-        if new := list(set(words).difference(cache)):
+        cache.make_room()
+        missing = set(filterfalse(cache.__contains__, words))
+        cache.update((word, cache.earlier[word]) for word in missing if word in cache.earlier)
+        if new := [word for word in missing if word not in cache]:
             cache.update(zip(new, self._sum_features(new), strict=True))
         rows = [*map(cache.__getitem__, words), bytes(4 * width)]
         return np.frombuffer(bytearray().join(rows), np.float32).reshape(-1, width)

@@ -1,7 +1,7 @@
 """The `concepts` annotator."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -15,7 +15,7 @@ from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Stored
 from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.german import GermanVocabulary
-from s3cas.vocabulary.lookup import Hit, Vocabulary
+from s3cas.vocabulary.lookup import Hit, Text, Vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -48,21 +48,27 @@ class Concepts(Annotator):
         return {"vocabulary": self._vocabulary.stored}
 
     def process(self, cas: Cas) -> None:
+        self.process_all([cas])
+
+    def process_all(self, batch: Sequence[Cas]) -> None:
         if self.vocabulary is None:
             return
-        tokens, breaks = layer(cas, "Token").offsets(), layer(cas, "Sentence")["begin"]
-        matches = self._vocabulary.find(cas.sofa_string, tokens, breaks)
-        rivals = [_candidates(hits) for _, _, hits in matches]
-        add_layer(
-            cas,
-            "Candidate",
-            [begin for begin, _, hits in matches for _ in hits],
-            [end for _, end, hits in matches for _ in hits],
-            **Rows(CANDIDATE, list(chain.from_iterable(rivals))).features(),
-        )
+        texts = [
+            Text(cas.sofa_string, layer(cas, "Token").offsets(), layer(cas, "Sentence")["begin"])
+            for cas in batch
+        ]
+        for cas, matches in zip(batch, self._vocabulary.find_all(texts), strict=True):
+            rivals = [_candidates(hits) for _, _, hits in matches]
+            add_layer(
+                cas,
+                "Candidate",
+                [begin for begin, _, hits in matches for _ in hits],
+                [end for _, end, hits in matches for _ in hits],
+                **Rows(CANDIDATE, list(chain.from_iterable(rivals))).features(),
+            )
 
 
-@memo(50_000)
+@memo
 def _candidates(hits: tuple[Hit, ...]) -> list[Shared[Any]]:
     return [
         _shared((c.id, c.coding_scheme, c.cui, c.name, score, c.types, c.sources))
@@ -70,4 +76,4 @@ def _candidates(hits: tuple[Hit, ...]) -> list[Shared[Any]]:
     ]
 
 
-_shared: Callable[[tuple[Any, ...]], Shared[Any]] = memo(50_000)(Shared)
+_shared: Callable[[tuple[Any, ...]], Shared[Any]] = memo(Shared)

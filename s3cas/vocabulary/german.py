@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from s3cas.framework.files import read_words
+from s3cas.framework.memo import memo
 from s3cas.framework.store import Stored
 from s3cas.vocabulary import index, words
-from s3cas.vocabulary.lookup import Hit, Vocabulary
+from s3cas.vocabulary.lookup import Hit, Spans, Vocabulary
 
 FUNCTION_WORDS = read_words(Path(__file__).with_name("function_words_de.txt"))
 
@@ -26,8 +26,6 @@ _WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _DIGRAPH = re.compile("(?<![aeq])([aou])e")
 _SOFT_C, _HARD_C = re.compile("c(?=[eiyäö])"), re.compile("c(?![hk])")
 
-_Spans = dict[tuple[int, int], tuple[int, ...]]
-
 
 class GermanVocabulary(Vocabulary):
     """Any built vocabulary. The other forms are made of the note's words, not of its names."""
@@ -36,19 +34,19 @@ class GermanVocabulary(Vocabulary):
         super().__init__(stored)
         self._tail_bits = self._tails.data
         self._shift = 65 - (8 * len(self._tails)).bit_length()
-        self._as_last = lru_cache(maxsize=100_000)(self._read_as_last)
+        self._as_last = memo(self._read_as_last)
 
-    def _spans(self, text: str, breaks: Sequence[int]) -> _Spans:
-        inflected: _Spans = {}
-        found = list(self._inflected(text, breaks))
-        keys = np.array([key for _, key in found], np.uint64)
-        places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1).tolist()
-        for (span, key), place in zip(found, places, strict=True):
-            if self._key_at[place] == key:
-                inflected[span] = (*inflected.get(span, ()), place)
+    def _spans(self, text: str, breaks: Sequence[int]) -> Spans:
+        spelt = super()._spans(text, breaks)
         # A name spelt as in the note leaves no room for other forms of it.
-        spans = inflected | super()._spans(text, breaks)
-        return {span: spans[span] for span in sorted(spans, key=lambda s: (-s[0], s[1]))}
+        taken = set(zip(spelt[0].tolist(), spelt[1].tolist(), strict=True))
+        found = [(span, key) for span, key in self._inflected(text, breaks) if span not in taken]
+        keys = np.array([key for _, key in found], np.uint64)
+        places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
+        offsets = np.array([span for span, _ in found], np.intp).reshape(-1, 2)
+        inflected = np.column_stack((offsets, places))[self._keys[places] == keys]
+        ends, begins, places = np.hstack((spelt, inflected.T))
+        return ends, begins, places
 
     def _read_hits(
         self, term: str, places: tuple[int, ...], shouted: bool, run_on: bool
@@ -84,7 +82,7 @@ class GermanVocabulary(Vocabulary):
         return [key for key, bit in bits if self._tail_bits[bit >> 3] >> (bit & 7) & 1]
 
 
-@lru_cache(maxsize=100_000)
+@memo
 def _inner(word: str) -> list[int]:
     """The hashes of a word that is not a name's last: an adjective, or a noun before a genitive."""
     small = word.lower()

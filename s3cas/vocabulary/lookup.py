@@ -1,14 +1,15 @@
 """Finding a vocabulary's names in text: the longest match, from the right."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from s3cas.framework.memo import Shared
+from s3cas.framework.memo import CACHED, Cache, Shared, memo
 from s3cas.framework.store import Array, Stored, locate, open_model
 from s3cas.vocabulary import index, words
 from s3cas.vocabulary.concept import Concept
@@ -18,7 +19,6 @@ EXACT = 1000
 VARIANT = 880
 """The score of another inflection, or of a plain word where capitals spell an acronym."""
 
-_CACHED = 50_000
 _TITLE = re.compile(r"[DM](?<!\w.)(?:(?<=D)(?:r\.?|R\.)|(?<=M)(?:rs?\.?|s\.|iss|RS\.?)) +")
 _PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t,-]|$|(\w+))")
 
@@ -34,6 +34,17 @@ class Match(NamedTuple):
     hits: tuple[Hit, ...]
     """The rival concepts, best score first, then in the vocabulary's order."""
 
+
+class Text(NamedTuple):
+    """The arguments of `Vocabulary.find`."""
+
+    text: str
+    tokens: tuple[Sequence[int], Sequence[int]] | None
+    breaks: Sequence[int]
+
+
+Spans = tuple[Array, Array, Array]
+"""For each key that some span has: the span's end and begin, and the key's place."""
 
 _new_match = partial(tuple.__new__, Match)  # A third of the time of Match(...).
 
@@ -58,10 +69,10 @@ class Vocabulary:
             stored.array(name).data
             for name in ("owners", "spellings", "flags", "records", "record_offsets")
         )
-        self._concept = lru_cache(maxsize=_CACHED)(self._read_concept)
-        self._plain: dict[str, tuple[tuple[Hit, ...], int]] = {}
+        self._concept = memo(self._read_concept)
+        self._plain = Cache[str, tuple[tuple[Hit, ...], int]]()
         """The hits of the terms that mean the same wherever they stand."""
-        self._hits = lru_cache(maxsize=_CACHED)(self._read_hits)
+        self._hits = lru_cache(CACHED)(self._read_hits)
 
     @classmethod
     def open(cls, name: str | Path = "starter") -> "Vocabulary":
@@ -100,11 +111,32 @@ class Vocabulary:
         A match begins and ends where `tokens` (their begins and their ends) do, and does not
         cross any offset in `breaks`.
         """
-        spans = self._spans(text, breaks)
-        token_begins, token_ends = map(set, tokens) if tokens else (None, None)
+        return self.find_all([Text(text, tokens, breaks)])[0]
+
+    def find_all(self, texts: Sequence[Text]) -> list[list[Match]]:
+        """As `find` on each. Their words are looked up together, which is faster."""
+        origins = [*accumulate((len(each.text) + 2 for each in texts), initial=0)]
+        breaks = [
+            origin + b
+            for each, origin in zip(texts, origins, strict=False)
+            for b in (0, *each.breaks)
+        ]
+        ends, begins, entries = _by_span(*self._spans("\n\n".join([t.text for t in texts]), breaks))
+        found = []
+        cuts = pairwise(ends.searchsorted(origins).tolist())
+        for each, origin, (start, stop) in zip(texts, origins, cuts, strict=False):
+            offsets = ((column[start:stop] - origin).tolist() for column in (ends, begins))
+            spans = zip(*map(reversed, (*offsets, entries[start:stop])), strict=True)
+            found.append(self._longest(each, spans))
+        return found
+
+    def _longest(self, note: Text, spans: Iterable[tuple[Any, ...]]) -> list[Match]:
+        """From each span's end, begin and entries; rightmost first, and then longest first."""
+        text = note.text
+        token_begins, token_ends = map(set, note.tokens) if note.tokens else (None, None)
         surnames = {found.end() for found in _TITLE.finditer(text)}
         matches, limit, plain = [], len(text), self._plain
-        for (end, begin), entries in spans.items():
+        for end, begin, entries in spans:
             if end > limit or (token_begins is not None and begin not in token_begins):
                 continue
             term = text[begin:end]
@@ -125,16 +157,14 @@ class Vocabulary:
     ) -> tuple[tuple[Hit, ...], int]:
         term = text[begin:end]
         if not term.isupper() and term.replace(" ", "").isalpha():
-            if len(self._plain) >= _CACHED:
-                self._plain.clear()
-            self._plain[term] = found = self._read_hits(term, entries, False, False)
+            found = self._plain.earlier.get(term) or self._read_hits(term, entries, False, False)
+            self._plain.make_room()
+            self._plain[term] = found
             return found
         shouted = term.isupper() and words.among_capitals(text, begin, end)
         return self._hits(term, entries, shouted, "," in term and not _ends_phrase(text, end))
 
-    def _spans(self, text: str, breaks: Sequence[int]) -> dict[tuple[int, int], tuple[int, ...]]:
-        """(end, begin) of each span that has a key, with the keys' places; rightmost first, and
-        then longest first."""
+    def _spans(self, text: str, breaks: Sequence[int]) -> Spans:
         text_words = _read_words(text, breaks)
         last = first = np.arange(len(text_words.hashes))
         hashes = text_words.hashes
@@ -150,21 +180,11 @@ class Vocabulary:
             last, first = last[more], first[more] - 1
             hashes = hashes[more] * np.uint64(index.MULTIPLIER) + text_words.hashes[first]
         last, first, hashes = map(np.concatenate, zip(*found, strict=True))
+        order = hashes.argsort()  # Searches in rising order stay in the processor's cache.
+        last, first, hashes = last[order], first[order], hashes[order]
         places = np.minimum(self._keys.searchsorted(hashes), len(self._keys) - 1)
         known = self._keys[places] == hashes
-        ends, begins = text_words.ends[last[known]], text_words.begins[first[known]]
-        places = places[known]
-        order = np.lexsort((begins, -ends))
-        ends, begins, places = ends[order], begins[order], places[order]
-        offsets = list(zip(ends.tolist(), begins.tolist(), strict=True))
-        spans: dict[tuple[int, int], tuple[int, ...]] = dict(
-            zip(offsets, zip(places.tolist()), strict=True)
-        )
-        # A span has a second key where its words are also a name when written solid.
-        twins = (ends[1:] == ends[:-1]) & (begins[1:] == begins[:-1]) & (places[1:] != places[:-1])
-        for row in twins.nonzero()[0].tolist():
-            spans[offsets[row]] = (int(places[row]), *spans[offsets[row]])
-        return spans
+        return text_words.ends[last[known]], text_words.begins[first[known]], places[known]
 
     def _read_hits(
         self, term: str, places: tuple[int, ...], shouted: bool, run_on: bool
@@ -210,6 +230,21 @@ class Vocabulary:
     def _read_concept(self, number: int) -> Concept:
         record = self._records[self._offsets[number] : self._offsets[number + 1] - 1]
         return index.parse_record(str(record, "utf-8"))
+
+
+def _by_span(
+    ends: Array, begins: Array, places: Array
+) -> tuple[Array, Array, list[tuple[int, ...]]]:
+    """Each span once, by its end and then shortest first, with the places of its keys."""
+    order = np.lexsort((-begins, ends))
+    ends, begins, places = ends[order], begins[order], places[order]
+    again = np.append(False, (ends[1:] == ends[:-1]) & (begins[1:] == begins[:-1]))[: len(ends)]
+    entries: list[tuple[int, ...]] = list(zip(places[~again].tolist()))
+    # A span has a second key where its words are also a name when written solid.
+    for row, place in zip((~again).cumsum()[again].tolist(), places[again].tolist(), strict=True):
+        if place not in entries[row - 1]:
+            entries[row - 1] += (place,)
+    return ends[~again], begins[~again], entries
 
 
 def _read_words(text: str, breaks: Sequence[int]) -> _Words:

@@ -50,7 +50,7 @@ def split(text: str) -> list[str]:
     return _WORD.split(text)
 
 
-@memo(100_000)
+@memo
 def fold(word: str) -> str:
     word = word.casefold().removesuffix("'s").removesuffix("’s")
     if word.isascii():
@@ -59,7 +59,7 @@ def fold(word: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-@memo(100_000)
+@memo
 def singular(word: str) -> str:
     """The folded word without its plural ending."""
     folded = fold(word)
@@ -71,7 +71,7 @@ def singular(word: str) -> str:
     return folded[: -len(found[0])] + _SINGULAR[found[0][::-1]]
 
 
-@memo(200_000)
+@memo
 def word_hash(word: str) -> int:
     return int.from_bytes(blake2b(singular(word).encode(), digest_size=8).digest(), "little")
 
@@ -81,7 +81,7 @@ def spelling(words: Sequence[str]) -> int:
     return crc32("".join(map(fold, words)).encode())
 
 
-@memo(10_000)
+@memo
 def gap_kind(gap: str) -> int:
     if gap == ".":
         return PERIOD

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.files import read_list
+from s3cas.framework.memo import memo
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.semantic_types import TUI
@@ -132,7 +133,7 @@ def _tokens(cas: Cas) -> list[Row]:
     return rows
 
 
-@lru_cache(maxsize=50_000)
+@memo
 def _token_class(word: str) -> tuple[str, dict[str, int]]:
     if number := _NUMBER.fullmatch(word):
         return "syntax.NumToken", {"numType": 2 if number["decimal"] else 1}

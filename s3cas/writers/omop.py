@@ -191,7 +191,7 @@ def _terms(cas: Cas) -> Iterator[tuple[Identity, str, Sequence[str], Sequence[An
         yield identity, section, place, (*flags, modifiers)
 
 
-@memo(20_000)
+@memo
 def _concept(row: tuple[Any, ...]) -> tuple[Identity, str, str]:
     """What Athena is asked, then the modifiers for the codes, and for the name."""
     scheme, code, cui, semantic_type, name = row
@@ -199,7 +199,7 @@ def _concept(row: tuple[Any, ...]) -> tuple[Identity, str, str]:
     return (scheme or "", code or "", cui or ""), coded, _modifiers(name=name)
 
 
-@memo(20_000)
+@memo
 def _assertion(row: tuple[Any, ...]) -> tuple[str, tuple[str | None, str | None], str, str]:
     """The section, term_exists and term_temporal, then the modifiers for those, and for the cue."""
     assessed, negated, uncertain, historical, conditional = map(bool, row[:5])
@@ -240,7 +240,7 @@ def _cell(text: str) -> str:
 
 def _write_csv(batches: Iterator[list[tuple[Any, ...]]], table: IO[bytes]) -> None:
     table.write(csv_bytes([csv_line(COLUMNS)]))
-    formats = [csv_cell if name in _UNIQUE else memo(10_000)(csv_cell) for name in COLUMNS]
+    formats = [csv_cell if name in _UNIQUE else memo(csv_cell) for name in COLUMNS]
     for batch in batches:
         columns = map(map, formats, zip(*batch, strict=True))
         table.write(csv_bytes(map(",".join, zip(*columns, strict=True))))

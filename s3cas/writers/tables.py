@@ -99,7 +99,7 @@ def _lines(cas: Cas, head: str, format: _Format) -> Iterable[str]:
 @cache
 def _cached(format: _Format, name: str) -> Callable[[Any], str]:
     """Most of a column's values recur."""
-    return memo(20_000)(lambda value: format(name, value))
+    return memo(lambda value: format(name, value))
 
 
 def _json_member(name: str, value: Any) -> str:

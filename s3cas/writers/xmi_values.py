@@ -8,7 +8,7 @@ from operator import index, itemgetter
 from typing import Any
 
 from s3cas.framework.cas import FORBIDDEN_IN_XML
-from s3cas.framework.memo import memo
+from s3cas.framework.memo import CACHED, memo
 
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {
     character: f"&#{ord(character)};" for character in "\t\n\r\x85\u2028"
@@ -63,7 +63,7 @@ def run_formatter(features: tuple[tuple[str, str], ...], tag: str | None) -> Cal
         return f"{text}>{inner}</{tag}>\n" if inner else f"{text}/>\n" if tag else text
 
     if len(features) > 1:
-        return memo(50_000)(format)
+        return memo(format)
     return _cached(features[0][1], lambda value: format((value,)))
 
 
@@ -84,14 +84,14 @@ def _children_formatter(name: str) -> Callable[[Any], str]:
 
 def _cached(kind: str, format: Callable[[Any], str]) -> Callable[[Any], str]:
     # Whole numbers are cached by type as well, so that 1.0 is refused even after 1 has passed.
-    return (lru_cache(10_000, typed=True) if kind in _BITS else memo(10_000))(format)
+    return lru_cache(CACHED, typed=True)(format) if kind in _BITS else memo(format)
 
 
 @cache
 def item_formatter(kind: str) -> Callable[[Any], str]:
     """For the items of an array or list."""
     formatter = (lambda byte: f"{byte & 0xFF:02X}") if kind == "Byte" else FORMATTERS[kind]
-    return memo(10_000)(formatter)
+    return memo(formatter)
 
 
 def numerals(numbers: Sequence[int], largest: int) -> Sequence[str]:
