@@ -7,7 +7,7 @@ from pathlib import Path
 import s3cas
 from recipes import clinical_trees, mtsamples
 from recipes.parser import general_corpora
-from s3cas.framework.pipeline import collector_paused
+from s3cas.framework.garbage import collector_paused
 from s3cas.framework.store import locate
 from s3cas.parsing.descent import fit
 from s3cas.parsing.evalb import Parameters

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from recipes import clinical_trees, craft_trees
-from s3cas.framework.pipeline import collector_paused
+from s3cas.framework.garbage import collector_paused
 from s3cas.parsing.descent import fit
 from s3cas.parsing.examples import Source
 from s3cas.parsing.model import Parser

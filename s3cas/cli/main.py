@@ -14,6 +14,7 @@ from importlib.metadata import version
 from s3cas import cli
 from s3cas.cli.options import Commands, add_group
 from s3cas.framework.errors import S3casError, explain
+from s3cas.framework.garbage import collect_seldom
 
 REFUSED, INTERRUPTED = 2, 130
 
@@ -35,8 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     # Parallel work is done by processes; idle BLAS threads would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Modules, models and caches stay to the end, so looking through them for garbage seldom pays.
-    gc.set_threshold(200_000)
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     options = build_parser().parse_args(arguments)
@@ -52,3 +52,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("s3cas: interrupted", file=sys.stderr)
         return INTERRUPTED
+    finally:
+        gc.freeze()  # Saves Python a search for garbage as it exits.

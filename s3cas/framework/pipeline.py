@@ -1,9 +1,8 @@
 """A pipeline: a descriptor's annotators, loaded and run in order on a CAS."""
 
-import gc
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from s3cas.framework.descriptor import DEFAULT, Descriptor, read_descriptor
 from s3cas.framework.documents import Document, batches
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming
+from s3cas.framework.garbage import collector_paused
 from s3cas.framework.plugins import plugin, registered
 from s3cas.framework.store import Stored
 from s3cas.framework.typesystem import PACKAGE, full_name, typesystem
@@ -163,18 +163,6 @@ class Pipeline:
             cas.remove(document)
             document.language, document.end = self.descriptor.language, len(cas.sofa_string)
             cas.add(document)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Annotations form no cycles, yet making so many sets the garbage collector off repeatedly."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def _holds(cas: Cas, item: str) -> bool:

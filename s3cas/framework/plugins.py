@@ -8,11 +8,13 @@ from s3cas.framework.errors import S3casError, unknown
 
 Kind = Literal["annotator", "reader", "writer"]
 
+_installed = cache(entry_points)
+
 
 @cache
 def registered(kind: Kind) -> dict[str, EntryPoint]:
     """Other packages' plug-ins come first, so that their readers can claim a file before ours."""
-    points = entry_points(group=f"s3cas.{kind}s")
+    points = _installed().select(group=f"s3cas.{kind}s")
     found: dict[str, EntryPoint] = {}
     for point in sorted(points, key=lambda p: (p.module.startswith("s3cas."), p.name)):
         if found.setdefault(point.name, point).value != point.value:

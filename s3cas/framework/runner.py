@@ -2,9 +2,10 @@
 
 import errno
 import logging
+import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,8 +13,6 @@ from typing import Any
 from zlib import crc32
 
 from cassis import Cas
-from tqdm import tqdm
-from tqdm.contrib.logging import logging_redirect_tqdm
 
 from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
@@ -153,10 +152,8 @@ def process(
     """
     started = time.perf_counter()
     results = attempt_all(task, documents, jobs)
-    # With `disable=None` the bar shows on a terminal only.
-    bar = tqdm(results, unit=" notes", disable=None if progress else True, leave=False)
-    with bar, nullcontext() if bar.disable else logging_redirect_tqdm():
-        for document, result in bar:
+    with _shown(results) if progress and sys.stderr.isatty() else nullcontext(results) as counted:
+        for document, result in counted:
             if not isinstance(result, Failure):
                 try:
                     collect(document, result)
@@ -171,6 +168,14 @@ def process(
     summary.seconds = time.perf_counter() - started
     if isinstance(documents, Corpus):
         _check_found(documents, summary)
+
+
+@contextmanager
+def _shown(results: Iterable[Any]) -> Iterator[Iterable[Any]]:
+    from tqdm.contrib.logging import tqdm_logging_redirect  # Slow to import.
+
+    with tqdm_logging_redirect(results, unit=" notes", leave=False) as bar:
+        yield bar
 
 
 def _check_found(corpus: Corpus, summary: Summary) -> None:

@@ -17,7 +17,8 @@ from cassis import Cas
 
 from s3cas.framework.documents import Document, batches
 from s3cas.framework.errors import S3casError, explain
-from s3cas.framework.pipeline import Pipeline, collector_paused
+from s3cas.framework.garbage import collect_seldom, collector_paused
+from s3cas.framework.pipeline import Pipeline
 
 Task = Callable[[Document], Any]
 
@@ -150,6 +151,7 @@ def _begin(_: object, task: Task) -> None:
     global _task
     _task = task
     logging.disable(logging.NOTSET)
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process decides how to stop.
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 

@@ -10,7 +10,7 @@ from tqdm import trange
 
 from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.errors import S3casError
-from s3cas.framework.pipeline import collector_paused
+from s3cas.framework.garbage import collector_paused
 from s3cas.framework.runner import Summary
 from s3cas.framework.store import locate
 from s3cas.framework.trees import Tree
