@@ -2,9 +2,10 @@
 
 import errno
 import logging
+import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,8 +13,6 @@ from typing import Any
 from zlib import crc32
 
 from cassis import Cas
-from tqdm import tqdm
-from tqdm.contrib.logging import logging_redirect_tqdm
 
 from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
@@ -80,11 +79,11 @@ def run(
         except S3casError:
             journal.remove()
             raise
-        summary = Summary()
+        writer.shard, summary = shard or writer.shard, Summary()
         output_of = _Output(writer, journal, summary)
         task = Annotating(pipeline, partial(_render, writer_class.render))
         documents = (output_of.pending(d) for d in corpus if _in_shard(d, shard))
-        _process(documents, task, output_of.write, summary, jobs, progress)
+        process(documents, task, output_of.write, summary, jobs, progress)
         if summary.documents or summary.failures or shard:
             started = time.perf_counter()
             writer.close()
@@ -140,19 +139,6 @@ def check_needs(pipeline: Pipeline, corpus: Corpus) -> None:
 
 
 def process(
-    corpus: Corpus,
-    task: Task,
-    collect: Callable[[Document, Any], None],
-    summary: Summary,
-    jobs: int,
-    progress: bool,
-) -> None:
-    """Do `task` on each document and pass its result to `collect`, reporting each failure."""
-    _process(corpus, task, collect, summary, jobs, progress)
-    _check_found(corpus, summary)
-
-
-def _process(
     documents: Iterable[Document],
     task: Task,
     collect: Callable[[Document, Any], None],
@@ -160,12 +146,14 @@ def _process(
     jobs: int,
     progress: bool,
 ) -> None:
+    """Do `task` on each document and pass its result to `collect`, reporting each failure.
+
+    A Corpus with no document at all is refused.
+    """
     started = time.perf_counter()
     results = attempt_all(task, documents, jobs)
-    # With `disable=None` the bar shows on a terminal only.
-    bar = tqdm(results, unit=" notes", disable=None if progress else True, leave=False)
-    with bar, nullcontext() if bar.disable else logging_redirect_tqdm():
-        for document, result in bar:
+    with _shown(results) if progress and sys.stderr.isatty() else nullcontext(results) as counted:
+        for document, result in counted:
             if not isinstance(result, Failure):
                 try:
                     collect(document, result)
@@ -178,6 +166,16 @@ def _process(
             summary.failures.append(f"{document.origin}: {result.problem}")
             log.error(summary.failures[-1])
     summary.seconds = time.perf_counter() - started
+    if isinstance(documents, Corpus):
+        _check_found(documents, summary)
+
+
+@contextmanager
+def _shown(results: Iterable[Any]) -> Iterator[Iterable[Any]]:
+    from tqdm.contrib.logging import tqdm_logging_redirect  # Slow to import.
+
+    with tqdm_logging_redirect(results, unit=" notes", leave=False) as bar:
+        yield bar
 
 
 def _check_found(corpus: Corpus, summary: Summary) -> None:

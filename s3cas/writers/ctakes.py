@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,12 @@ from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.files import read_list
+from s3cas.framework.memo import memo
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.semantic_types import TUI
+from s3cas.writers.mappings import mentions
 from s3cas.writers.serializer import to_xmi
-from s3cas.writers.tables import mentions
 from s3cas.writers.xmi import declare, write_file
 
 TYPES_FILE = Path(__file__).with_name("ctakes_types.xml")
@@ -85,7 +86,9 @@ def to_ctakes(cas: Cas, name: str = "") -> Cas:
         ("textspan.Sentence", s.begin, s.end, {"sentenceNumber": n, "segmentId": segment_id(s)})
         for n, s in enumerate(cases.select(cas, "Sentence"))
     ]
-    found = [_mention(each, n, segment_id(each)) for n, each in enumerate(mentions(cas))]
+    found = [
+        _mention(each, n, segment_id(each)) for n, each in enumerate(mentions(cas).structures())
+    ]
     _add(made, [*segments, *sentences, *_tokens(cas), *found])
     return made
 
@@ -130,7 +133,7 @@ def _tokens(cas: Cas) -> list[Row]:
     return rows
 
 
-@lru_cache(maxsize=50_000)
+@memo
 def _token_class(word: str) -> tuple[str, dict[str, int]]:
     if number := _NUMBER.fullmatch(word):
         return "syntax.NumToken", {"numType": 2 if number["decimal"] else 1}
