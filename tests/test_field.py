@@ -1,5 +1,7 @@
 """Notes on which clinical NLP tools commonly fail, through the whole default pipeline."""
 
+from unicodedata import normalize
+
 import cassis
 import pytest
 from markup import unmark
@@ -154,3 +156,10 @@ def test_terms_beyond_ascii_are_found(tmp_path):
 def test_allergies_end_at_prose_on_another_subject(pipeline, text, conditional):
     [drug] = [m for m in s3cas.select(pipeline(text), "Mapping") if m.name == "Warfarin"]
     assert drug.conditional is conditional
+
+
+@pytest.mark.parametrize(("in_rules", "in_note"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_an_accent_matches_however_it_is_stored(tmp_path, in_rules, in_note):
+    rules = write(tmp_path / "cues.txt", normalize(in_rules, "[negated before]\nzéro"))
+    cas = s3cas.load(settings={"assertion.rules": rules})(normalize(in_note, "Has zéro fever."))
+    assert mapping_of(cas, "fever").negated

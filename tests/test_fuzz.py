@@ -316,6 +316,8 @@ def test_manifests(kind, tmp_path):
     folder = unpacked(tmp_path)
     content = (folder / kind / MANIFEST).read_text()
     variants = [*mutations(content), *map(json.dumps, without_each_value(json.loads(content)))]
+    if ROUNDS < 100:  # Each loads a pipeline, so a quick run takes a sample.
+        variants = variants[::3]
     survives(folder / kind / MANIFEST, variants, lambda: s3cas.load(folder / f"{kind}.yaml")(NOTE))
 
 

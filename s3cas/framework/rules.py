@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 from math import prod
 from pathlib import Path
+from unicodedata import normalize
 
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming, check_decoded, open_text
@@ -62,6 +63,12 @@ def _add(line: str, heading: str, rules: Rules) -> None:
 
 
 def _spelt_out(entry: str) -> Iterator[str]:
+    """An accent may be a character of its own, in the file or in a note, so both ways are given."""
+    for phrase in _chosen(entry):
+        yield from dict.fromkeys(normalize(form, phrase) for form in ("NFC", "NFD"))
+
+
+def _chosen(entry: str) -> Iterator[str]:
     if "{" not in entry and "}" not in entry:
         return iter([entry])
     pieces = _CHOICE.split(entry)
