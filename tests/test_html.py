@@ -174,3 +174,12 @@ def test_a_long_index_is_cut_into_linked_pages(page, tmp_path, monkeypatch):
     assert page.get_by_role("link", name="More documents").count() == 0
     page.get_by_role("link", name="index~2").click()
     assert page.text_content("#note") == "Fever."
+
+
+def test_a_disorder_shows_its_rivals(page, tmp_path):
+    cas = s3cas.load("disorders")("She has chronic heart failure.")
+    [disorder] = s3cas.select(cas, "Disorder")
+    show(page, tmp_path, s3cas.to_html(cas))
+    page.locator("#note .mark").click()
+    shown = page.locator(".rival").all_text_contents()
+    assert shown and [row.partition(" score")[0] for row in shown] == disorder.rivalNames.elements

@@ -17,7 +17,7 @@ def test_output_mirrors_the_input(command, tmp_path):
     write(tmp_path / "in" / "empty.txt", "")
     write(tmp_path / "in" / "t.csv", "id,text,patient\nn1,Has gout.,p1")
     summary = command("run", "in", "-o", "out").stdout
-    assert "3 documents" in summary and "1 characters that XML forbids" in summary
+    assert "3 documents" in summary and "1 character that XML forbids" in summary
     assert set(files(tmp_path / "out")) == {"TypeSystem.xml", "ward/a.xmi", "empty.xmi", "n1.xmi"}
     empty, row, note = (each.to_cas() for each in s3cas.read(tmp_path / "out"))
     assert (empty.sofa_string, covered(note, "Mapping")) == ("", ["asthma"])
@@ -61,7 +61,7 @@ def test_output_is_kept_apart_from_input(command, tmp_path):
     write(tmp_path / "in" / "a.txt", "asthma")
     assert "would mix" in command("run", "in", "-o", "in", status=2).stderr
     for _ in range(2):
-        assert "1 documents" in command("run", "in", "-o", "in/out").stdout
+        assert "1 document," in command("run", "in", "-o", "in/out").stdout
     command("run", "in/out/a.xmi", "-o", "in/out", status=2)
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from s3cas.framework.errors import plural
+
 if TYPE_CHECKING:
     from s3cas.framework.corpus import Corpus
     from s3cas.framework.pipeline import Pipeline
@@ -118,5 +120,6 @@ def pipeline(options: argparse.Namespace) -> Pipeline:
 def close(summary: Summary, outcome: str) -> int:
     """Print the closing summary and give the exit status."""
     failed = f", {len(summary.failures):,} failed" if summary.failures else ""
-    print(f"{summary.documents:,} documents{failed}, {summary.words:,} words: {outcome}")
+    done, words = plural(summary.documents, "document"), plural(summary.words, "word")
+    print(f"{done}{failed}, {words}: {outcome}")
     return SOME_FAILED if summary.failures else 0

@@ -3,6 +3,7 @@
 from argparse import ArgumentTypeError, Namespace
 
 from s3cas.cli import options as shared
+from s3cas.framework.errors import plural
 
 
 def add_commands(commands: shared.Commands) -> None:
@@ -32,15 +33,13 @@ def run(options: Namespace) -> int:
         shard=options.shard,
         progress=True,
     )
-    outcome = (
-        f"{summary.mappings:,} mappings written to {options.output} in {summary.seconds:.1f} s"
-    )
+    outcome = f"{plural(summary.mappings, 'mapping')} written to {options.output}"
+    outcome += f" in {summary.seconds:.1f} s"
     if summary.resumed:
         outcome += f"\n{summary.resumed:,} of them were done by the run that was cut short"
     if summary.replaced_characters:
-        outcome += (
-            f"\n{summary.replaced_characters:,} characters that XML forbids were replaced by spaces"
-        )
+        replaced = plural(summary.replaced_characters, "character")
+        outcome += f"\na space replaced {replaced} that XML forbids"
     return shared.close(summary, outcome)
 
 

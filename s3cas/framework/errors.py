@@ -1,4 +1,4 @@
-"""Errors that are safe to show: they name a file, line or offset, and never quote a note."""
+"""Messages that are safe to show: they name a file, line or offset, and never quote a note."""
 
 import traceback
 from collections.abc import Iterable
@@ -15,6 +15,10 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> S3casError:
     close = get_close_matches(str(name), choices, n=1)
     hint = f" Did you mean '{close[0]}'?" if close else ""
     return S3casError(f"unknown {kind} '{name}'.{hint} Known: {', '.join(choices) or 'none'}")
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def explain(error: BaseException) -> str:

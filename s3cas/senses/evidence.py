@@ -43,9 +43,8 @@ class Contest:
     ) -> Array:
         """For each rival and format. What the sublanguage lacks, the general tables give."""
         if id(tables) not in self._patterns:
-            windows = self.windows[self.group]
             self._patterns[id(tables)] = patterns.probabilities(
-                tables.patterns, windows, self.rivals.type
+                tables.patterns, self.windows, self.group, self.rivals.type
             )
         general = self._patterns[id(tables)]
         if not sublanguage:
@@ -150,17 +149,21 @@ class Contest:
         lift = np.log(0.5 + 0.5 * found[:, 1:] / prior) * known
         return {
             "type_frequency": np.log(prior[:, 0]),
-            "context": self._classify(tables.context, self.context),
+            "context": _classify(tables.context, self.context, self.group, self.rivals.type),
             "pattern": lift.sum(axis=1) / np.sqrt(1 + known.sum(axis=1)),
             "concept_frequency": np.log(tables.concepts[self.rivals.concept] + 0.5),
             "term_prior": np.log(tables.senses[self.senses] + 0.02),
         }
 
     def _of_form(self, tables: Tables) -> Evidence:
-        own, groups = features.form_features(self.forms), features.families(self.forms)[self.group]
-        votes = np.log(tables.families[pair(groups, self.rivals.type[:, None])] + 0.3)
+        """It depends on the form and the type alone, and most such pairs recur."""
+        _, firsts, alike = np.unique(self.typed_senses, return_index=True, return_inverse=True)
+        terms, group = np.unique(self.group[firsts], return_inverse=True)
+        forms, types = [self.forms[term] for term in terms.tolist()], self.rivals.type[firsts]
+        own = _classify(tables.form, features.form_features(forms), group, types)
+        votes = np.log(tables.families[pair(features.families(forms)[group], types[:, None])] + 0.3)
         names = ("same_stems", "same_starts", "same_head", "type_breadth")
-        return {"form": self._classify(tables.form, own), **dict(zip(names, votes.T, strict=True))}
+        return {"form": own[alike], **dict(zip(names, votes[alike].T, strict=True))}
 
     def _of_note(self, tables: Tables) -> Evidence:
         passage, terms, rivals = self.passage, self.passage.terms, self.rivals
@@ -182,12 +185,14 @@ class Contest:
             "name_in_note": name_words.sum(axis=1) / np.maximum((name != 0).sum(axis=1), 1),
         }
 
-    def _classify(self, classifier: Table, vectors: Array) -> Array:
-        present = vectors != 0
-        rows = np.full(vectors.shape, len(classifier.keys))
-        rows[present] = classifier.rows(vectors[present])
-        cells = (rows * len(TYPES))[self.group] + self.rivals.type[:, None]
-        return classifier.values.ravel().take(cells).sum(axis=1) * WEIGHT_STEP
+
+def _classify(classifier: Table, vectors: Array, group: Array, types: Array) -> Array:
+    """The score of each type, given the vector that `group` names for it."""
+    vectors = vectors[:, vectors.any(axis=0)]
+    rows = classifier.rows(vectors) * len(TYPES)  # No feature has the key 0.
+    cells = rows.take(group, axis=0)
+    cells += types[:, None]
+    return classifier.values.ravel().take(cells).sum(axis=1, dtype=np.int32) * WEIGHT_STEP
 
 
 def _among(wanted: Array, present: Array) -> Array:

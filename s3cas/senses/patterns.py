@@ -29,17 +29,23 @@ FORMATS = [
     for number, places in enumerate(combinations(range(len(WINDOW)), level), 1)
 ]
 LEVELS = np.array([each.level for each in FORMATS])
+_NUMBERS = np.arange(len(FORMATS), dtype=np.int32) << 24
 # A place that a format does not use points at an added column of zeros.
 _FIRST, _SECOND = np.array([(*each.places, -1, -1)[:2] for each in FORMATS]).T
 
 
 def pattern_keys(windows: Array, types: Array) -> Array:
     """For each term and format, the pattern's key, or 0 if one of its neighbours has no type."""
-    padded = np.zeros((len(windows), len(WINDOW) + 1), np.int64)
+    contexts, complete = _contexts(windows)
+    return (contexts | types[:, None]) * complete
+
+
+def _contexts(windows: Array) -> tuple[Array, Array]:
+    padded = np.zeros((len(windows), len(WINDOW) + 1), np.int32)
     padded[:, :-1] = windows
     first, second = padded[:, _FIRST], padded[:, _SECOND]
     complete = (first != 0).astype(np.int8) + (second != 0) == LEVELS
-    return (np.arange(len(FORMATS)) << 24 | first << 16 | second << 8 | types[:, None]) * complete
+    return _NUMBERS | first << 16 | second << 8, complete
 
 
 def learn_patterns(tally: Tally) -> Table:
@@ -50,12 +56,13 @@ def learn_patterns(tally: Tally) -> Table:
     return Table.of(keys[kept], probabilities[kept].astype(np.float32))
 
 
-def probabilities(patterns: Table, windows: Array, types: Array) -> Array:
-    """For each term and format, the probability of the given type; 0 if the pattern is unknown."""
-    keys = pattern_keys(windows, types)
-    found = np.zeros(keys.shape, np.float32)
-    complete = keys != 0
-    found[complete] = patterns[keys[complete]]
+def probabilities(patterns: Table, windows: Array, group: Array, types: Array) -> Array:
+    """For each type and format, its probability within the window that `group` names for it; 0 if
+    the pattern is unknown."""
+    contexts, complete = (each.take(group, axis=0) for each in _contexts(windows))
+    cells = np.flatnonzero(complete)
+    found = np.zeros(contexts.shape, np.float32)
+    found.ravel()[cells] = patterns[(contexts | types[:, None]).take(cells)]
     return found
 
 

@@ -9,8 +9,9 @@ from urllib.parse import quote
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.errors import plural
 from s3cas.writers.entries import GROUPS, Entry, assertion
-from s3cas.writers.html.page import group_filter, page, plural
+from s3cas.writers.html.page import group_filter, page
 
 INDEX = "index.html"
 PAGE_SIZE = 5000

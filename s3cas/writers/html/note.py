@@ -10,9 +10,10 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
+from s3cas.framework.errors import plural
 from s3cas.vocabulary.semantic_types import GROUP, main_type
 from s3cas.writers.entries import GROUPS, Entry, assertion
-from s3cas.writers.html.page import group_filter, page, plural
+from s3cas.writers.html.page import group_filter, page
 from s3cas.writers.tree_drawing import trees_section
 
 _FEATURES = ("name", "conceptId", "codingScheme", "cui", "semanticType", "confidence", "method")
@@ -104,6 +105,12 @@ def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str
             for place, candidate in enumerate(entry.candidates)
         ]
         details["evidence"] = entry.term.evidence and entry.term.evidence.split(", ")
+    elif mention and (ids := cases.elements(getattr(mention, "rivals", None))):
+        names, scores = map(cases.elements, (mention.rivalNames, mention.rivalScores))
+        details["rivals"] = [
+            {"id": id_, "name": name, "group": entry.group, "score": score, "probability": None}
+            for id_, name, score in zip(ids, names, scores, strict=False)
+        ]
     if patterns:
         details["patterns"] = [
             [cases.elements(each.types), each.semanticType, each.probability] for each in patterns

@@ -31,10 +31,6 @@ def group_filter(counts: Mapping[str, int]) -> str:
     return f'<div id="groups" role="group" aria-label="Semantic groups to show">{boxes}</div>'
 
 
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 @cache
 def _assets(script_name: str) -> tuple[str, str, str]:
     """The policy lets the browser run this script and style only, and make no request."""
