@@ -1,17 +1,13 @@
-"""Accuracy and speed of `disorders`: on NCBI Disease, BC5CDR, the cTAKES notes and MTSamples."""
+"""Accuracy of `disorders` on NCBI Disease, BC5CDR and the cTAKES notes; normalization at scale."""
 
 import argparse
-import json
-import sys
 import time
 from pathlib import Path
 
 import s3cas
 from benchmarks import medic
 from benchmarks.ctakes_notes import half
-from benchmarks.peers import MODES, Peer
 from benchmarks.process import S3CAS, run
-from benchmarks.workload import prepare
 from recipes import disorders as recipe
 from s3cas.cli.disorders import table
 from s3cas.disorders.gold import split_pipeline
@@ -61,34 +57,6 @@ def notes(arguments: argparse.Namespace) -> None:
         score(f"cTAKES notes, {part}", chosen, SHIPPED / "disorders")
 
 
-def speed(arguments: argparse.Namespace) -> None:
-    """Both have the vocabulary of the speed benchmark; s3cas also writes XMI."""
-    work = arguments.work
-    workload = prepare(arguments.data, arguments.cache or work, sys.maxsize, 100, 100)
-    s3cas.build_vocabulary([workload.rrf], work / "common")
-    indexing = ["--from", "disorders", "--vocabulary", work / "common", "-o", work / "for-common"]
-    run(S3CAS, "train", "disorders", *indexing)
-    ours = [sys.executable, "-m", "benchmarks.workers.run_disorders", workload.notes, work / "xmi"]
-    commands = {"s3cas, starter": ours, "s3cas": [*ours, work / "for-common", work / "common"]}
-    if arguments.peers_python:
-        peer = Peer("mmlite", arguments.peers_python, workload, arguments.cache or work, 1)
-        for mode in MODES["mmlite"][:2]:
-            commands[f"mmlite, {mode}"] = [
-                *peer.worker,
-                "annotate",
-                mode,
-                peer.model,
-                workload.notes,
-            ]
-    for name, command in commands.items():
-        result = json.loads(run(*command).output)
-        print(
-            f"{name}: {result['words'] / result['cpu_seconds']:,.0f} words a CPU second", flush=True
-        )
-    usage = run(S3CAS, "run", workload.one_note, "-p", "disorders", "-o", work / "one")
-    print(f"one note: {usage.cpu_seconds:.2f} CPU s, {usage.peak_megabytes:.0f} MB")
-
-
 def million(arguments: argparse.Namespace) -> None:
     """MEDIC grown to a million names, each copy with further words from other names."""
     work = arguments.work
@@ -116,7 +84,7 @@ def rank(folder: Path, vocabulary: Path, gold: Path) -> None:
         print(f"{size}: {rate:,.0f} {kind} a CPU second")
 
 
-JOBS = {job.__name__: job for job in (ncbi, bc5cdr, notes, speed, million)}
+JOBS = {job.__name__: job for job in (ncbi, bc5cdr, notes, million)}
 
 
 def main() -> None:
@@ -126,8 +94,6 @@ def main() -> None:
     add("--work", type=Path, required=True, help="keeps the models that it trains")
     add("--jobs", nargs="+", choices=JOBS, default=list(JOBS), help="(default: all)")
     add("--test", action="store_true", help="score the test parts, which are not for tuning")
-    add("--peers-python", type=Path, help="has mmlite")
-    add("--cache", type=Path, help="the speed benchmark's --work, to share its inputs")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     for name in arguments.jobs:

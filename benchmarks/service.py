@@ -24,10 +24,10 @@ SECONDS = 120  # No phase runs for longer.
 
 
 @contextmanager
-def server() -> Iterator[int]:
+def server(*options: str) -> Iterator[int]:
     """Start the service on a free loopback port, and give the port."""
     with subprocess.Popen(
-        [S3CAS, "serve", "--port", "0"],
+        [S3CAS, "serve", "--port", "0", *options],
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | ONE_THREAD | {"S3CAS_TOKEN": ""},

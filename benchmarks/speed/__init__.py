@@ -1,0 +1,1 @@
+"""Every annotator, reader, writer, trainer and interface, timed beside its peers."""

@@ -1,0 +1,45 @@
+"""s3cas through a local Spark session with one core, bound to loopback."""
+
+import os
+import sys
+from pathlib import Path
+
+import pyarrow
+from pyspark.sql import SparkSession
+
+import s3cas
+from benchmarks.speed.workers.stopwatch import (
+    Work,
+    assigned,
+    at_end,
+    count_children,
+    new_folder,
+    timed,
+)
+from s3cas import spark
+
+WARM_UP_JOBS = 5
+
+
+def annotate(name: str, output: str, *settings: str) -> Work:
+    os.environ.update(
+        SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="127.0.0.1", PYSPARK_PYTHON=sys.executable
+    )
+    builder = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false")
+    session = builder.config("spark.sql.warehouse.dir", str(new_folder())).getOrCreate()
+    at_end.callback(session.stop)
+    pipeline = s3cas.load(name, settings=assigned(settings))
+    count_children()
+
+    def work(folder: Path) -> int:
+        rows = [{"note_id": note.id, "text": note.text} for note in s3cas.read(folder)]
+        notes, out = session.createDataFrame(pyarrow.Table.from_pylist(rows)), str(new_folder())
+        for _ in range(WARM_UP_JOBS if folder.name == "first" else 1):  # For the JIT compiler.
+            with timed():
+                spark.annotate(notes, pipeline, output=output).write.parquet(out, "overwrite")
+        errors = [row.error for row in session.read.parquet(out).select("error").collect()]
+        if any(errors):
+            sys.exit(next(filter(None, errors)))
+        return len(errors)
+
+    return work
