@@ -105,11 +105,11 @@ def _through(interface: str, pipeline: str, output: str, sample: str, settings: 
 
 def _default_pipeline() -> Iterator[Case]:
     _, common = PIPELINES[DEFAULT]
-    for interface in INTERFACES:
+    for interface in ("command", "python"):
         ours = _through(interface, DEFAULT, "xmi", "notes", common)
         yield _case("pipeline", interface, ours, peers.DEFAULT_PIPELINE)
     starter = _through("command", DEFAULT, "xmi", "notes", "")
-    yield _case("pipeline", "starter", starter, "no peer has the starter vocabulary; the command")
+    yield _case("pipeline", "command-starter", starter, "no peer has the starter vocabulary")
 
 
 def _interface(interface: str) -> Iterator[Case]:
@@ -120,6 +120,9 @@ def _interface(interface: str) -> Iterator[Case]:
         name = f"{pipeline}-to-{output}"
         if (interface, pipeline) == ("spark", "ctakes"):
             yield Case(interface, name, None, remark="not offered: Spark takes texts, not XMI")
+        elif interface in ("http", "spark") and (pipeline, output) == (DEFAULT, "xmi"):
+            ours = _through(interface, pipeline, output, "notes", PIPELINES[DEFAULT][1])
+            yield _case(interface, name, ours, peers.FASTEST_MODES)
         else:
             setup = PIPELINES.get(pipeline)
             ours = setup and _through(interface, pipeline, output, *setup)

@@ -33,10 +33,6 @@ def fastest_mmlite(sample: str) -> Job:
     return mmlite("no tagger, preloaded", sample, "annotate preloaded", NO_CHOICE)
 
 
-def ctakes_parser(timed: str, less: str) -> Job:
-    return ctakes("OpenNLP's parser", "few", timed, less, "parser.piper")
-
-
 def loads(system: str, function: str, sample: str, less: str = PARSES) -> Job:
     return Job(system, function.replace("_", " "), sample, f"run_formats.read {function}", less)
 
@@ -45,12 +41,15 @@ def dumps(system: str, function: str, sample: str, less: str = READY) -> Job:
     return Job(system, function.replace("_", " "), sample, f"run_formats.write {function}", less)
 
 
+FASTEST_MODES = [
+    fastest_mmlite("notes"),
+    medcat("spaCy tokenizer", "notes", "annotate spacy", NO_OUTPUT),
+]
 # Which mode is fastest depends on the version and the vocabulary, so several are timed.
 DEFAULT_PIPELINE = [
-    fastest_mmlite("notes"),
+    *FASTEST_MODES,
     mmlite("no tagger", "notes", "annotate", NO_CHOICE),
     mmlite("tagger, preloaded", "notes", "annotate tagger preloaded", NO_CHOICE),
-    medcat("spaCy tokenizer", "notes", "annotate spacy", NO_OUTPUT),
     medcat("regex tokenizer", "notes", "annotate regex", NO_OUTPUT),
     ctakes("default pipeline", "few", ".", NO_CHOICE),
     ctakes(
@@ -61,10 +60,14 @@ DEFAULT_PIPELINE = [
     ),
 ]
 
+PARSER = ctakes(
+    "from text to OpenNLP's trees", "few", ".", "restores no missing words", "parser.piper"
+)
+
 PIPELINES: dict[str, Peers] = {
     "clinical-en": [fastest_mmlite("some")],
     "disorders": [fastest_mmlite("some")],
-    "parse": [ctakes_parser(".", "restores no missing words and writes nothing")],
+    "parse": [PARSER],
     "clinical-de": "no peer: none of them has German clinical models",
     "metamap": "no peer chooses among MetaMap's candidates; three notes, repeated",
     "s3-paper": "no peer chooses among MetaMap's candidates; three notes, repeated",
@@ -75,7 +78,7 @@ METAMAP_XML = [loads("lxml", way, "metamap_xml") for way in ("xml_tree", "xml_st
 
 ANNOTATORS: dict[str, Peers] = {
     "sentences": [
-        Job("spacy", "sentencizer", "some", "run_spacy.sentences", "takes every period for an end"),
+        Job("spacy", "sentencizer", "some", "run_spacy.sentences", "goes by punctuation alone"),
         Job("nltk", "Punkt and Treebank", "some", "run_nltk.sentences", "gives strings only"),
         Job("medspacy", "PyRuSH", "some", "run_medspacy.sentences"),
         mmlite("sentences and tokens", "some", "sentences", "goes by a list of short forms"),
@@ -102,7 +105,7 @@ ANNOTATORS: dict[str, Peers] = {
         Job("spacy", "NER", "some", "run_spacy.component ner", "gives no concept", SPACY),
         fastest_mmlite("some")._replace(less="finds listed names only, but starts from raw text"),
     ],
-    "parser": [ctakes_parser("ConstituencyParser", "restores no missing words")],
+    "parser": [PARSER],
     "metamap": METAMAP_XML,
     "ctakes": "no peer has this step",
 }

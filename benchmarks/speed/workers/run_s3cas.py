@@ -47,7 +47,12 @@ def annotator(name: str, home: str, *settings: str) -> Work:
 
 
 def read() -> Work:
-    return timed()(lambda folder: sum(1 for each in s3cas.read(folder) if each.to_cas()))
+    @timed()
+    def work(folder: Path) -> None:
+        for document in s3cas.read(folder):
+            document.to_cas()
+
+    return work
 
 
 def writer(name: str, home: str, *settings: str) -> Work:
@@ -67,7 +72,8 @@ def train(function: str, *settings: str) -> Work:
     trainer = timed()(getattr(s3cas, function))
 
     def work(folder: Path) -> None:
-        if failures := getattr(trainer(folder, new_folder() / "m", **options), "failures", None):
+        gold = [(folder, 1)] if function == "train_parser" else folder  # Each has a weight.
+        if failures := getattr(trainer(gold, new_folder() / "m", **options), "failures", None):
             sys.exit(failures[0])
 
     return work

@@ -31,7 +31,7 @@ def annotate(name: str, output: str, *settings: str) -> Work:
     pipeline = s3cas.load(name, settings=assigned(settings))
     count_children()
 
-    def work(folder: Path) -> int:
+    def work(folder: Path) -> None:
         rows = [{"note_id": note.id, "text": note.text} for note in s3cas.read(folder)]
         notes, out = session.createDataFrame(pyarrow.Table.from_pylist(rows)), str(new_folder())
         for _ in range(WARM_UP_JOBS if folder.name == "first" else 1):  # For the JIT compiler.
@@ -40,6 +40,5 @@ def annotate(name: str, output: str, *settings: str) -> Work:
         errors = [row.error for row in session.read.parquet(out).select("error").collect()]
         if any(errors):
             sys.exit(next(filter(None, errors)))
-        return len(errors)
 
     return work
