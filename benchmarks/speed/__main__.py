@@ -26,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--peers-python", type=Path, nargs="+", default=[], metavar="PYTHON", help="has peers")
     add("--ctakes", type=Path, metavar="JARS", help="the folder of cTAKES's jars")
     add("--notes", type=count, default=sys.maxsize, help="for the part `pipeline` (default: all)")
-    add("--part-notes", type=count, default=100, help="sizes the other parts (default: 100)")
+    add("--part-notes", type=count, default=80, help="sizes the other parts (default: 80)")
     add("--training-notes", type=count, default=1000, help="for `train schema` (default: 1000)")
     add("--medcat-training-notes", type=count, default=100, help="(default: 100)")
     add("--repeats", type=count, default=3, help="the best run counts (default: 3)")

@@ -68,7 +68,7 @@ PIPELINES: dict[str, Peers] = {
     "clinical-en": [fastest_mmlite("some")],
     "disorders": [fastest_mmlite("some")],
     "parse": [PARSER],
-    "clinical-de": "no peer: none of them has German clinical models",
+    "clinical-de": "no peer: none of them has German clinical models; no vocabulary",
     "metamap": "no peer chooses among MetaMap's candidates; three notes, repeated",
     "s3-paper": "no peer chooses among MetaMap's candidates; three notes, repeated",
     "ctakes": "no peer chooses among cTAKES's concepts",
