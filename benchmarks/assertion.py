@@ -9,7 +9,7 @@ from pathlib import Path
 import s3cas
 from benchmarks.ctakes_notes import half
 from s3cas.assertion.evaluation import Outcome, assertion_pipeline, judge, score
-from s3cas.assertion.gold import Gold, GoldCorpus
+from s3cas.assertion.gold import Gold, with_kit
 from s3cas.framework.descriptor import DEFAULT, read_descriptor
 from s3cas.framework.documents import Document
 
@@ -28,7 +28,7 @@ def main() -> None:
     pipeline = assertion_pipeline(read_descriptor(DEFAULT))
     for corpus in ("negex", "ctakes-notes"):
         parts: dict[str, list[Outcome]] = {"dev": [], "test": []}
-        for document in GoldCorpus(s3cas.read(data / corpus)):
+        for document in with_kit(s3cas.read(data / corpus)):
             if document.text:
                 parts[part_of(document)] += judge(pipeline, document)
         for part, outcomes in (parts | {"whole": parts["dev"] + parts["test"]}).items():

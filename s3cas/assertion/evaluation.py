@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from s3cas.assertion.annotator import TYPES
-from s3cas.assertion.gold import FLAGS, NOT_PATIENT, Gold, GoldCorpus, Label
+from s3cas.assertion.gold import FLAGS, NOT_PATIENT, Gold, Label, with_kit
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.corpus import Corpus, Inputs
@@ -34,7 +34,7 @@ def evaluate_assertion(
     """Run the pipeline's `sentences`, `sections` and `assertion` on the gold mentions."""
     task = partial(judge, assertion_pipeline(descriptor or read_descriptor(DEFAULT)))
     summary, outcomes = Summary(), list[Outcome]()
-    corpus = GoldCorpus(as_corpus(gold))
+    corpus = with_kit(as_corpus(gold))
     process(corpus, task, lambda _, found: outcomes.extend(found), summary, jobs, progress)
     if not outcomes:
         raise S3casError(

@@ -46,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (S3casError, OSError) as error:
+    except (S3casError, OSError, MemoryError) as error:
         print(f"s3cas: error: {explain(error)}", file=sys.stderr)
         return REFUSED
     except KeyboardInterrupt:

@@ -59,12 +59,13 @@ def count(options: Namespace) -> int:
 
 def convert(options: Namespace) -> int:
     """Write trees in another format as they are, without parsing."""
+    from s3cas.corpus_readers.shared.tagged import expecting_tags
     from s3cas.framework.descriptor import Descriptor
     from s3cas.framework.pipeline import Pipeline
     from s3cas.framework.runner import run
 
     corpus, idle = shared.corpus(options), Pipeline(Descriptor("convert", "", "en", {}))
-    corpus.expects_tags = True
+    corpus = expecting_tags(corpus)
     summary = run(corpus, options.output, idle, format=options.format, jobs=options.jobs)
     return shared.close(summary, f"written to {options.output}")
 

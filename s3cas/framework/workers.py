@@ -7,10 +7,11 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing import connection
 from typing import Any
 
 from cassis import Cas
@@ -90,7 +91,7 @@ def _in_workers(
             if not pending:
                 return
             batch, future = pending.popleft()
-            if isinstance(future.exception(), BrokenProcessPool):
+            if pool.is_lost(future):
                 pool.wait(future for _, future in pending)
                 yield from ((document, pool.alone(document)) for document in batch)
             else:
@@ -121,12 +122,25 @@ class _Pool:
 
     def wait(self, futures: Iterable[Future[list[Any]]]) -> None:
         for future in futures:
-            future.exception()
+            self.is_lost(future)
+
+    def is_lost(self, future: Future[list[Any]]) -> bool:
+        """Wait for the future, and tell whether the death of a worker has cost it."""
+        while not wait([future], timeout=1).done:
+            # The executor waits for ever for the rest of a result whose sender died in the middle
+            # of it, unless every end that could write to that pipe is closed.
+            executor: Any = self._executor
+            workers = list(executor._processes.values())
+            if connection.wait([worker.sentinel for worker in workers], timeout=0):
+                for worker in workers:
+                    worker.kill()
+                executor._result_queue._writer.close()
+        return isinstance(future.exception(), BrokenProcessPool)
 
     def alone(self, document: Document) -> Any:
         """Try a document with nothing else running, so that only a guilty one fails."""
         future = self.submit([document])
-        if isinstance(future.exception(), BrokenProcessPool):
+        if self.is_lost(future):
             return Failure("its worker died twice; it may have run out of memory")
         return future.result()[0]
 

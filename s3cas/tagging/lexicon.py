@@ -3,10 +3,12 @@
 import csv
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
+from s3cas.framework.delimited import Table, column_key
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, check_decoded, open_text, suffix
 from s3cas.tagging.model import Tagger, flatten, spans
@@ -15,6 +17,8 @@ log = logging.getLogger(__name__)
 
 Lexicon = Mapping[str, Sequence[str]]
 _HEADER = re.compile(r"(?i)(word|token|form)s? (tag|x?pos)s?")
+_WORD = ("word", "words", "token", "tokens", "form", "forms")
+_TAGS = ("tag", "tags", "pos", "xpos")
 _COUNT = re.compile(r"[\d.]*\d")
 
 
@@ -23,10 +27,9 @@ def read_lexicon(path: str | Path | None) -> dict[str, list[str]]:
     if path is None:
         return {}
     entries: dict[str, list[str]] = {}
-    with blaming(path), open_text(Path(path)) as stream:
-        for number, line in enumerate(stream, 1):
+    with blaming(path):
+        for number, cells in _rows(Path(path)):
             with blaming(f"line {number}"):
-                cells = _cells(check_decoded(line), suffix(Path(path)) == ".csv")
                 if not cells or cells[0].startswith(("#", "%%")):
                     continue
                 if _HEADER.fullmatch(" ".join(cells)):
@@ -36,6 +39,23 @@ def read_lexicon(path: str | Path | None) -> dict[str, list[str]]:
                     raise S3casError("expected a word and then its tags, divided by white space")
             entries.setdefault(normalize("NFC", cells[0]), []).extend(tags)
     return entries
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """A table that names its columns may have them in any order, and others beside them."""
+    table = Table.open(path, _WORD + _TAGS)
+    keys = list(map(column_key, table.header))
+    places = [keys.index(key) for names in (_WORD, _TAGS) for key in names if key in keys]
+    with open_text(path) as stream:
+        for number, line in enumerate(stream, 1):
+            with blaming(f"line {number}"):
+                check_decoded(line)
+            if len(places) != 2:
+                yield number, _cells(line, suffix(path) == ".csv")
+            elif number > table.header_line:
+                cells = next(csv.reader([line], delimiter=table.separator)) + [""] * len(keys)
+                unnamed = [cell for cell, key in zip_longest(cells, keys) if not key]
+                yield number, _cells("\t".join([cells[p] for p in places] + unnamed), False)
 
 
 def _cells(line: str, is_table: bool) -> list[str]:

@@ -138,7 +138,7 @@ def _types(types: TypeSystem) -> str:
     declared = {
         each.name: {"%NAME": each.name, "%SUPER_TYPE": each.supertype.name}
         | {feature_name(feature): _declaration(feature) for feature in each.features}
-        for each in types.get_types()
+        for each in sorted(types.get_types(), key=lambda each: each.name)
         # UIMA has this type built in, but a type system may add to its one feature.
         if each.name != "uima.tcas.DocumentAnnotation" or len(list(each.features)) > 1
     }
