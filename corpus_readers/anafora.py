@@ -12,12 +12,13 @@ from s3cas.framework.files import (
     blaming,
     check_no_entities,
     checked_size,
+    head,
     open_bytes,
     suffix,
     xml_errors,
 )
 
-from .shared.labelled import Label, head, with_note
+from .shared.labelled import Label, with_note
 from .shared.standoff import StandoffReader
 
 _SIGN = re.compile(r"<data\s*>\s*(?:<!--.*?-->\s*)?<(?:info|schema|annotations)\b", re.DOTALL)
@@ -39,7 +40,7 @@ class AnaforaReader(StandoffReader):
     suffixes = (".xml",)
 
     def is_standoff(self, path: Path) -> bool:
-        return suffix(path) == ".xml" and bool(_SIGN.search(head(path, self.options)))
+        return suffix(path) == ".xml" and bool(_SIGN.search(head(path, self.options.encoding)))
 
     def standoff_of(self, note: Path) -> Path | None:
         """Of several annotators' files, the adjudicated one, or else the first completed."""

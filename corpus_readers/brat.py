@@ -6,10 +6,10 @@ from pathlib import Path
 
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import blaming, check_decoded, open_text
+from s3cas.framework.files import beside, blaming, check_decoded, open_text
 
 from .shared.labelled import FLAGS, Label, with_note
-from .shared.standoff import StandoffReader, beside
+from .shared.standoff import StandoffReader
 
 _ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d{1,18} \d{1,18}(?:;\d{1,18} \d{1,18})*)(?:\t(.*))?")
 _REFERENCE = re.compile(r"N\d+\s+\S+ (T\d+) [^:\s]+:(\S+).*")
@@ -30,10 +30,10 @@ class BratReader(StandoffReader):
         return path.suffix.lower() == ".ann"
 
     def standoff_of(self, note: Path) -> Path | None:
-        return beside(note, ".ann") if note.suffix.lower() == ".txt" else None
+        return beside(note, ".ann", ".ANN") if note.suffix.lower() == ".txt" else None
 
     def note_of(self, standoff: Path) -> Path | None:
-        return beside(standoff, ".txt")
+        return beside(standoff, ".txt", ".TXT")
 
     def join(self, note: Path, standoff: Path) -> Document:
         with blaming(standoff.name):

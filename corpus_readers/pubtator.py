@@ -7,9 +7,9 @@ from pathlib import Path
 
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, check_expansion, open_text, suffix
+from s3cas.framework.files import check_decoded, check_expansion, head, open_text, suffix
 
-from .shared.labelled import Label, LabelledDocument, head
+from .shared.labelled import Label, LabelledDocument
 
 _PASSAGE = re.compile(r"[^|\t]+\|[ta]\|(.*)")
 _MENTION = re.compile(r"[^\t]+\t(\d{1,18})\t(\d{1,18})\t([^\t]*)\t([^\t]*)\t?([^\t]*)")
@@ -24,7 +24,9 @@ class PubtatorReader(Reader):
     by_content = True
 
     def accepts(self, path: Path) -> bool:
-        return suffix(path) in self.suffixes or bool(_OPENING.match(head(path, self.options)))
+        return suffix(path) in self.suffixes or bool(
+            _OPENING.match(head(path, self.options.encoding))
+        )
 
     def read(self, path: Path) -> Iterator[Document]:
         check_expansion(path)

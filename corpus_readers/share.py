@@ -8,10 +8,17 @@ from pathlib import Path, PureWindowsPath
 
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import blaming, check_decoded, open_text, suffix, without_gz
+from s3cas.framework.files import (
+    beside,
+    blaming,
+    check_decoded,
+    head,
+    open_text,
+    suffix,
+    without_gz,
+)
 
-from .shared.labelled import Label, head, with_note
-from .shared.standoff import beside
+from .shared.labelled import Label, with_note
 
 _LINE = re.compile(
     r"([^|\r\n]+)\|\|([^|\r\n]+)\|\|([^|\r\n]*)((?:\|\| *\d{1,18} *\|\| *\d{1,18} *)+)(?:\|\|)?"
@@ -30,7 +37,7 @@ class ShareReader(Reader):
         return self._is_standoff(path) or (suffix(path) == ".txt" and bool(_pipe_of(path)))
 
     def describes(self, path: Path) -> Path | None:
-        note = beside(path.with_name(_note_name(path)), ".txt")
+        note = beside(path.with_name(_note_name(path)), ".txt", ".TXT")
         return note if note and _pipe_of(note) == path else None
 
     def read(self, path: Path) -> Iterator[Document]:
@@ -62,7 +69,9 @@ class ShareReader(Reader):
     def _is_standoff(self, path: Path) -> bool:
         if suffix(path) == ".pipe" or path.name.lower().endswith(".pipe.txt"):
             return True
-        return suffix(path) == ".txt" and bool(_LINE.match(head(path, self.options).lstrip()))
+        return suffix(path) == ".txt" and bool(
+            _LINE.match(head(path, self.options.encoding).lstrip())
+        )
 
     def _note(self, standoff: Path, name: str) -> Path:
         """The task keeps notes and labels under the same names in neighbouring folders."""
@@ -92,4 +101,4 @@ def _note_name(standoff: Path) -> str:
 
 
 def _pipe_of(note: Path) -> Path | None:
-    return next(filter(Path.is_file, (note.with_name(note.stem + e) for e in _ENDINGS)), None)
+    return beside(note, *_ENDINGS)

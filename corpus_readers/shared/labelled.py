@@ -13,7 +13,7 @@ from s3cas.disorders.classes import is_disorder
 from s3cas.framework import cas as cases
 from s3cas.framework.documents import Document, ReadOptions
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import blaming, open_text
+from s3cas.framework.files import blaming
 from s3cas.framework.spans import Pieces, annotate_pieces
 from s3cas.vocabulary.concept import is_cui
 from s3cas.vocabulary.semantic_types import abbreviation, is_type
@@ -24,7 +24,6 @@ FLAGS = ("negated", "uncertain", "historical", "conditional")
 
 _NO_CONCEPT = re.compile(r"-1|-|cui.?less|null", re.IGNORECASE)
 _PREFIX = re.compile(r"\b(?:UMLS|MESH):", re.IGNORECASE)
-_HEAD = 4096
 
 
 class Label(NamedTuple):
@@ -75,15 +74,6 @@ class LabelledDocument(Document):
         cases.annotate(cas, "Mapping", *cases.offsets(others), **_features(others))
         annotate_pieces(cas, "Disorder", [label.pieces for label in ours], **_features(ours))
         return cas
-
-
-def head(path: Path, options: ReadOptions) -> str:
-    """The start of a file, by which to know its format."""
-    try:
-        with open_text(path, options.encoding) as stream:
-            return stream.read(_HEAD)
-    except (S3casError, OSError):
-        return ""  # Whoever reads the file says what is wrong with it.
 
 
 def with_note(note: Path, labels: Sequence[Label], options: ReadOptions) -> LabelledDocument:

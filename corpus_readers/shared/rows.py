@@ -2,9 +2,12 @@
 
 import json
 import math
+import sqlite3
 from abc import abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -66,20 +69,26 @@ class RowReader(Reader):
             yield place, row
 
     def _joined(self, path: Path, columns: Columns) -> Iterator[Document]:
-        """Count each note's rows first. They may then come in any order, and only notes that are
-        still incomplete wait in memory."""
-        counts: Counter[str] = Counter()
+        """Find each note's last row first. The rows may then come in any order, and only notes
+        that are still incomplete wait in memory."""
         lengths: Counter[int] = Counter()
-        for _, row in self._checked(path, columns):
-            if isinstance(row, dict):
-                counts[_id(row, columns)] += 1
-                lengths[len(row[columns.text])] += 1
+
+        def ids() -> Iterator[str]:
+            for _, row in self._checked(path, columns):
+                if isinstance(row, dict):
+                    lengths[len(row[columns.text])] += 1
+                yield _id(row, columns) if isinstance(row, dict) else ""
+
+        lasts = _last_places(ids())
+        last = next(lasts, None)
         # Rows that fill a database field were cut wherever it ended, perhaps inside a word.
         longest = max(lengths, default=0)
         cut = longest >= _NARROWEST_CUT and (lengths[longest] > 1 or longest % 250 == 0)
         waiting: defaultdict[str, list[tuple[str, Row]]] = defaultdict(list)
         held: Counter[str] = Counter()
-        for place, row in self._checked(path, columns):
+        for number, (place, row) in enumerate(self._checked(path, columns)):
+            if complete := number == last:
+                last = next(lasts, None)
             if isinstance(row, S3casError):
                 yield Unreadable(origin=place, problem=f"{row}; its note lacks this row")
             elif not (note := _id(row, columns)):
@@ -88,12 +97,21 @@ class RowReader(Reader):
                 waiting[note].append((place, row))
                 held[note] += len(row[columns.text])
                 if held[note] > MAX_CHARACTERS:
-                    yield Unreadable(
-                        origin=f"{waiting.pop(note)[0][0]}, id {note}", problem=TOO_LONG
-                    )
-                elif len(waiting[note]) == counts[note]:
+                    origin = f"{waiting.pop(note)[0][0]}, id {note}"
+                    yield Unreadable(origin=origin, problem=TOO_LONG)
+                elif complete:
                     del held[note]
                     yield _join(waiting.pop(note), columns, longest if cut else None)
+
+
+def _last_places(ids: Iterable[str]) -> Iterator[int]:
+    """Where each id last occurs, in rising order. Their hashes are kept on disk, so that memory
+    stays flat."""
+    hashes = (blake2b(each.encode(errors="surrogatepass"), digest_size=16).digest() for each in ids)
+    with closing(sqlite3.connect("", check_same_thread=False)) as database:
+        database.execute("CREATE TABLE ids (place, id PRIMARY KEY) WITHOUT ROWID")
+        database.executemany("INSERT OR REPLACE INTO ids VALUES (?, ?)", enumerate(hashes))
+        yield from (place for (place,) in database.execute("SELECT place FROM ids ORDER BY place"))
 
 
 def as_text(value: Any, encoding: str | None = None) -> str:

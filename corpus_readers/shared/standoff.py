@@ -38,9 +38,3 @@ class StandoffReader(Reader):
             yield self.join(note, path)
         else:
             raise S3casError(f"needs its note, {path.name.partition('.')[0]}.txt, beside it")
-
-
-def beside(path: Path, extension: str) -> Path | None:
-    """The file of the same name with this extension, in small letters or capitals."""
-    options = (path.with_suffix(each) for each in (extension, extension.upper()))
-    return next(filter(Path.is_file, options), None)

@@ -38,6 +38,7 @@ class Corpus:
                 if "\n" in str(path) or str(path).count(" ") > 5:
                     raise S3casError("an input is no path; give a text to a pipeline instead")
                 raise S3casError(f"{path}: no such file or folder")
+        self._named = set(self.inputs)
         self.excluded: Path | None = None
         """The output folder, which is not read even if it lies within an input."""
         self.options = options
@@ -60,14 +61,14 @@ class Corpus:
                 reader = self._reader(path)
                 if notes := reader.describes(path):
                     notes = notes.parent.resolve() / notes.name
-                    if path not in self.inputs or not given.isdisjoint((notes, *notes.parents)):
+                    if path not in self._named or not given.isdisjoint((notes, *notes.parents)):
                         companions += not reader.joins
                         continue
                 for document in reader.read(path):
                     _identify(document, path, relative, names)
                     yield document
             except Exception as error:
-                if isinstance(error, NotNotes) and path not in self.inputs:
+                if isinstance(error, NotNotes) and path not in self._named:
                     passed_over[str(error)] += 1
                     if passed_over[str(error)] <= _SHOWN:
                         log.warning(f"{path}: passed over: {error}")
@@ -89,14 +90,15 @@ class Corpus:
         return any(suffix(path) in r.suffixes for path, _ in self.files() for r in annotated)
 
     def _reader(self, path: Path) -> Reader:
-        if path.is_dir():
-            os.scandir(path).close()  # A folder gets here only if it could not be listed.
-        if path not in self.inputs and path.exists() and not path.is_file():
-            raise NotNotes("not a regular file")
+        if not path.is_file():
+            if path.is_dir():
+                os.scandir(path).close()  # A folder gets here only if it could not be listed.
+            if path not in self._named and path.exists():
+                raise NotNotes("not a regular file")
         for reader in self.readers:
             if reader.accepts(path):
                 return reader
-        if path in self.inputs and suffix(path) not in (".xml", ".json"):
+        if path in self._named and suffix(path) not in (".xml", ".json"):
             return plugin("reader", "text")(self.options)
         if suffix(path) == ".json":
             raise NotNotes("not JSON Lines, with one note on each line, nor another known JSON")
@@ -134,8 +136,8 @@ class Corpus:
                 continue
             if name.endswith("/"):
                 yield from self._walk(folder / name, relative / name, visited)
-            elif not is_typesystem_file(folder / name):
-                yield folder / name, relative / name
+            elif not is_typesystem_file(path := folder / name):
+                yield path, relative / name
 
 
 def is_typesystem_file(path: Path) -> bool:

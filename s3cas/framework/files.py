@@ -9,7 +9,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, cast
 
@@ -22,6 +22,7 @@ MAX_BYTES = 1 << 30
 """Of a file that is parsed as a whole, once unpacked."""
 # Annotated notes pack to a tenth or a thirtieth. Small files may expand as they like.
 _MAX_EXPANSION, _SMALL = 200, 1 << 25
+_HEAD = 8192
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -35,7 +36,19 @@ def without_gz(path: Path) -> Path:
 
 def suffix(path: Path) -> str:
     """The extension that tells the format: `.csv` for `Notes.CSV.gz`."""
-    return without_gz(path).suffix.lower()
+    return _suffix(path.name)
+
+
+@lru_cache(maxsize=16)  # Every reader asks in turn.
+def _suffix(name: str) -> str:
+    return without_gz(Path(name)).suffix.lower()
+
+
+def beside(path: Path, *endings: str) -> Path | None:
+    """The first file of the same name with one of these in place of its extension."""
+    # As strings, since this is asked of every note and pathlib takes ten times as long.
+    stem = str(path).removesuffix(path.suffix)
+    return next(map(Path, filter(os.path.isfile, [stem + ending for ending in endings])), None)
 
 
 @contextmanager
@@ -108,6 +121,21 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
                 yield text
         except UnicodeError:
             raise S3casError(f"not valid {encoding}; name the encoding with --encoding") from None
+
+
+def head(path: Path, encoding: str | None = None) -> str:
+    """The start of a file, by which to know its format. It is read once for all who ask in turn."""
+    try:
+        status = path.stat()
+        return _head(path, encoding, status.st_ino, status.st_size, status.st_mtime_ns)
+    except (S3casError, OSError):
+        return ""  # Whoever reads the file says what is wrong with it.
+
+
+@lru_cache(maxsize=1)
+def _head(path: Path, encoding: str | None, *_version: int) -> str:
+    with open_text(path, encoding) as stream:
+        return stream.read(_HEAD)
 
 
 def check_decoded(text: str) -> str:

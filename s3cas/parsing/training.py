@@ -14,7 +14,8 @@ from s3cas.parsing.model import KIND, Parser
 from s3cas.parsing.treebank import SHIPPED_TAGGER, Tagger, read_treebank
 from s3cas.vocabulary.public import public_words
 
-Weighted = Iterable[tuple[Inputs | Corpus, float]]
+Treebank = str | Path | Corpus
+Weighted = Treebank | Iterable[Treebank | tuple[Inputs | Corpus, float]]
 
 
 def train_parser(
@@ -31,7 +32,7 @@ def train_parser(
     jobs: int = 1,
     progress: bool = False,
 ) -> Summary:
-    """Learn a parser from treebanks, each given with its weight; from nothing, or from `start`.
+    """Learn a parser from treebanks, each with a weight or without; from nothing, or from `start`.
 
     Unless `all_words` is set, it gains only common words and those of the vocabulary.
     """
@@ -63,7 +64,8 @@ def train_parser(
 
 def read_sources(corpora: Weighted, summary: Summary, jobs: int) -> list[Source]:
     sources = []
-    for inputs, weight in corpora:
+    for corpus in [corpora] if isinstance(corpora, Treebank) else corpora:
+        inputs, weight = (corpus, 1) if isinstance(corpus, Treebank) else corpus
         if not 0 <= weight <= 1000:
             raise S3casError(f"a corpus's weight must be from 0 to 1000, not {weight}")
         sources.append(Source(read_treebank(inputs, summary, jobs), weight))

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from cassis import Cas
 
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.errors import S3casError
 from s3cas.framework.layers import Rows, add_layer, layer
 from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Stored
@@ -18,6 +19,9 @@ from s3cas.vocabulary.german import GermanVocabulary
 from s3cas.vocabulary.lookup import Hit, Text, Vocabulary
 
 log = logging.getLogger(__name__)
+
+MAX_CANDIDATES = 2_000_000
+"""In one note. With more, its XMI would be too large to read back."""
 
 
 @dataclass
@@ -59,6 +63,10 @@ class Concepts(Annotator):
         ]
         for cas, matches in zip(batch, self._vocabulary.find_all(texts), strict=True):
             rivals = [_candidates(hits) for _, _, hits in matches]
+            if sum(map(len, rivals)) > MAX_CANDIDATES:
+                raise S3casError(
+                    f"the note has more than the limit of {MAX_CANDIDATES:,} candidates"
+                )
             add_layer(
                 cas,
                 "Candidate",

@@ -39,10 +39,11 @@ def write_vocabulary(
     """Index and store the concepts. Returns the number of names."""
     keys, tails = array("Q"), array("Q")
     owners, spellings, flags = array("I"), array("I"), array("B")
-    name_count = 0
+    name_count, synonyms = 0, bytearray()
     for number, concept in enumerate(concepts):
         names = concept.names
         name_count += len(names)
+        synonyms += "\t".join(map(_tidy, names[1:])).encode() + b"\n"
         entries = {entry for name in names for entry in _entries(name)}
         for hashes, spelling, flag in sorted(entries):
             tails.extend(hashes)
@@ -63,7 +64,7 @@ def write_vocabulary(
         "tails": _bit_table(np.asarray(tails)),
         "records": records,
         "record_offsets": np.append(0, ends).astype(np.min_scalar_type(len(records))),
-        "synonyms": pack_lines("\t".join(map(_tidy, c.names[1:])) for c in concepts),
+        "synonyms": np.frombuffer(synonyms, np.uint8),
     }
     summary = {"concepts": len(concepts), "names": name_count, **(details or {})}
     save_model(folder, KIND, VERSION, summary, arrays, compressed=["synonyms"])
@@ -84,7 +85,9 @@ def bit_places(hashes: Array, table: Array) -> Array:
 
 def readings(name: str) -> Iterator[tuple[str, int]]:
     """The ways that a name is written in a note, each with its flags."""
-    name = _QUALIFIER.sub("", _tidy(name)) or name
+    if (tidy := _tidy(name)).endswith((")", "]", "NOS")) or tidy.startswith("["):
+        tidy = _QUALIFIER.sub("", tidy)
+    name = tidy or name
     parts = name.split(", ")
     if not 1 < len(parts) <= 4 or _LIST.search(name):
         yield name, 0
@@ -105,6 +108,8 @@ def _entries(name: str) -> Iterator[tuple[tuple[int, ...], int, int]]:
         flag |= ACRONYM * words.is_acronym(reading) | POSSESSIVE * words.ends_in_possessive(reading)
         spelling = words.spelling(parts)
         yield _tail_hashes(parts), spelling, flag
+        if reading.isascii() and "-" not in reading and "." not in reading:
+            continue  # The usual case, which has no compound.
         kinds = map(words.gap_kind, pieces[:-1:2])
         links = [i for i, kind in enumerate(kinds) if kind in (words.HYPHEN, words.PERIOD)]
         if links and (runs := list(words.compounds(parts, links))):
@@ -114,11 +119,8 @@ def _entries(name: str) -> Iterator[tuple[tuple[int, ...], int, int]]:
 
 
 def _tail_hashes(parts: Sequence[str]) -> tuple[int, ...]:
-    hashes, key = [], 0
-    for part in reversed(parts):
-        key = (key * MULTIPLIER + words.word_hash(part)) & 0xFFFF_FFFF_FFFF_FFFF
-        hashes.append(key)
-    return tuple(hashes)
+    key, hashes = 0, map(words.word_hash, reversed(parts))
+    return tuple([key := (key * MULTIPLIER + each) & 0xFFFF_FFFF_FFFF_FFFF for each in hashes])
 
 
 def _bit_table(hashes: Array) -> Array:

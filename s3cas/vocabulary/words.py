@@ -134,7 +134,7 @@ def among_capitals(text: str, begin: int, end: int) -> bool:
 
 
 def ends_in_possessive(name: str) -> bool:
-    return name.lower().endswith(("'s", "’s", "s'", "s’"))
+    return name[-2:].lower() in ("'s", "’s", "s'", "s’")
 
 
 def normal_form(name: str) -> str:

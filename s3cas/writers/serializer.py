@@ -59,18 +59,18 @@ class _Serializer:
                     members += (ids := _ids(layer["xmiID"]))
                     groups.append(self._unwritten(layer, ids, groups))
             views.append(f'<cas:View sofa="{view.sofa.xmiID}" members="{" ".join(members)}"/>\n')
-        body = [self._elements(layer, ids) for layer, ids in groups if ids]
+        body = [self._elements(layer, ids).encode() for layer, ids in groups if ids]
         sofas = list(map(self._sofa, self.cas.sofas))
         while self.waiting:
             _, structures = self.waiting.popitem()
             layer = Layer(structures[0].type, structures)
-            body.append(self._elements(layer, _ids(layer["xmiID"])))
+            body.append(self._elements(layer, _ids(layer["xmiID"])).encode())
         namespaces = "".join(
             f' xmlns:{prefix}="http:///{package.replace(".", "/")}.ecore"'
             for package, prefix in self.prefixes.items()
         )
         head = f'{_HEAD}{namespaces} xmi:version="2.0">\n<cas:NULL xmi:id="0"/>\n'
-        return b"".join(map(str.encode, [head, *body, *sofas, *views, "</xmi:XMI>\n"]))
+        return b"".join([head.encode(), *body, *map(str.encode, [*sofas, *views, "</xmi:XMI>\n"])])
 
     def _unwritten(
         self, layer: Layer, ids: Sequence[str], groups: list[tuple[Layer, Sequence[str]]]

@@ -12,13 +12,12 @@ from s3cas.external.metamap.mmi_format import LINE, read_mmi
 from s3cas.external.metamap.record import Record
 from s3cas.external.metamap.xml_format import read_xml
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_expansion, open_text, suffix
+from s3cas.framework.files import check_expansion, head, open_text, suffix
 
 OUTPUT_SUFFIXES = (".xml", ".json", ".mmi", ".out", ".mm", ".mmo", ".metamap")
 TEXT_SUFFIXES = (".txt", ".text", ".note", "")
 NOTE_SUFFIXES = (*TEXT_SUFFIXES, ".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xmi")
 
-_HEAD = 8192
 _ENDINGS = re.compile(
     "(?:{})+$".format(
         "|".join(re.escape(s) for s in (*OUTPUT_SUFFIXES, *NOTE_SUFFIXES, ".gz") if s)
@@ -42,15 +41,11 @@ _READERS: dict[str, Callable[[IO[str]], Iterator[Record]]] = {
 
 def format_of(path: Path, encoding: str | None = None) -> str | None:
     """The format, if the file is MetaMap's output."""
-    try:
-        with open_text(path, encoding) as stream:
-            head = stream.read(_HEAD).replace("\r", "\n")
-    except (S3casError, OSError):
-        head = ""  # Whoever reads the file says what is wrong with it.
+    start = head(path, encoding).replace("\r", "\n")
     for name, (word, sign) in _SIGNS.items():
-        if word in head and sign.search(head):
+        if word in start and sign.search(start):
             return name
-    if suffix(path) == ".json" and head.strip() == "[]":
+    if suffix(path) == ".json" and start.strip() == "[]":
         return "lite_json"
     return "mmi" if suffix(path) == ".mmi" else None
 
@@ -74,8 +69,8 @@ def read_records(path: Path, encoding: str | None = None) -> Iterator[Record]:
 
 
 def _has_text(path: Path, encoding: str | None) -> bool:
-    with open_text(path, encoding) as stream:
-        return bool(stream.read(_HEAD).strip())
+    return bool(head(path, encoding).strip())
+
 
 
 def base_name(name: str) -> str:
