@@ -25,8 +25,8 @@ from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, checked_size, open_text, suffix
+from s3cas.framework.xmi.values import FORMATTERS
 from s3cas.writers.json_cas import ARRAY, json_features
-from s3cas.writers.xmi_values import FORMATTERS
 
 from .xmi import REMEDY, XmiDocument, XmiReader
 

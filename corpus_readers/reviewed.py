@@ -18,7 +18,7 @@ from .text import TextReader
 
 # Every run loads every reader, so the formats are imported only when such a file is met.
 if TYPE_CHECKING:
-    from s3cas.review.marks import Mark, Sense
+    from s3cas.external.annotation_tools.marks import Mark, Sense
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ class ReviewedDocument(Document):
     labels: "list[tuple[tuple[int, int], Sense]]" = field(default_factory=list)
 
     def to_cas(self, *plugin_types: Path) -> Cas:
-        from s3cas.review.marks import add_reviewed
+        from s3cas.external.annotation_tools.marks import add_reviewed
 
         cas = super().to_cas(*plugin_types)
         add_reviewed(cas, self.labels)
@@ -46,7 +46,7 @@ class EhostReader(Reader):
         return folder.name in parts and (folder.parent / "config" / "projectschema.xml").exists()
 
     def read(self, path: Path) -> Iterator[Document]:
-        from s3cas.review import ehost
+        from s3cas.external.annotation_tools import ehost
 
         folder = path.absolute().parent
         if folder.name != "corpus":
@@ -83,7 +83,7 @@ class InceptionReader(Reader):
         return any(name.startswith(("TypeSystem", "exportedproject")) for name in names)
 
     def read(self, path: Path) -> Iterator[Document]:
-        from s3cas.review.inception_exports import Export, read_exports, titles
+        from s3cas.external.annotation_tools.inception_exports import Export, read_exports, titles
 
         for export in read_exports(path):
             if isinstance(export, Export):
@@ -100,7 +100,7 @@ def _has_bom(path: Path) -> bool:
 
 
 def _labels(marks: "list[Mark]", origin: str) -> "list[tuple[tuple[int, int], Sense]]":
-    from s3cas.review.marks import KEY, answer
+    from s3cas.external.annotation_tools.marks import KEY, answer
 
     labels, foreign = [], 0
     for mark in marks:

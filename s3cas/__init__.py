@@ -48,7 +48,7 @@ _PUBLIC = {
     "build_vocabulary": "vocabulary.build",
     "to_html": "writers.html",
     "mapping_rows": "writers.mappings",
-    "to_xmi": "writers.serializer",
+    "to_xmi": "framework.xmi.serializer",
 }
 __all__ = sorted(_PUBLIC)
 

@@ -24,10 +24,10 @@ from s3cas.framework.journal import stamp
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.store import SHIPPED
 from s3cas.framework.workers import Annotating, Failure, attempt_all
+from s3cas.framework.xmi.serializer import to_xmi
 from s3cas.vocabulary import Vocabulary
 from s3cas.writers import mappings, omop
 from s3cas.writers.athena import Athena
-from s3cas.writers.serializer import to_xmi
 
 Rows = list[Sequence[Any]]
 _NOTES_IN_BATCH = 200

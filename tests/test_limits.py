@@ -149,3 +149,13 @@ def test_one_long_line_is_annotated_to_its_end(pipeline, piece, size, mappings):
     assert mappings is None or len(earlier) == mappings * repeats
     xmi = s3cas.to_xmi(cas)
     assert f'begin="{fever.begin}" end="{fever.end}"'.encode() in xmi
+
+
+def test_a_note_with_too_many_candidates_is_refused(pipeline, monkeypatch):
+    monkeypatch.setattr("s3cas.vocabulary.annotator.MAX_CANDIDATES", 100)
+    errors = []
+    [kept] = pipeline.pipe(["gout, " * 101, "gout, " * 100], errors.append)
+    assert len(s3cas.select(kept, "Candidate")) == 100
+    assert list(map(str, errors)) == [
+        "document 1: the note has more than the limit of 100 candidates"
+    ]

@@ -11,9 +11,9 @@ from review_tools import DKPRO, LAYER, Ehost, Inception
 from support import write
 
 import s3cas
-from s3cas.review import ehost
-from s3cas.review.inception_exports import read_exports
-from s3cas.review.marks import pre_annotations
+from s3cas.external.annotation_tools import ehost
+from s3cas.external.annotation_tools.inception_exports import read_exports
+from s3cas.external.annotation_tools.marks import pre_annotations
 from s3cas.writers.projects import EhostWriter, InceptionWriter
 
 TOKEN, SENTENCE = (f"{DKPRO}.segmentation.type.{name}" for name in ("Token", "Sentence"))

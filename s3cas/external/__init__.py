@@ -1,1 +1,1 @@
-"""Candidates that another tool has found: MetaMap, MetaMapLite and cTAKES."""
+"""Other tools' formats: MetaMap's and cTAKES's candidates, eHOST's and INCEpTION's projects."""

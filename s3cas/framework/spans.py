@@ -9,7 +9,8 @@ from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.typesystem import full_name
 
-Pieces = tuple[tuple[int, int], ...]
+Span = tuple[int, int]
+Pieces = tuple[Span, ...]
 
 
 def fragments(annotation: Structure) -> Pieces:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from s3cas.external.annotation_tools.marks import ANSWERS, Mark, Sense
+from s3cas.external.annotation_tools.project import Sheet, spans_of
 from s3cas.review.folder import Note, Question, Questions, check_tool, open_desk
-from s3cas.review.marks import ANSWERS, Mark, Sense
 from s3cas.review.outcome import Outcome, Votes
-from s3cas.review.project import Sheet, spans_of
 
 
 def export_conflicts(

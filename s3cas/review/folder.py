@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 
 from cassis import Cas
 
+from s3cas.external.annotation_tools.ehost import EhostProject
+from s3cas.external.annotation_tools.inception import InceptionProject
+from s3cas.external.annotation_tools.marks import KEY, Mark, Sense
+from s3cas.external.annotation_tools.project import Project
 from s3cas.framework.corpus import read
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming, write_whole
-from s3cas.review.ehost import EhostProject
-from s3cas.review.inception import InceptionProject
-from s3cas.review.marks import KEY, Mark, Sense
-from s3cas.review.project import Project
-from s3cas.writers.entries import Span
+from s3cas.framework.spans import Span
 
 RECORD, RETURNED = "review.json", "returned"
 TOOLS = ("ehost", "inception")

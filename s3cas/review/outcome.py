@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from s3cas.external.annotation_tools.marks import Sense
 from s3cas.framework.errors import S3casError
 from s3cas.review.answers import ADDED, Desk, Verdict, Verdicts
 from s3cas.review.folder import Review
-from s3cas.review.marks import Sense
 
 Votes = dict[str, Verdict]
 """By reviewer."""

@@ -12,8 +12,9 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.documents import Document
+from s3cas.framework.entries import Entry, entries
 from s3cas.framework.errors import S3casError, unknown
-from s3cas.writers.entries import Entry, Span, entries
+from s3cas.framework.spans import Span
 
 ORDERS = ("random", "uncertain")
 UNITS = ("term", "sentence", "note")

@@ -15,12 +15,12 @@ from pydantic import ValidationError
 
 from s3cas.framework.errors import S3casError, explain
 from s3cas.framework.pipeline import Pipeline
+from s3cas.framework.xmi.serializer import to_xmi
 from s3cas.service import messages, recommender
 from s3cas.service.bodies import read_body
 from s3cas.writers.ctakes import TYPES_FILE, to_ctakes
 from s3cas.writers.json_cas import to_json_cas
 from s3cas.writers.mappings import mapping_rows
-from s3cas.writers.serializer import to_xmi
 from s3cas.writers.xmi import typesystem_xml
 
 Result = TypeVar("Result")

@@ -10,16 +10,15 @@ from cassis import Cas
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.delimited import column_key
+from s3cas.framework.entries import assertion
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.pipeline import Pipeline
+from s3cas.framework.spans import Span
+from s3cas.framework.xmi.serializer import to_xmi
 from s3cas.service.bodies import read_xmi
 from s3cas.service.messages import PredictionRequest, Target
 from s3cas.vocabulary.semantic_types import GROUP, TUI
-from s3cas.writers.entries import assertion
 from s3cas.writers.mappings import mentions
-from s3cas.writers.serializer import to_xmi
-
-Span = tuple[int, int]
 
 _SEGMENTATION = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
 _PREDICTED = "inception_internal_predicted"

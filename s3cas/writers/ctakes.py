@@ -17,9 +17,9 @@ from s3cas.framework.files import read_list
 from s3cas.framework.memo import memo
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.writer import Writer
+from s3cas.framework.xmi.serializer import to_xmi
 from s3cas.vocabulary.semantic_types import TUI
 from s3cas.writers.mappings import mentions
-from s3cas.writers.serializer import to_xmi
 from s3cas.writers.xmi import declare, write_file
 
 TYPES_FILE = Path(__file__).with_name("ctakes_types.xml")

@@ -19,9 +19,9 @@ from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.writer import Writer
-from s3cas.writers.serializer import feature_name
+from s3cas.framework.xmi.serializer import feature_name
+from s3cas.framework.xmi.values import FORMATTERS
 from s3cas.writers.xmi import write_file
-from s3cas.writers.xmi_values import FORMATTERS
 
 ARRAY = re.compile(r"uima\.cas\.(\w+)Array")
 _encode = json.JSONEncoder(

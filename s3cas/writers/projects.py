@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 
 from cassis import Cas
 
+from s3cas.external.annotation_tools.ehost import EhostProject
+from s3cas.external.annotation_tools.inception import InceptionProject
+from s3cas.external.annotation_tools.marks import pre_annotations
+from s3cas.external.annotation_tools.project import Project, Sheet, flat_name, spans_of
 from s3cas.framework.documents import Document
 from s3cas.framework.naming import Names
 from s3cas.framework.writer import Writer
-from s3cas.review.ehost import EhostProject
-from s3cas.review.inception import InceptionProject
-from s3cas.review.marks import pre_annotations
-from s3cas.review.project import Project, Sheet, flat_name, spans_of
 
 
 class _ProjectWriter(Writer):

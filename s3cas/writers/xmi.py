@@ -10,7 +10,7 @@ from s3cas.framework.documents import Document
 from s3cas.framework.files import write_whole
 from s3cas.framework.typesystem import FILE_NAME, merged_description
 from s3cas.framework.writer import Writer
-from s3cas.writers.serializer import to_xmi
+from s3cas.framework.xmi.serializer import to_xmi
 
 
 class XmiWriter(Writer):

@@ -72,7 +72,6 @@ def _has_text(path: Path, encoding: str | None) -> bool:
     return bool(head(path, encoding).strip())
 
 
-
 def base_name(name: str) -> str:
     """What a note and its output have in common: `visit` for `Visit.txt.out.gz`."""
     return _ENDINGS.sub("", name.casefold())

@@ -9,10 +9,10 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.documents import Document
+from s3cas.framework.entries import entries
 from s3cas.framework.files import write_whole
 from s3cas.framework.naming import Names
 from s3cas.framework.writer import Writer
-from s3cas.writers.entries import entries
 from s3cas.writers.html.index import INDEX, Index, Tally, tally
 from s3cas.writers.html.note import note_page
 

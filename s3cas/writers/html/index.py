@@ -9,8 +9,9 @@ from urllib.parse import quote
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.entries import Entry, assertion
 from s3cas.framework.errors import plural
-from s3cas.writers.entries import GROUPS, Entry, assertion
+from s3cas.vocabulary.groups import GROUPS, group_of
 from s3cas.writers.html.page import group_filter, page
 
 INDEX = "index.html"
@@ -31,7 +32,7 @@ def tally(cas: Cas, entries: Sequence[Entry]) -> Tally:
     found = Tally(cases.metadata(cas).noteType or "", len(entries), {}, {}, {})
     for entry in entries:
         if (mention := entry.mention) and (concept := mention.conceptId):
-            found.concepts[concept] = mention.name or concept, entry.group
+            found.concepts[concept] = mention.name or concept, group_of(entry)
             found.mentions[concept] = found.mentions.get(concept, 0) + 1
             negated = "negated" in assertion(mention)
             found.negated[concept] = found.negated.get(concept, 0) + negated

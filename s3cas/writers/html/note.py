@@ -10,9 +10,10 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
+from s3cas.framework.entries import Entry, assertion
 from s3cas.framework.errors import plural
+from s3cas.vocabulary.groups import GROUPS, group_of
 from s3cas.vocabulary.semantic_types import GROUP, main_type
-from s3cas.writers.entries import GROUPS, Entry, assertion
 from s3cas.writers.html.page import group_filter, page
 from s3cas.writers.tree_drawing import trees_section
 
@@ -45,7 +46,7 @@ def note_page(cas: Cas, entries: Sequence[Entry], title: str, index: str | None 
     body = (
         f"<header>{link}<h1>{escape(title)}</h1>"
         f"<p>{escape(' · '.join(filter(None, facts)))}</p></header>\n"
-        f"{group_filter(Counter(entry.group for entry in entries))}\n"
+        f"{group_filter(Counter(group_of(entry) for entry in entries))}\n"
         f'<main class="reading"><article id="note" class="card" dir="auto" aria-label="Note">'
         f"{_marked(text, entries)}</article>\n"
         f'<aside id="panel" class="card" aria-live="polite" tabindex="0">{_HELP}</aside></main>\n'
@@ -85,14 +86,14 @@ def _classes(entry: Entry) -> str:
         "aside": other or "historical" in flags or "conditional" in flags,
         "contested": len(entry.candidates) > 1,
     }
-    return " ".join(["mark", entry.group, *filter(states.__getitem__, states)])
+    return " ".join(["mark", group_of(entry), *filter(states.__getitem__, states)])
 
 
 def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str, Any]:
     details: dict[str, Any] = {
         "text": " … ".join(text[begin:end] for begin, end in entry.spans),
-        "group": entry.group,
-        "groupName": GROUPS[entry.group][0],
+        "group": group_of(entry),
+        "groupName": GROUPS[group_of(entry)][0],
     }
     if mention := entry.mention:
         details |= {name: getattr(mention, name) for name in _FEATURES}
@@ -108,7 +109,7 @@ def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str
     elif mention and (ids := cases.elements(getattr(mention, "rivals", None))):
         names, scores = map(cases.elements, (mention.rivalNames, mention.rivalScores))
         details["rivals"] = [
-            {"id": id_, "name": name, "group": entry.group, "score": score, "probability": None}
+            {"id": id_, "name": name, "group": group_of(entry), "score": score, "probability": None}
             for id_, name, score in zip(ids, names, scores, strict=False)
         ]
     if patterns:

@@ -7,7 +7,7 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
-from s3cas.writers.entries import GROUPS
+from s3cas.vocabulary.groups import GROUPS
 
 
 def page(title: str, body: str, script_name: str) -> str:

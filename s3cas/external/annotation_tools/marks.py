@@ -9,10 +9,12 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
+from s3cas.framework.entries import assertion, entries
 from s3cas.framework.errors import S3casError
+from s3cas.framework.spans import Span
 from s3cas.vocabulary.concept import is_cui
+from s3cas.vocabulary.groups import GROUPS, group_of
 from s3cas.vocabulary.semantic_types import abbreviation, is_type, main_type
-from s3cas.writers.entries import GROUPS, Span, assertion, entries
 
 CONCEPT, NONE = "Concept", "None"
 KEY, CHOICE, CHOSEN_TYPE, ANSWERS, COMMENT = "key", "choice", "chosenType", "answers", "comment"
@@ -76,7 +78,7 @@ def pre_annotations(cas: Cas) -> list[Mark]:
         if mention and hasattr(mention, "rivalNames"):  # A Disorder keeps its runners-up itself.
             ids, names = cases.elements(mention.rivals), cases.elements(mention.rivalNames)
             rivals += [Sense(*pair) for pair in zip(ids, names, strict=False)]
-        marks.append(Mark(entry.spans, GROUPS[entry.group][0], attributes, rivals))
+        marks.append(Mark(entry.spans, GROUPS[group_of(entry)][0], attributes, rivals))
     return marks
 
 

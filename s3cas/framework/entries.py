@@ -7,31 +7,7 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
-from s3cas.vocabulary.semantic_types import GROUP
-
-Span = tuple[int, int]
-
-UNDECIDED = "OPEN"
-GROUPS = {
-    "DISO": ("Disorders", "#e5484d"),
-    "CHEM": ("Drugs and chemicals", "#2f9e5b"),
-    "PROC": ("Procedures", "#3b7ff0"),
-    "ANAT": ("Anatomy", "#e0a100"),
-    "PHYS": ("Physiology", "#9b5de5"),
-    "PHEN": ("Phenomena", "#d6409f"),
-    "DEVI": ("Devices", "#0fa3b1"),
-    "LIVB": ("Living beings", "#f07c22"),
-    "GENE": ("Genes", "#8ab31d"),
-    "ACTI": ("Activities", "#5b5bd6"),
-    "CONC": ("Qualifiers and ideas", "#7c8ba1"),
-    "OBJC": ("Objects", "#a9795a"),
-    "ORGA": ("Organizations", "#3d8a80"),
-    "OCCU": ("Occupations", "#a2668f"),
-    "GEOG": ("Places", "#8f8a3c"),
-    "NONE": ("Untyped", "#8d8d8d"),
-    UNDECIDED: ("Undecided", "#5f6b7a"),
-}
-"""The name and colour of each semantic group."""
+from s3cas.framework.spans import Span
 
 _FLAGS = ("negated", "uncertain", "historical", "conditional")
 
@@ -45,13 +21,6 @@ class Entry(NamedTuple):
     @property
     def candidates(self) -> Sequence[Structure]:
         return cases.elements(self.term.candidates) if self.term else []
-
-    @property
-    def group(self) -> str:
-        if self.mention is None:
-            return UNDECIDED
-        untyped = "DISO" if self.mention.type.name.endswith(".Disorder") else "NONE"
-        return GROUP.get(self.mention.semanticType, untyped)
 
 
 def entries(cas: Cas) -> list[Entry]:

@@ -10,14 +10,14 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from s3cas.external.annotation_tools import marks
+from s3cas.external.annotation_tools.inception import LAYER, LAYER_FILE, RIVALS, SEPARATOR
+from s3cas.external.annotation_tools.marks import Mark
+from s3cas.external.annotation_tools.offsets import Offsets, trimmed
+from s3cas.external.annotation_tools.project import parse_xml
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, check_size
 from s3cas.framework.typesystem import FILE_NAME
-from s3cas.review import marks
-from s3cas.review.inception import LAYER, LAYER_FILE, RIVALS, SEPARATOR
-from s3cas.review.marks import Mark
-from s3cas.review.offsets import Offsets, trimmed
-from s3cas.review.project import parse_xml
 
 NO_LAYER = (
     f"lacks the Concept layer, so INCEpTION dropped the terms; import {LAYER_FILE} first, then "

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 from cassis import Cas
 from lxml import etree
 
+from s3cas.external.annotation_tools.marks import Mark
 from s3cas.framework import cas as cases
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import write_whole, xml_errors
 from s3cas.framework.naming import Names
-from s3cas.review.marks import Mark
-from s3cas.writers.entries import Span
+from s3cas.framework.spans import Span
 
 log = logging.getLogger(__name__)
 

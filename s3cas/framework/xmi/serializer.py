@@ -19,7 +19,7 @@ from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.errors import S3casError
 from s3cas.framework.layers import Layer, Links, collection, layer_of
-from s3cas.writers.xmi_values import (
+from s3cas.framework.xmi.values import (
     FORMATTERS,
     STRINGS,
     escape,

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from cassis import Cas, TypeSystem
 
+from s3cas.external.annotation_tools import marks
+from s3cas.external.annotation_tools.offsets import BLANK, trimmed
+from s3cas.external.annotation_tools.project import Project, Sheet, write_sealed
 from s3cas.framework import cas as cases
+from s3cas.framework.spans import Span
 from s3cas.framework.typesystem import FILE_NAME
-from s3cas.review import marks
-from s3cas.review.offsets import BLANK, trimmed
-from s3cas.review.project import Project, Sheet, write_sealed
-from s3cas.writers.entries import Span
-from s3cas.writers.serializer import to_xmi
+from s3cas.framework.xmi.serializer import to_xmi
 
 log = logging.getLogger(__name__)
 
