@@ -95,7 +95,7 @@ def test_no_xml_reader_expands_an_entity(command, tmp_path, trick):
     write(folder / "good.txt", "gout")
 
     done = command("run", "in", "-o", "out", status=1)
-    assert "1 documents, 7 failed" in done.stdout and "unexpected" not in done.stderr
+    assert "1 document, 7 failed" in done.stdout and "unexpected" not in done.stderr
     assert SECRET not in done.stderr
 
     name = "<DescriptorUI>D1</DescriptorUI><DescriptorName><String>a&e9;</String></DescriptorName>"

@@ -33,6 +33,8 @@ def under_way(folder, *arguments):
     """A run that has written some documents, and has many to go."""
     program = [sys.executable, "-m", "s3cas", "run", "notes.jsonl", "-o", "out", *arguments]
     options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    # A shell that runs the tests in the background has told its children to ignore Ctrl-C.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(program, cwd=folder, **options) as process:
         while process.poll() is None and len(list(folder.glob("out/*.xmi"))) < 5:
             time.sleep(0.01)
