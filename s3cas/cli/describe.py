@@ -17,7 +17,7 @@ def add_commands(commands: shared.Commands) -> None:
 
 
 def describe(options: Namespace) -> int:
-    """Show the pipelines, annotators, formats and types, or one of them."""
+    """List the pipelines, annotators, parameters, formats and types."""
     from s3cas.framework import reference
 
     name = options.name or options.pipeline

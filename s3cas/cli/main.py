@@ -12,19 +12,28 @@ from importlib import import_module
 from importlib.metadata import version
 
 from s3cas import cli
-from s3cas.cli.options import Commands, add_group
+from s3cas.cli.options import REFUSED, Commands, add_group, add_subcommands
 from s3cas.framework.errors import S3casError, explain
 from s3cas.framework.garbage import collect_seldom
 
-REFUSED, INTERRUPTED = 2, 130
+INTERRUPTED = 130
+FIRST_STEPS = """to begin, with NOTES a folder of text files or a CSV export:
+  s3cas run NOTES -o pages --format html   highlighted notes
+  s3cas run NOTES -o table --format csv    a row for each term and its concept
+  s3cas run NOTES -o out                   UIMA XMI
+
+`s3cas COMMAND --help` lists a command's options."""
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="s3cas", description="Clinical notes in, disambiguated UIMA XMI out."
+        prog="s3cas",
+        description="Clinical notes in, disambiguated UIMA XMI out.",
+        epilog=FIRST_STEPS,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"s3cas {version('s3cas')}")
-    top = parser.add_subparsers(required=True, metavar="COMMAND")
+    top = add_subcommands(parser, "COMMAND")
     train = add_group(top, "train", "Learn a model.")
     evaluate = add_group(top, "evaluate", "Score a model or pipeline against gold.")
     for found in pkgutil.iter_modules(cli.__path__):
@@ -39,7 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    options = build_parser().parse_args(arguments)
+    options, extra = build_parser().parse_known_args(arguments)
+    if extra:  # argparse would show the usage of `s3cas`, not that of the subcommand.
+        options.parser.error(f"unrecognized arguments: {' '.join(extra)}")
     logging.basicConfig(format="s3cas: %(message)s")
     try:
         return options.command(options)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 Group = Any
 """What `add_subparsers` returns; argparse keeps the class private."""
-SOME_FAILED = 1
+SOME_FAILED, REFUSED = 1, 2
 
 
 class Commands(NamedTuple):
@@ -32,29 +33,40 @@ def add_command(
 ) -> argparse.ArgumentParser:
     """A subcommand, described by its function's docstring."""
     parser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
-    parser.set_defaults(command=command)
+    parser.set_defaults(command=command, parser=parser)
     return parser
 
 
 def add_group(commands: Group, name: str, help: str) -> Group:
-    parser = commands.add_parser(name, help=help, description=help)
-    return parser.add_subparsers(required=True, metavar="WHAT")
+    return add_subcommands(commands.add_parser(name, help=help, description=help), "WHAT")
+
+
+def add_subcommands(parser: argparse.ArgumentParser, metavar: str) -> Group:
+    """Given none of them, the command lists them."""
+
+    def list_them(_: argparse.Namespace) -> int:
+        parser.print_help(sys.stderr)
+        return REFUSED
+
+    parser.set_defaults(command=list_them, parser=parser)
+    return parser.add_subparsers(metavar=metavar)
 
 
 def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT", nargs: str = "+") -> None:
-    parser.add_argument(
-        "inputs", nargs=nargs, metavar=name, help="files or folders, of any formats"
-    )
+    text = "files or folders, in any input format that `s3cas describe` lists"
+    parser.add_argument("inputs", nargs=nargs, metavar=name, help=text)
     parser.add_argument(
         "-j",
         "--jobs",
         type=int,
         default=1,
         metavar="N",
-        help="workers; 0 is one a core (default: 1)",
+        help="workers; 0 is one for each core (default: 1)",
     )
     group = parser.add_argument_group("reading")
-    group.add_argument("--encoding", help="of text and tables (default: UTF-8, or marked UTF-16)")
+    group.add_argument(
+        "--encoding", help="of text and tables, such as cp1252 (default: UTF-8, or marked UTF-16)"
+    )
     for role, content in (
         ("id", "note id"),
         ("text", "text"),
@@ -75,12 +87,14 @@ def add_pipeline(parser: argparse.ArgumentParser, schema: bool = True) -> None:
         "-p",
         "--pipeline",
         default="clinical-en",
-        help="a descriptor or a shipped name (default: %(default)s)",
+        help="a YAML descriptor, or a shipped name such as metamap (default: %(default)s)",
     )
-    group.add_argument("--vocabulary", metavar="V", help="from `s3cas vocabulary build`")
+    group.add_argument("--vocabulary", metavar="V", help="a folder from `s3cas vocabulary build`")
     if schema:
-        group.add_argument("--schema", metavar="S", help="from `s3cas train schema`")
-    text = "set a parameter; `s3cas describe` lists them"
+        group.add_argument(
+            "--schema", metavar="S", help="the model that chooses senses, from `s3cas train schema`"
+        )
+    text = "set a parameter, as s3.threshold=0.8; `s3cas describe` lists them"
     add_assignments(group, "--set", "settings", "ANNOTATOR.NAME=VALUE", text)
 
 

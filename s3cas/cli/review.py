@@ -3,6 +3,7 @@
 import json
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from s3cas.cli import options as shared
@@ -77,7 +78,13 @@ def export(options: Namespace) -> int:
     )
     rows = [[name, *drawn] for name, drawn in sample.note_types.items()]
     print(_table(["note type", "terms", "drawn", "in notes"], rows))
-    return shared.close(sample, f"review written to {options.output}")
+    desks = Path(options.output, "reviewers")
+    step = (
+        f"open {desks} as eHOST's workspace"
+        if options.tool == "ehost"
+        else f"import {desks / 'NAME' / 'upload'} into INCEpTION, layers.xml first"
+    )
+    return shared.close(sample, f"review written to {options.output}\nnext, {step}")
 
 
 def agreement(options: Namespace) -> int:

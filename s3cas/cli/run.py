@@ -1,15 +1,20 @@
 """`s3cas run`"""
 
+import logging
 from argparse import ArgumentTypeError, Namespace
+from pathlib import Path
 
 from s3cas.cli import options as shared
 from s3cas.framework.errors import plural
+
+log = logging.getLogger(__name__)
 
 
 def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.top, "run", run)
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the output folder")
-    parser.add_argument("--format", default="xmi", help="see `s3cas describe` (default: xmi)")
+    text = "xmi (default), html, csv, jsonl, omop, tar, or another that `s3cas describe` lists"
+    parser.add_argument("--format", help=text)
     text = "set an option of the format, such as athena=FOLDER for omop"
     shared.add_assignments(parser, "--option", "format_options", "NAME=VALUE", text)
     parser.add_argument(
@@ -22,12 +27,17 @@ def add_commands(commands: shared.Commands) -> None:
 def run(options: Namespace) -> int:
     """Annotate notes."""
     from s3cas.framework import runner
+    from s3cas.framework.plugins import registered
 
+    folder, format = Path(options.output), (options.format or "xmi").lower()
+    meant = folder.suffix[1:].lower()
+    if not options.format and meant != format and meant in registered("writer"):
+        log.warning(f"{folder} will be a folder of XMI; for {meant}, add --format {meant}")
     summary = runner.run(
         shared.corpus(options),
         options.output,
         shared.pipeline(options),
-        format=options.format.lower(),
+        format=format,
         options=dict(options.format_options),
         jobs=options.jobs,
         shard=options.shard,
@@ -40,6 +50,8 @@ def run(options: Namespace) -> int:
     if summary.replaced_characters:
         replaced = plural(summary.replaced_characters, "character")
         outcome += f"\na space replaced {replaced} that XML forbids"
+    if format == "html" and summary.documents and not options.shard:
+        outcome += f"\nopen {folder / 'index.html'} in a browser"
     return shared.close(summary, outcome)
 
 

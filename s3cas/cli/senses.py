@@ -1,10 +1,14 @@
 """`s3cas train schema` and `s3cas evaluate senses`"""
 
 import json
+import logging
 from argparse import SUPPRESS, Namespace
 
 from s3cas.cli import options as shared
 from s3cas.framework.errors import S3casError
+
+log = logging.getLogger(__name__)
+_FEW_WORDS = 400_000  # About half of what the default schema learned from.
 
 
 def add_commands(commands: shared.Commands) -> None:
@@ -18,8 +22,8 @@ def add_commands(commands: shared.Commands) -> None:
     )
     parser.add_argument("--by-type", action="store_true", help="also learn each note type apart")
     for flag, text in (
-        ("--records", "how many terms the context classifier learns from"),
-        ("--max-features", "how many features to keep, by information gain"),
+        ("--records", "how many terms the context classifier learns from (default: 150000)"),
+        ("--max-features", "how many features to keep, by information gain (default: 30000)"),
         ("--seed", "for sampling"),
     ):
         parser.add_argument(flag, type=int, default=SUPPRESS, metavar="N", help=text)
@@ -42,7 +46,7 @@ def add_commands(commands: shared.Commands) -> None:
 
 
 def schema(options: Namespace) -> int:
-    """Learn a schema for `s3` from raw notes, with no labels."""
+    """Learn to choose senses from thousands of raw notes, with no labels."""
     from s3cas.senses.training import train_schema
 
     given = {k: v for k, v in vars(options).items() if k in ("records", "max_features", "seed")}
@@ -61,6 +65,11 @@ def schema(options: Namespace) -> int:
         progress=True,
         **given,
     )
+    if summary.words < _FEW_WORDS:
+        log.warning(
+            "from so little text, this schema may choose worse than the default one, which has "
+            "seen about 2,000 notes. Train on more, or compare them with `s3cas evaluate senses`"
+        )
     return shared.close(summary, f"schema written to {options.output}")
 
 

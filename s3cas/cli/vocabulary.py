@@ -13,7 +13,7 @@ def add_commands(commands: shared.Commands) -> None:
         "sources",
         nargs="+",
         metavar="SOURCE",
-        help="an RRF folder, a table, an OBO file, MeSH XML, a built vocabulary or `starter`",
+        help="a UMLS RRF folder, a table, an OBO file, MeSH XML, a built vocabulary or `starter`",
     )
     parser.add_argument("-o", "--output", required=True, metavar="V", help="the folder to write")
     for flags, metavar, text in (
@@ -38,7 +38,7 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument("--encoding", help="of tables and OBO files (default: UTF-8)")
 
     parser = shared.add_command(group, "lookup", lookup)
-    parser.add_argument("term", nargs="+", metavar="TERM")
+    parser.add_argument("term", nargs="+", metavar="TERM", help="a name, not an id or CUI")
     parser.add_argument("--vocabulary", default="starter", metavar="V", help="default: starter")
 
 
