@@ -34,6 +34,19 @@ def test_a_schema_from_few_notes_comes_with_a_warning(command):
     assert "may choose worse" in command("train", "schema", NOTES, "-o", "s").stderr
 
 
+def test_converting_keeps_what_another_pipeline_found(command, tmp_path):
+    for source, pipeline, format, output in (
+        (ROOT / "examples" / "metamap", "metamap", "csv", "direct"),
+        (ROOT / "examples" / "metamap", "metamap", "xmi", "stored"),
+        ("stored", "convert", "csv", "converted"),
+    ):
+        command("run", source, "-p", pipeline, "--format", format, "-o", output)
+    direct, converted = (
+        (tmp_path / name / "mappings.csv").read_text() for name in ("direct", "converted")
+    )
+    assert converted == direct and "UMLS" in direct
+
+
 def test_the_example_package_finds_doses(command, tmp_path):
     project = (PACKAGE / "pyproject.toml").read_text(encoding="utf-8")
     group, name, target = re.search(r'entry-points\."(.*)"]\n(\w+) = "(.*)"', project).groups()

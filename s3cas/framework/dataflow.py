@@ -32,6 +32,8 @@ def outside_needs(annotators: Sequence[str]) -> dict[str, str]:
 
 def unmet(need: str, annotator: str) -> S3casError:
     makers = [name for name in registered("annotator") if alternatives(need) & written([name])]
+    if annotator in makers:
+        return S3casError(f"'{annotator}' drops the {need} that it reads; take it out of `writes`")
     remedy = f"; put {' or '.join(map(repr, makers))} before it" if makers else ""
     return S3casError(
         f"'{annotator}' needs {need}, which neither the input nor an earlier annotator "

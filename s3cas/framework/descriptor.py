@@ -100,8 +100,8 @@ def _parse(path: Path) -> dict[str, Any]:
 
 
 def _annotators(entries: Any, base: Path) -> dict[str, dict[str, Any]]:
-    if not isinstance(entries, list) or not entries:
-        raise S3casError("'annotators' must be a list of at least one annotator")
+    if not isinstance(entries, list):
+        raise S3casError("'annotators' must be a list of annotators")
     annotators: dict[str, dict[str, Any]] = {}
     for number, entry in enumerate(entries, 1):
         name, values = entry, None

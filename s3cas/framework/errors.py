@@ -30,5 +30,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return "the memory ran out; divide very long notes, or use fewer workers"
     frames = traceback.extract_tb(error.__traceback__)
-    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
-    return f"unexpected {type(error).__name__}{place}"
+    # A fault deep in a library is mended in the annotator that called it.
+    shown = frames[-1:] + [frame for frame in frames[:-1] if frame.name == "process"][-1:]
+    place = ", from ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in shown)
+    return f"unexpected {type(error).__name__}{place and f' at {place}'}"

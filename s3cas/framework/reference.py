@@ -19,7 +19,7 @@ from s3cas.framework.writer import declared_options
 
 def everything() -> str:
     pipelines = [
-        f"- `{name}`: {found.description} ({', '.join(found.annotators)})"
+        f"- `{name}`: {found.description} ({', '.join(found.annotators) or 'no annotator'})"
         for name in SHIPPED_PIPELINES
         for found in [
             read_descriptor(name, defaults=dict.fromkeys(("vocabulary", "schema"), Path()))
