@@ -102,3 +102,18 @@ def test_tables_have_a_row_for_each_mapping(command, tmp_path):
 def test_the_whole_mtsamples_folder(command, data):
     done = command("run", data / "mtsamples", "-o", "out", "--format", "jsonl", "-j", 2)
     assert done.stdout.startswith("4,999 documents, ")
+
+
+def test_a_run_in_which_all_fails_leaves_the_earlier_table(command, tmp_path):
+    write(tmp_path / "t.csv", "id,text\n1,Gout at 38 °C\n".encode("cp1252"))
+    run = ("run", "t.csv", "-o", "out", "--format", "csv")
+    command(*run, "--encoding", "cp1252")
+    table = (tmp_path / "out" / "mappings.csv").read_bytes()
+    assert "--encoding" in command(*run, status=1).stderr
+    assert b"Gout" in table and (tmp_path / "out" / "mappings.csv").read_bytes() == table
+
+
+def test_metamap_files_beside_notes_are_mentioned_only_if_unused(command):
+    notes = ROOT / "examples" / "metamap"
+    assert "-p metamap" in command("run", notes, "-o", "plain").stderr
+    assert "-p metamap" not in command("run", notes, "-o", "joined", "-p", "metamap").stderr

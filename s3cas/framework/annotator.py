@@ -33,6 +33,11 @@ class Annotator(ABC):
     imports: ClassVar[bool] = False
     """Whether its results are another tool's. A pipeline that replaces them says so."""
 
+    def __init_subclass__(cls) -> None:
+        for name in ("reads", "uses", "writes"):
+            if isinstance(value := getattr(cls, name), str):  # As `("Section")` is, with no comma.
+                setattr(cls, name, (value,))
+
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
         """Open what it needs, once per process, and return its stored models by parameter name.
 

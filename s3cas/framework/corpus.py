@@ -41,6 +41,8 @@ class Corpus:
         self._named = set(self.inputs)
         self.excluded: Path | None = None
         """The output folder, which is not read even if it lies within an input."""
+        self.companions_used = False
+        """Whether the pipeline fetches the files that annotate the notes beside them."""
         self.options = options
         self.readers: list[Reader] = [plugin("reader", n)(options) for n in registered("reader")]
         """In the order in which they are asked."""
@@ -77,7 +79,7 @@ class Corpus:
         for reason, count in passed_over.items():
             if count > _SHOWN:
                 log.warning(f"{count - _SHOWN} more files passed over: {reason}")
-        if companions:
+        if companions and not self.companions_used:
             log.warning(
                 f"files that annotate the notes beside them: {companions}. They are not read as "
                 "notes; `-p metamap` adds them to theirs"

@@ -34,10 +34,12 @@ def unmet(need: str, annotator: str) -> S3casError:
     makers = [name for name in registered("annotator") if alternatives(need) & written([name])]
     if annotator in makers:
         return S3casError(f"'{annotator}' drops the {need} that it reads; take it out of `writes`")
-    remedy = f"; put {' or '.join(map(repr, makers))} before it" if makers else ""
+    remedy = f"put {' or '.join(map(repr, makers))} before it"
+    if not makers:  # They are another tool's types, whose names are long.
+        need, remedy = need.partition("|")[0], "give it XMI that has such annotations"
     return S3casError(
         f"'{annotator}' needs {need}, which neither the input nor an earlier annotator "
-        f"provides{remedy}"
+        f"provides; {remedy}"
     )
 
 

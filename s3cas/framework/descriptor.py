@@ -42,6 +42,8 @@ def read_descriptor(
     `settings` outrank it. Their keys are `annotator.parameter`, or a bare parameter for every
     annotator that has it. `defaults` stand in for the annotators' own.
     """
+    if not isinstance(pipeline, str | Path):
+        raise S3casError("a pipeline is a shipped name, or the path of a descriptor file")
     path = Path(pipeline)
     if not path.is_file():
         if str(pipeline) not in SHIPPED_PIPELINES:

@@ -84,7 +84,8 @@ def run(
         task = Annotating(pipeline, partial(_render, writer_class.render))
         documents = (output_of.pending(d) for d in corpus if _in_shard(d, shard))
         process(documents, task, output_of.write, summary, jobs, progress)
-        if summary.documents or summary.failures or shard:
+        # A run in which all fails, as with a wrong --encoding, must not empty an earlier table.
+        if summary.documents or (shard and not summary.failures):
             started = time.perf_counter()
             writer.close()
             summary.seconds += time.perf_counter() - started
@@ -134,6 +135,7 @@ def as_corpus(inputs: Inputs | Corpus) -> Corpus:
 
 def check_needs(pipeline: Pipeline, corpus: Corpus) -> None:
     """Refuse, before the first document, a need that no input of these formats can meet."""
+    corpus.companions_used = any(each.imports for each in pipeline.annotators.values())
     if pipeline.needs and not corpus.may_be_annotated():
         raise dataflow.unmet(*next(iter(pipeline.needs.items())))
 

@@ -90,15 +90,13 @@ def locate(name: str | Path, base: Path = Path()) -> Path:
 
 
 def open_model(folder: Path, kind: str, version: int) -> Stored:
-    if folder.is_file():
-        maker = "vocabulary build" if kind == "vocabulary" else "train"
-        raise S3casError(
-            f"{folder} is not a built {kind}: it is a file. Give the folder that `s3cas {maker}` "
-            "writes"
-        )
+    if not folder.exists():
+        raise S3casError(f"{folder} is not a built {kind}: there is no such folder")
     if not (folder / MANIFEST).is_file():
-        problem = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
-        raise S3casError(f"{folder} is not a built {kind}: {problem}")
+        problem = "it is a file" if folder.is_file() else f"it has no {MANIFEST}"
+        maker = "vocabulary build" if kind == "vocabulary" else "train"
+        remedy = f". Give the folder that `s3cas {maker}` writes"
+        raise S3casError(f"{folder} is not a built {kind}: {problem}{remedy}")
     manifest = read_manifest(folder)
     if not manifest:
         raise damaged(folder, f"its {MANIFEST} cannot be read")

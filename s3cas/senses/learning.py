@@ -1,6 +1,6 @@
 """From statistics to a schema's tables. No label is needed: unambiguous terms are the examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +10,9 @@ from s3cas.framework.store import Array
 from s3cas.senses import classifier, features, vectors
 from s3cas.senses.codes import TYPES
 from s3cas.senses.evidence import Contest
-from s3cas.senses.passage import Passage, blocks
+from s3cas.senses.passage import blocks
 from s3cas.senses.patterns import learn_patterns
+from s3cas.senses.sample import Sample
 from s3cas.senses.schema import Schema, Sublanguage, Tables, Weights
 from s3cas.senses.statistics import Statistics
 from s3cas.senses.tables import Table, pair
@@ -22,7 +23,7 @@ _NEGLIGIBLE = 0.02
 _EVEN_TRUST = 50_000
 """With this many unambiguous terms, a note type's own tables weigh as much as the general ones."""
 
-Uses = list[tuple[Contest, Array]]
+Uses = Iterator[tuple[Contest, Array]]
 """Notes, each with the probability of every rival."""
 
 
@@ -40,7 +41,7 @@ def learn_tables(
     statistics: Statistics, weights: Weights, contested: Array, settings: Settings
 ) -> Tables:
     """`contested` names concepts that will have rivals in other notes, if not in these."""
-    sample = statistics.sample()
+    sample = statistics.sample
     tables = Tables(
         patterns=learn_patterns(statistics.patterns),
         context=_context_classifier(sample, settings),
@@ -48,20 +49,19 @@ def learn_tables(
         families=_families(statistics),
         concepts=statistics.concepts.table(),
     )
-    contested = np.concatenate([contested, *(passage.rivals.name[:, 0] for passage in sample)])
+    contested = np.concatenate([contested, *(p.rivals.name[:, 0].copy() for p in sample)])
     tables.word_vectors = vectors.learn_words(sample, settings.seed)
     tables.concept_vectors = _concept_vectors(
         sample, tables.word_vectors, np.unique(contested), settings.seed
     )
     uses = _decide_uses(sample, settings, lambda contest: contest.probabilities(tables, weights))
-    if uses:
-        tables.senses, tables.sense_vectors = _sense_shares(uses), _sense_vectors(uses, tables)
+    _learn_senses(uses, tables)
     return tables
 
 
 def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings) -> Sublanguage:
     """The tables that differ enough from one note type to another to be kept for each."""
-    sample = statistics.sample()
+    sample = statistics.sample
     tables = Tables(
         learn_patterns(statistics.patterns),
         _context_classifier(sample, settings),
@@ -70,12 +70,13 @@ def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings
     share = statistics.unambiguous / (statistics.unambiguous + _EVEN_TRUST)
     local = Sublanguage(tables, round(share, 4))
     general, weights = schema.general, schema.weights
-    if uses := _decide_uses(sample, settings, lambda c: c.probabilities(general, weights, local)):
-        tables.senses = _sense_shares(uses)
+    uses = _decide_uses(sample, settings, lambda c: c.probabilities(general, weights, local))
+    if shares := [(contest.senses, probabilities) for contest, probabilities in uses]:
+        tables.senses = _sense_shares(shares)
     return local
 
 
-def _context_classifier(sample: Sequence[Passage], settings: Settings) -> Table:
+def _context_classifier(sample: Sample, settings: Settings) -> Table:
     kinds = [np.where(p.terms.type != 0, p.units.word[p.terms.unit], 0) for p in sample]
     chosen = _balanced(kinds, settings.records, settings.seed)
     vectors = (
@@ -118,49 +119,50 @@ def _families(statistics: Statistics) -> Table:
     return Table.summing(pair(groups, np.array([number for _, number in senses])[:, None]))
 
 
-def _concept_vectors(sample: Sequence[Passage], words: Table, contested: Array, seed: int) -> Table:
+def _concept_vectors(sample: Sample, words: Table, contested: Array, seed: int) -> Table:
     wanted = Table.of(contested.astype(np.uint64), contested)
     names = [wanted[passage.units.name[passage.terms.unit]] for passage in sample]
     chosen = _balanced(names, None, seed)
-    mentions = list(zip(sample, chosen, strict=True))
+    mentions = zip(sample, chosen, strict=True)
     return vectors.summed(
         np.concatenate([each[terms] for each, terms in zip(names, chosen, strict=True)]),
         np.concatenate([vectors.surroundings(words, *each) for each in mentions]),
     )
 
 
-def _decide_uses(
-    sample: Sequence[Passage], settings: Settings, decide: Callable[[Contest], Array]
-) -> Uses:
+def _decide_uses(sample: Sample, settings: Settings, decide: Callable[[Contest], Array]) -> Uses:
     """Decide the ambiguous terms as well as can be done so far, to learn from the decisions.
 
     A concept is not abbreviated as often, nor in the same places, as it is spelt out.
     """
-    uses, rivals = [], 0
+    rivals = 0
     for passage in sample:
         if len(passage.rivals.term) and rivals < _MAX_USES:
             contest = Contest(next(blocks(passage)), settings.paper_features)
-            uses.append((contest, decide(contest)))
+            yield contest, decide(contest)
             rivals += len(passage.rivals.term)
-    return uses
 
 
-def _sense_shares(uses: Uses) -> Table:
-    senses = np.concatenate([contest.senses for contest, _ in uses])
-    counts = Table.summing(senses, np.concatenate([probabilities for _, probabilities in uses]))
+def _sense_shares(shares: Sequence[tuple[Array, Array]]) -> Table:
+    """From rivals' senses, each with its probability."""
+    counts = Table.summing(*map(np.concatenate, zip(*shares, strict=True)))
     forms = counts.keys >> np.uint64(32)
     totals = Table.summing(forms, counts.values[:-1])[forms]
     return Table.of(counts.keys, counts.values[:-1] / (totals + 2))
 
 
-def _sense_vectors(uses: Uses, tables: Tables) -> Table:
-    keys, weighted = [], []
+def _learn_senses(uses: Uses, tables: Tables) -> None:
+    """The tables are set only at the end, since they are what decides the uses."""
+    shares, keys, weighted = [], [], []
     for contest, probabilities in uses:
+        shares.append((contest.senses, probabilities))
         rivals = np.flatnonzero(contest.distinct * (probabilities > _NEGLIGIBLE))
         keys.append(contest.senses[rivals])
-        shares = probabilities[rivals, None].astype(np.float32)
-        weighted.append(contest.surroundings(tables, rivals) * shares)
-    return vectors.summed(np.concatenate(keys), np.concatenate(weighted))
+        weights = probabilities[rivals, None].astype(np.float32)
+        weighted.append(contest.surroundings(tables, rivals) * weights)
+    if shares:
+        tables.senses = _sense_shares(shares)
+        tables.sense_vectors = vectors.summed(np.concatenate(keys), np.concatenate(weighted))
 
 
 def _balanced(kinds: Sequence[Array], limit: int | None, seed: int) -> list[Array]:

@@ -1,7 +1,6 @@
 """What training keeps of a stream of notes: full counts, and a bounded sample of the notes."""
 
 import hashlib
-import heapq
 from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,6 +11,7 @@ from s3cas.framework.store import Array
 from s3cas.senses.features import neighbour_types
 from s3cas.senses.passage import Passage
 from s3cas.senses.patterns import pattern_keys
+from s3cas.senses.sample import Sample
 from s3cas.senses.tables import Tally
 
 
@@ -50,11 +50,7 @@ class Statistics:
         self.notes = self.terms = self.unambiguous = 0
         self.patterns, self.concepts = Tally(), Tally()
         self.forms: Counter[tuple[str, tuple[int, ...]]] = Counter()
-        self.sample_size = sample_size
-        self._sample: dict[int, Passage] = {}
-        self._heap: list[int] = []
-        self._units = 0
-        self._floor = -(1 << 256)
+        self.sample = Sample(sample_size)
 
     def add(self, note: Observation) -> None:
         terms = note.passage.terms
@@ -64,17 +60,5 @@ class Statistics:
         self.patterns.add(note.patterns)
         self.concepts.add(terms.concept[terms.concept != 0])
         self.forms.update(note.forms)
-        priority = -int.from_bytes(note.rank, "big")
-        if len(terms.type) and priority > self._floor and priority not in self._sample:
-            self._sample[priority] = note.passage
-            heapq.heappush(self._heap, priority)
-            self._units += len(note.passage.units.word)
-            self.trim()
-
-    def trim(self) -> None:
-        while self._units > self.sample_size and len(self._heap) > 1:
-            self._floor = heapq.heappop(self._heap)
-            self._units -= len(self._sample.pop(self._floor).units.word)
-
-    def sample(self) -> list[Passage]:
-        return [self._sample[priority] for priority in sorted(self._sample)]
+        if len(terms.type):
+            self.sample.add(note.rank, note.passage)

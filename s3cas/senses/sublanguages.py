@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from s3cas.senses.passage import Passage
 from s3cas.senses.reading import Note, content_words
+from s3cas.senses.sample import Sample
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import Table
 
@@ -17,7 +17,7 @@ def type_key(note_type: str | None) -> str:
     return " ".join((note_type or "").split()).casefold()
 
 
-def learn_selector(samples: Sequence[Sequence[Passage]]) -> Table:
+def learn_selector(samples: Sequence[Sample]) -> Table:
     """For each word, its weight in each sublanguage's centroid of tf-idf vectors."""
     notes = [passage.words for sample in samples for passage in sample]
     words, counts = np.unique(np.concatenate(notes), return_counts=True)

@@ -62,8 +62,10 @@ def train_schema(
     summary = Summary()
 
     def collect(_: Document, result: tuple[Observation, int]) -> None:
-        learner.add(result[0])
-        summary.words += result[1]
+        if learner.add(result[0]):
+            summary.words += result[1]
+        else:
+            summary.documents -= 1
 
     for source, labelled in ((reviewed, True), (inputs, False)):
         if source:
@@ -134,11 +136,12 @@ class Learner:
         self._labelled: set[bytes] = set()
         self._names: dict[str, str] = {}
 
-    def add(self, note: Observation) -> None:
+    def add(self, note: Observation) -> bool:
+        """Whether the note is new. One that was given as reviewed too counts once."""
         if note.chosen is not None:
             self._labelled.add(note.rank)
         elif note.rank in self._labelled:
-            return  # It was given as reviewed too, and counts once.
+            return False
         if note.chosen is not None and note.chosen.any():
             self.reviewed.append((Contest(note.passage, self.settings.paper_features), note.chosen))
         self.general.add(note)
@@ -146,6 +149,7 @@ class Learner:
             self._of_type(self._names.setdefault(key, " ".join(str(note.note_type).split()))).add(
                 note
             )
+        return True
 
     def learn(self, contested: Array, weights: Weights | None = None) -> Schema:
         if not self.general.unambiguous:
@@ -168,8 +172,7 @@ class Learner:
             self.types[name] = Statistics(0)
             # The types share one budget, so that memory does not grow with their number.
             for statistics in self.types.values():
-                statistics.sample_size = 2 * self.general.sample_size // max(len(self.types), 2)
-                statistics.trim()
+                statistics.sample.resize(2 * self.general.sample.size // max(len(self.types), 2))
         return self.types[name]
 
     def _add_sublanguages(self, schema: Schema) -> None:
@@ -188,6 +191,4 @@ class Learner:
         for name, statistics in large.items():
             schema.sublanguages[name] = learn_sublanguage(statistics, schema, self.settings)
         if large:
-            schema.selector = sublanguages.learn_selector(
-                [each.sample() for each in large.values()]
-            )
+            schema.selector = sublanguages.learn_selector([each.sample for each in large.values()])

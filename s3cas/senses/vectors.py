@@ -5,12 +5,14 @@ unambiguous names can, and vectors make a handful of mentions enough.
 """
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from s3cas.framework.store import Array
 from s3cas.senses.passage import Passage
+from s3cas.senses.sample import Sample
 from s3cas.senses.tables import Table
 
 DIMENSIONS = 64
@@ -58,7 +60,7 @@ def summed(keys: Array, vectors: Array) -> Table:
     return Table.of(distinct.astype(np.uint64), sums.astype(np.float16))
 
 
-def learn_words(sample: Sequence[Passage], seed: int) -> Table:
+def learn_words(sample: Sample, seed: int) -> Table:
     """Factorise the positive mutual information of neighbouring words. Rare words weigh more."""
     texts = [passage.units.word[passage.units.content] for passage in sample]
     codes, notes = np.unique(np.concatenate(list(map(np.unique, texts))), return_counts=True)
@@ -72,7 +74,9 @@ def learn_words(sample: Sequence[Passage], seed: int) -> Table:
         vectors[1:, : found.shape[1]] = unit(found - found.mean(axis=0)) * rarity
     scale = 127 / max(np.abs(vectors).max(), 1e-9)
     words = Table.of(np.append(_MEAN, index.keys), np.rint(vectors * scale).astype(np.int8))
-    around = [surroundings(words, p, np.arange(0, len(p.terms.unit), 5)) for p in sample[:500]]
+    around = [
+        surroundings(words, p, np.arange(0, len(p.terms.unit), 5)) for p in islice(sample, 500)
+    ]
     words.values[0] = np.rint(127 * np.concatenate(around).mean(axis=0))
     return words
 

@@ -7,6 +7,7 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.errors import S3casError
 from s3cas.framework.layers import Layer, layer
 
 _CONCEPT = {
@@ -25,6 +26,8 @@ DOCUMENT_COLUMNS = ("document", "document_id", "note_type")
 
 def mapping_rows(cas: Cas, name: str | None = None) -> list[dict[str, Any]]:
     """One row for each Mapping or Disorder. An assertion that was not assessed is None."""
+    if not isinstance(cas, Cas):
+        raise S3casError(f"expected what a pipeline returns, not a {type(cas).__name__}")
     document, others = document_cells(cas, name)
     columns = mapping_columns(cas)
     columns["rivals"] = list(map(list, columns["rivals"]))
