@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 import s3cas
-from benchmarks.ctakes_notes import half
+from benchmarks.halves import half
 from s3cas.assertion.evaluation import Outcome, assertion_pipeline, judge, score
 from s3cas.assertion.gold import Gold, with_kit
 from s3cas.framework.descriptor import DEFAULT, read_descriptor

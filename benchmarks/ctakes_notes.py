@@ -1,15 +1,14 @@
 """Recall and class accuracy of the default pipeline on the cTAKES example notes."""
 
 import argparse
-import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import s3cas
+from benchmarks.halves import half
+from s3cas.framework.spans import Span
 from s3cas.vocabulary.semantic_types import TUI, main_type
-
-Span = tuple[int, int]
 
 # The TUIs of each gold class, from cTAKES's SemanticTui.java.
 CLASSES = {
@@ -31,11 +30,6 @@ class Outcome(NamedTuple):
     gold_class: str
     found: bool
     right: bool
-
-
-def half(note: str) -> str:
-    """The set has no split of its own. Only `dev` may be read while working on the vocabulary."""
-    return "test" if hashlib.sha256(note.encode()).digest()[0] % 2 else "dev"
 
 
 def read_note(folder: Path) -> tuple[str, set[tuple[Span, str]]]:

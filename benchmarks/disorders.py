@@ -6,7 +6,7 @@ from pathlib import Path
 
 import s3cas
 from benchmarks import medic
-from benchmarks.ctakes_notes import half
+from benchmarks.halves import half
 from benchmarks.process import S3CAS, run
 from recipes import disorders as recipe
 from s3cas.cli.disorders import table

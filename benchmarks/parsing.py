@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import s3cas
+from benchmarks.results import print_heading, print_row
 from recipes import clinical_trees, mtsamples
 from recipes.parser import general_corpora
 from s3cas.framework.garbage import collector_paused
@@ -24,8 +25,9 @@ def accuracy(parser: Parser, data: Path, part: str) -> None:
     sets = {f"GENIA {part}": genia, f"MTSamples {part}": clinical_trees.sampled(data, part)}
     if part == "test":
         sets["invented, held out"] = clinical_trees.written(held_out=True)
-    print("| Trees | Number | F1 | Complete match | Tags | Restoring F1 | False restorations |")
-    print("|---" * 7 + "|")
+    print_heading(
+        "Trees", "Number", "F1", "Complete match", "Tags", "Restoring F1", "False restorations"
+    )
     for name, trees in sets.items():
         found = score_parses(parsed(parser, trees, tag), RULES)
         restored = found["restored"]
@@ -36,9 +38,9 @@ def accuracy(parser: Parser, data: Path, part: str) -> None:
             "{f1:.3f} of {gold}".format(**restored) if restored["gold"] else "-",
             "{falsely_restored} of {intact_sentences:,}".format(**restored),
         ]
-        print(f"| {name} | {' | '.join(cells)} |")
+        print_row(name, *cells)
 
-    print("\n| Deleted | Number | Precision | Recall | F1 |\n" + "|---" * 5 + "|")
+    print_heading("Deleted", "Number", "Precision", "Recall", "F1")
     row = "| {} | {gold:,} | {precision:.3f} | {recall:.3f} | {f1:.3f} |"
     for name, trees in list(sets.items())[:2]:
         deleted = deletion_test(parser, trees, tag)
@@ -83,7 +85,7 @@ def training(data: Path, general: str | None) -> None:
     base = Parser.open(locate(general))[0] if general else fit(corpora, tag, epochs=12)
     trees = clinical_trees.sampled(data, "train", "dev") + clinical_trees.written(held_out=False)
     report = compare_training(deal(trees, 5), base, corpora, tag, RULES)
-    print(f"| Training, 5 folds of {len(trees)} trees | F1 | Complete match |\n|---|---|---|")
+    print_heading(f"Training, 5 folds of {len(trees)} trees", "F1", "Complete match")
     row = "| {} | {f1:.3f} ± {f1_error:.3f} | {complete_match:.3f} ± {complete_match_error:.3f} |"
     for name, figures in report["training"].items():
         print(row.format(name, **figures))

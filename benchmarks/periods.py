@@ -8,7 +8,7 @@ import csv
 from pathlib import Path
 
 import s3cas
-from benchmarks.ctakes_notes import half
+from benchmarks.halves import half
 from recipes import mtsamples, sentences
 from s3cas.segmentation.evaluation import CrossValidation, score
 

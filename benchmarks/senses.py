@@ -7,26 +7,23 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import s3cas
+from benchmarks.results import print_heading, print_row
 from recipes.clinical_senses import write_gold
 
 PAPER = {"s3.rule": "paper", "s3.features": "paper", "s3.level": 2, "s3.threshold": 0.1}
-HEADER = "Accuracy | Answered | Random | Type prior | Most frequent sense | Calibration error"
-
-
-def heading(first: str, rest: str = HEADER) -> None:
-    print(f"\n| {first} | {rest} |\n" + "|---" * (2 + f"{first}{rest}".count("|")) + "|")
+BASELINES = ("Random", "Type prior", "Most frequent sense")
+COLUMNS = ("Accuracy", "Answered", *BASELINES, "Calibration error")
 
 
 def row(label: str, report: dict[str, Any]) -> None:
     found = report["ambiguous"]
     figures = [*found["baselines"].values(), found["calibration_error"]]
     answered = f"{found['coverage']:.1%} of {found['mentions']:,}"
-    cells = [label, f"{found['accuracy']:.3f}", answered, *(f"{x:.3f}" for x in figures)]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    print_row(label, f"{found['accuracy']:.3f}", answered, *(f"{x:.3f}" for x in figures))
 
 
 def thresholds(report: dict[str, Any]) -> None:
-    heading("`s3.threshold`", "Answered | Accuracy")
+    print_heading("`s3.threshold`", "Answered", "Accuracy")
     for each in report["ambiguous"]["thresholds"]:
         print("| {threshold} | {coverage:.1%} | {accuracy:.3f} |".format(**each))
 
@@ -55,7 +52,7 @@ class MedMentions:
 
 def medmentions(data: Path, scratch: Path, dev: bool) -> None:
     task = MedMentions(data, scratch, "train" if dev else "test")
-    heading("MedMentions")
+    print_heading("MedMentions", *COLUMNS)
     row("default, no labels", default := task.score({})[0])
     if not dev:
         row("`--reviewed` with the training part", task.score({}, reviewed=task.train)[0])
@@ -68,7 +65,7 @@ def medmentions(data: Path, scratch: Path, dev: bool) -> None:
 def clinical(data: Path, scratch: Path, dev: bool) -> None:
     counts = write_gold(data, "dev", scratch)
     gold = counts if dev else write_gold(data, "test", scratch)
-    heading("Clinical notes")
+    print_heading("Clinical notes", *COLUMNS)
     reports = [
         s3cas.evaluate_senses(gold, s3cas.load(settings=s), counts_from=None if dev else counts)
         for s in ({}, PAPER)
@@ -81,14 +78,14 @@ def clinical(data: Path, scratch: Path, dev: bool) -> None:
 def sizes(data: Path, scratch: Path, dev: bool) -> None:
     """Always on the training part, since it serves to choose the defaults."""
     task = MedMentions(data, scratch, "train")
-    heading("Features | Records", "Accuracy | Training, CPU s")
+    print_heading("Features", "Records", "Accuracy", "Training, CPU s")
     for features, records in (
         *((count, 150_000) for count in (100, 1_000, 10_000, 30_000)),
         *((30_000, count) for count in (1_000, 10_000, 50_000)),
     ):
         report, seconds = task.score({}, max_features=features, records=records)
         accuracy = report["ambiguous"]["accuracy"]
-        print(f"| {features:,} | {records:,} | {accuracy:.3f} | {seconds:.1f} |", flush=True)
+        print_row(f"{features:,}", f"{records:,}", f"{accuracy:.3f}", f"{seconds:.1f}")
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ import random
 import time
 from pathlib import Path
 
+from benchmarks.results import print_heading, print_row
 from recipes import mtsamples, tag_labels, tagger_de
 from s3cas.framework.store import locate
 from s3cas.tagging.annotator import PartsOfSpeech
@@ -29,10 +30,6 @@ def accuracy(gold: list[Sentence], found: list[list[str]], words_only: bool = Fa
     return f"{sum(right) / len(right):.4f}"
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|")
-
-
 def english(data: Path) -> None:
     from nltk.tag.perceptron import PerceptronTagger
 
@@ -40,8 +37,7 @@ def english(data: Path) -> None:
     training = read_gold([data / "craft" / "train.trees.gz", data / "ewt" / "train.conllu.gz"])
     peer = PerceptronTagger(load=False)
     peer.train([list(zip(*sentence, strict=True)) for sentence in training.sentences])
-    row("Accuracy", "Tokens", "s3cas", "NLTK")
-    row(*["---"] * 4)
+    print_heading("Accuracy", "Tokens", "s3cas", "NLTK")
     for name, gold in {
         "CRAFT dev": read_gold(data / "craft" / "dev.trees.gz").sentences,
         "MTSamples, model-labelled": tag_labels.labelled(data, "mtsamples", "test"),
@@ -49,7 +45,7 @@ def english(data: Path) -> None:
         words = [sentence.words for sentence in gold]
         ours = shipped("tagger-en").tag_sentences(words)
         theirs = [[tag for _, tag in peer.tag(sentence)] for sentence in words]
-        row(name, sum(map(len, words)), accuracy(gold, ours), accuracy(gold, theirs))
+        print_row(name, sum(map(len, words)), accuracy(gold, ours), accuracy(gold, theirs))
 
     texts = [text for _, text in mtsamples.notes(data, held_out=True)[:NOTES]]
     documents = list(tag_labels.segmenter("en").pipe(texts))
@@ -77,8 +73,7 @@ def german(data: Path) -> None:
     from HanTa.HanoverTagger import HanoverTagger
 
     peer = HanoverTagger("morphmodel_ger.pgz")
-    row("Accuracy", "Tokens", "s3cas", "HanTa", "s3cas, words only", "HanTa, words only")
-    row(*["---"] * 6)
+    print_heading("Accuracy", "Tokens", "s3cas", "HanTa", "s3cas, words only", "HanTa, words only")
     for name, gold in {
         "KONVENS 2019": read_gold(data / "german" / "konvens2019").sentences,
         "GraSCCo, model-labelled": tag_labels.labelled(data, "grascco", "test"),
@@ -88,7 +83,7 @@ def german(data: Path) -> None:
         ours = shipped("tagger-de").tag_sentences(words)
         theirs = [tagger_de.plain_tags(list(map(stts, peer.tag_sent(s, 0)))) for s in words]
         scores = [accuracy(gold, tags, only) for only in (False, True) for tags in (ours, theirs)]
-        row(name, sum(map(len, words)), *scores)
+        print_row(name, sum(map(len, words)), *scores)
 
 
 def stts(tag: str) -> str:
