@@ -17,6 +17,7 @@ from s3cas.framework.files import (
     suffix,
     xml_errors,
 )
+from s3cas.framework.mentions import NOT_PATIENT
 
 from .shared.labelled import Label, with_note
 from .shared.standoff import StandoffReader
@@ -28,7 +29,7 @@ _PROPERTIES = {
     "uncertainty_indicator": "uncertain",
     "historyOf": "historical",
     "conditional": "conditional",
-    "subject": "not_patient",
+    "subject": NOT_PATIENT,
 }
 # Each property names an entity, which holds a value that may switch it off again.
 _OFF = {"negation_absent", "indicator_absent", "false", "patient"}

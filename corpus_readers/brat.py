@@ -7,8 +7,9 @@ from pathlib import Path
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import beside, blaming, check_decoded, open_text
+from s3cas.framework.mentions import FLAGS
 
-from .shared.labelled import FLAGS, Label, with_note
+from .shared.labelled import Label, with_note
 from .shared.standoff import StandoffReader
 
 _ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d{1,18} \d{1,18}(?:;\d{1,18} \d{1,18})*)(?:\t(.*))?")

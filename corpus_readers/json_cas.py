@@ -24,7 +24,7 @@ from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, checked_size, open_text, suffix
+from s3cas.framework.files import check_decoded, checked_size, head, open_text, suffix
 from s3cas.framework.xmi.values import FORMATTERS
 from s3cas.writers.json_cas import ARRAY, json_features
 
@@ -44,10 +44,7 @@ class JsonCasReader(XmiReader):
     suffixes = (".json",)
 
     def accepts(self, path: Path) -> bool:
-        if suffix(path) != ".json":
-            return False
-        with open_text(path, self.options.encoding) as stream:
-            return _START.match(stream.read(1000)) is not None
+        return suffix(path) == ".json" and bool(_START.match(head(path, self.options.encoding)))
 
     def read(self, path: Path) -> Iterator[Document]:
         size = checked_size(path)

@@ -8,15 +8,12 @@ from typing import cast
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.brackets import read_trees
 from s3cas.framework.constituents import add_trees
 from s3cas.framework.documents import Document
-from s3cas.framework.errors import S3casError
+from s3cas.framework.tagged import Item, NewDocument, TaggedDocument, TaggedReader, Word
 from s3cas.framework.trees import Tree, unescape
 
-from .shared.brackets import read_trees
-from .shared.tagged import Item, NewDocument, TaggedDocument, TaggedReader, Word
-
-_DEEPEST = 200
 _BRACKETS = re.compile(r"\s*\(.*[^\s)]\s*\)|\s*\([\s(]*[A-Z][\w=-]*\s*$")
 
 
@@ -54,7 +51,7 @@ class PennReader(TaggedReader):
 
     def items(self, lines: Iterable[str]) -> Iterator[Item]:
         run = 0
-        for number, tree in checked_trees(lines):
+        for number, tree in read_trees(lines):
             if isinstance(tree, Tree):
                 yield number, _Parsed(tree)
                 run += 1
@@ -64,13 +61,3 @@ class PennReader(TaggedReader):
                 run = 0
             else:
                 yield number, tree
-
-
-def checked_trees(lines: Iterable[str]) -> Iterator[tuple[int, Tree | S3casError | None]]:
-    """As `read_trees`, but a tree too deep for code that recurses is a fault."""
-    for number, tree in read_trees(lines):
-        level, depth = [tree] if isinstance(tree, Tree) else [], 0
-        while level := [child for node in level for child in node.children]:
-            depth += 1
-        too_deep = depth > _DEEPEST
-        yield number, S3casError(f"the tree is more than {_DEEPEST} deep") if too_deep else tree

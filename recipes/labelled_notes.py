@@ -20,9 +20,10 @@ from s3cas.disorders.evaluation import GENERIC
 from s3cas.disorders.gold import Labelled, Mentions
 from s3cas.disorders.lexicon import Lexicon
 from s3cas.disorders.matching import Matcher
-from s3cas.disorders.passage import Passage, Span, places
+from s3cas.disorders.passage import Passage, places
 from s3cas.framework.files import read_list
 from s3cas.framework.pipeline import Pipeline
+from s3cas.framework.spans import Pieces
 from s3cas.vocabulary.semantic_types import GROUP
 from s3cas.vocabulary.words import normal_form
 
@@ -54,9 +55,8 @@ def labelled_notes(data: Path, upstream: Pipeline) -> Iterator[Labelled]:
                 shift = len(text) - passage.begins[start]
                 text += _varied(passage, start, stop, list(inside), chance) + "\n\n"
                 for span, ids in inside.items():
-                    mentions[tuple((b + shift, e + shift) for b, e in passage.characters(span))] = (
-                        ids
-                    )
+                    moved = tuple((b + shift, e + shift) for b, e in passage.characters(span))
+                    mentions[moved] = ids
         if text:
             yield Labelled(read_passage(upstream(text)), mentions)
 
@@ -121,7 +121,7 @@ _HARMLESS = {
 
 
 def _varied(
-    passage: Passage, start: int, stop: int, spans: list[Span], chance: random.Random
+    passage: Passage, start: int, stop: int, spans: list[Pieces], chance: random.Random
 ) -> str:
     """The sentence, perhaps with slips, made-up words or another case, at the same length."""
     offset = passage.begins[start]

@@ -15,7 +15,6 @@ LEVELS = [
     {"cli"},
     {"__main__"},
 ]
-EXCEPTIONS = {("parsing", "corpus_readers")}
 
 
 def imports():
@@ -31,4 +30,4 @@ def test_a_package_imports_only_those_below_it():
     upward = {
         (own, other) for own, other in imports() if own != other and level[own] <= level[other]
     }
-    assert upward == EXCEPTIONS
+    assert not upward

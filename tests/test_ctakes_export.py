@@ -10,9 +10,10 @@ from support import covered, write
 from test_xmi import HARD_NOTES
 
 import s3cas
-from s3cas.writers.ctakes import MENTION_CLASSES, PACKAGE, TYPES_FILE, to_ctakes
+from s3cas.framework.foreign import CTAKES
+from s3cas.writers.ctakes import MENTION_CLASSES, TYPES_FILE, to_ctakes
 
-MENTION, TOKEN = f"{PACKAGE}.textsem.IdentifiedAnnotation", f"{PACKAGE}.syntax.BaseToken"
+MENTION, TOKEN = f"{CTAKES}.textsem.IdentifiedAnnotation", f"{CTAKES}.syntax.BaseToken"
 PIPER = ("org.apache.ctakes.core.pipeline.PiperFileRunner", "-p", "test.piper")
 
 
@@ -49,9 +50,9 @@ def test_segments_cover_the_text_and_name_their_contents():
     s3cas.annotate(cas, "Section", [start], [len(ASSERTED)], category=["past_history"])
     s3cas.annotate(cas, "Sentence", [0, start], [4, len(ASSERTED)])
     made, ids = to_ctakes(cas), ["SIMPLE_SEGMENT", "past_history"]
-    assert [s.id for s in s3cas.select(made, f"{PACKAGE}.textspan.Segment")] == ids
-    assert "".join(covered(made, f"{PACKAGE}.textspan.Segment")) == ASSERTED
-    assert [s.segmentId for s in s3cas.select(made, f"{PACKAGE}.textspan.Sentence")] == ids
+    assert [s.id for s in s3cas.select(made, f"{CTAKES}.textspan.Segment")] == ids
+    assert "".join(covered(made, f"{CTAKES}.textspan.Segment")) == ASSERTED
+    assert [s.segmentId for s in s3cas.select(made, f"{CTAKES}.textspan.Sentence")] == ids
     assert [m.segmentID for m in s3cas.select(made, MENTION)][:2] == ids
 
 
@@ -135,7 +136,7 @@ def test_ctakes_reads_our_files_and_annotates_them(command, tmp_path):
     for name, cas in ours.items():
         assert covered(theirs[name], TOKEN) == covered(cas, TOKEN)
         assert set(covered(theirs[name], MENTION)) == set(covered(cas, MENTION))
-    [found] = s3cas.select(theirs["lab"], f"{PACKAGE}.textsem.LabMention")
+    [found] = s3cas.select(theirs["lab"], f"{CTAKES}.textsem.LabMention")
     assert found.labValue.arg2.argument.get_covered_text() == "4.5"
     table = (tmp_path / "tables" / "7_table.BSV").read_text(encoding="utf-8")
     assert "|18,24|false|false|false|C0004096|asthma|" in table
@@ -154,7 +155,7 @@ def test_s3cas_is_a_step_in_a_piper_file(tmp_path):
             f"{step} Types=ctakes TimeoutSeconds=60",
             step,
         ).values()
-    assert covered(cas, f"{PACKAGE}.textsem.MedicationMention") == ["aspirin"]
+    assert covered(cas, f"{CTAKES}.textsem.MedicationMention") == ["aspirin"]
     assert covered(cas, MENTION) == covered(cas, "Mapping") and "asthma" in covered(cas, MENTION)
-    assert len(covered(cas, f"{PACKAGE}.textspan.Segment")) == 1
-    assert covered(cas, f"{PACKAGE}.textspan.Sentence") == ["Has 🙂 asthma.", "Takes aspirin."]
+    assert len(covered(cas, f"{CTAKES}.textspan.Segment")) == 1
+    assert covered(cas, f"{CTAKES}.textspan.Sentence") == ["Has 🙂 asthma.", "Takes aspirin."]

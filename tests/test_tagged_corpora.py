@@ -3,10 +3,10 @@ import gzip
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from s3cas.corpus_readers.shared.brackets import read_trees
 from support import covered, write
 
 import s3cas
+from s3cas.framework.brackets import read_trees
 from s3cas.tagging.gold import read_gold
 from s3cas.tagging.model import Sentence
 
@@ -133,12 +133,12 @@ def test_a_vertical_file_without_boundaries_is_cut_at_final_punctuation(tmp_path
     assert read_gold(path).sentences == [(["Gut", "."], ["ADJD", "$."])] * 150
 
 
-def test_trees_keep_their_structure_at_any_depth():
+def test_trees_keep_their_structure_and_a_very_deep_one_is_refused():
     [(_, tree)] = read_trees(["( (S (NP-SBJ-1 (-NONE- *)) (VP (VB Rest))) )"])
     assert [child.label for child in tree.children[0].children] == ["NP-SBJ-1", "VP"]
     assert [leaf.word for leaf in tree.leaves()] == ["*", "Rest"]
     [(_, deep)] = read_trees(["(NP " * 5000 + "(NN x)" + ")" * 5000])
-    assert len(list(deep.leaves())) == 1
+    assert "more than 200 deep" in str(deep)
 
 
 def test_notes_are_not_taken_for_gold(tmp_path):

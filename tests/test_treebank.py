@@ -7,10 +7,10 @@ from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
-from s3cas.corpus_readers.shared.brackets import read_trees
 from support import write
 
 import s3cas
+from s3cas.framework.brackets import read_trees
 from s3cas.framework.trees import Tree
 from s3cas.parsing import foster, spans
 from s3cas.parsing.measures import constituent_distribution

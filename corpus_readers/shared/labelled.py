@@ -14,13 +14,12 @@ from s3cas.framework import cas as cases
 from s3cas.framework.documents import Document, ReadOptions
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming
+from s3cas.framework.mentions import FLAGS, NOT_PATIENT
 from s3cas.framework.spans import Pieces, annotate_pieces
 from s3cas.vocabulary.concept import is_cui
 from s3cas.vocabulary.semantic_types import abbreviation, is_type
 
 from ..text import TextReader
-
-FLAGS = ("negated", "uncertain", "historical", "conditional")
 
 _NO_CONCEPT = re.compile(r"-1|-|cui.?less|null", re.IGNORECASE)
 _PREFIX = re.compile(r"\b(?:UMLS|MESH):", re.IGNORECASE)
@@ -35,7 +34,7 @@ class Label(NamedTuple):
     fragments: Pieces = ()
     """The pieces, if it is discontinuous."""
     flags: frozenset[str] | None = None
-    """Which of `FLAGS` and `not_patient` hold, if the corpus says."""
+    """Which of `FLAGS` and `NOT_PATIENT` hold, if the corpus says."""
 
     @classmethod
     def of(
@@ -123,6 +122,6 @@ def _features(labels: Sequence[Label]) -> dict[str, list[Any]]:
         "semanticType": [abbreviation(code) if is_type(code) else code for code in codes],
         "method": [cases.REVIEWED] * len(codes),
         "assessed": [None if each is None else True for each in flags],
-        "experiencer": ["other" if "not_patient" in (each or ()) else None for each in flags],
+        "experiencer": ["other" if NOT_PATIENT in (each or ()) else None for each in flags],
         **{name: [None if each is None else name in each for each in flags] for name in FLAGS},
     }

@@ -6,15 +6,18 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from s3cas.assertion.annotator import TYPES
-from s3cas.assertion.gold import FLAGS, NOT_PATIENT, Gold, Label, with_kit
+from s3cas.assertion.gold import Gold, Label, with_kit
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.descriptor import DEFAULT, Descriptor, read_descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
+from s3cas.framework.mentions import FLAGS, NOT_PATIENT
 from s3cas.framework.pipeline import Pipeline
 from s3cas.framework.runner import Summary, as_corpus, process
+from s3cas.framework.scores import ratio_or_none
+from s3cas.framework.spans import fragments
 
 _STEPS = ("sentences", "sections", "assertion")
 
@@ -58,12 +61,8 @@ def judge(pipeline: Pipeline, document: Document) -> list[Outcome]:
         given = document.to_cas()
         mentions = [mention for name in TYPES for mention in cases.select(given, name)]
         text = given.sofa_string
-        labels = [
-            Label(last.begin, last.end, _flags(m))
-            for m in mentions
-            if cases.is_reviewed(m) and m.assessed
-            for last in (cases.elements(getattr(m, "fragments", None)) or [m])[-1:]
-        ]
+        gold = [m for m in mentions if cases.is_reviewed(m) and m.assessed]
+        labels = [Label(*fragments(m)[-1], _flags(m)) for m in gold]
     if not labels:
         return []
     cas = pipeline.to_cas(text)
@@ -75,20 +74,20 @@ def judge(pipeline: Pipeline, document: Document) -> list[Outcome]:
 def score(outcomes: list[Outcome]) -> dict[str, Any]:
     """Precision, recall and F1 for each flag that the gold labels."""
     flags = {}
-    for flag in FLAGS:
+    for flag in (*FLAGS, NOT_PATIENT):
         pairs = Counter((g.flags[flag], found[flag]) for g, found in outcomes if flag in g.flags)
         right, missed, wrong = pairs[True, True], pairs[True, False], pairs[False, True]
         if pairs:
             flags[flag] = {
                 "gold": right + missed,
                 "found": right + wrong,
-                "precision": right / (right + wrong) if right + wrong else None,
-                "recall": right / (right + missed) if right + missed else None,
-                "f1": 2 * right / (2 * right + missed + wrong) if right + missed + wrong else None,
+                "precision": ratio_or_none(right, right + wrong),
+                "recall": ratio_or_none(right, right + missed),
+                "f1": ratio_or_none(2 * right, 2 * right + missed + wrong),
             }
     return {"mentions": len(outcomes), "flags": flags}
 
 
 def _flags(mention: Structure) -> dict[str, bool]:
-    flags = {flag: bool(getattr(mention, flag)) for flag in FLAGS if flag != NOT_PATIENT}
+    flags = {flag: bool(getattr(mention, flag)) for flag in FLAGS}
     return flags | {NOT_PATIENT: mention.experiencer not in (None, "patient")}

@@ -6,15 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from s3cas.assertion.cues import CONDITIONAL, HISTORICAL, NEGATED, UNCERTAIN
+from s3cas.assertion.cues import NEGATED
 from s3cas.framework.corpus import Corpus
 from s3cas.framework.delimited import SUFFIXES, Table
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import open_text, suffix
-
-NOT_PATIENT = "not_patient"
-FLAGS = (NEGATED, UNCERTAIN, HISTORICAL, CONDITIONAL, NOT_PATIENT)
 
 _LONGEST_PHRASE = 60  # words
 _LABELS = {"affirmed": False, "negated": True}

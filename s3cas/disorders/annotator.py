@@ -14,6 +14,8 @@ from s3cas.disorders.normalizer import KEPT, NO_CONCEPT, Ranking
 from s3cas.disorders.passage import Passage
 from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.layers import layer
+from s3cas.framework.sentences import sentence_bounds
 from s3cas.framework.spans import annotate_pieces
 from s3cas.framework.store import Stored
 from s3cas.vocabulary import Vocabulary
@@ -94,19 +96,20 @@ class Disorders(Annotator):
 
 
 def read_passage(cas: Cas) -> Passage:
-    text, tokens = cas.sofa_string, [t for t in cases.select(cas, "Token") if t.begin < t.end]
-    begins, ends = cases.offsets(tokens)
-    starts = {bisect_left(begins, sentence.begin) for sentence in cases.select(cas, "Sentence")}
+    text, tokens = cas.sofa_string, layer(cas, "Token")
+    tokens = tokens.only([n for n, (b, e) in enumerate(tokens.rows("begin", "end")) if b < e])
+    begins, ends = map(list, tokens.offsets())
+    abbreviations = layer(cas, "Abbreviation").rows("begin", "end", "expansion", "inferred")
     definitions = {
-        text[each.begin : each.end]: each.expansion
-        for each in cases.select(cas, "Abbreviation")
-        if each.expansion and not each.inferred
+        text[b:e]: long for b, e, long, inferred in abbreviations if long and not inferred
     }
-    tags = [token.pos or "" for token in tokens]
-    sections = (s for s in cases.select(cas, "Section") if s.category not in (None, "other"))
-    headings = frozenset(bisect_left(begins, section.begin) for section in sections)
-    bounds = sorted({0, *starts, len(tokens)})
-    return Passage(text, begins, ends, tags, bounds, definitions, headings)
+    tags = [tag or "" for tag in tokens["pos"]]
+    headings = frozenset(
+        bisect_left(begins, begin)
+        for begin, category in layer(cas, "Section").rows("begin", "category")
+        if category not in (None, "other")
+    )
+    return Passage(text, begins, ends, tags, sentence_bounds(cas, begins), definitions, headings)
 
 
 def _confidence(ranking: Ranking) -> float:

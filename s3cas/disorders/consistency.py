@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from s3cas.disorders.passage import Passage, Span, places
+from s3cas.disorders.passage import Passage, places
+from s3cas.framework.spans import Pieces
 from s3cas.vocabulary.words import common_words
 
 _SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z\d])[A-Za-z][\w/-]{1,9}")
@@ -16,7 +17,7 @@ _MAX_REPEATS = 2
 """For each time that the CRF found a text, how often it may have passed it over."""
 
 
-def short_forms(passage: Passage, spans: Collection[Span]) -> dict[str, str]:
+def short_forms(passage: Passage, spans: Collection[Pieces]) -> dict[str, str]:
     """The short forms in brackets after these mentions, as in `myotonic dystrophy (DM)`."""
     found: dict[str, str] = {}
     words = passage.words
@@ -57,7 +58,7 @@ def expand(mention: str, definitions: Mapping[str, str]) -> str:
     return _WORD.sub(long_form, definitions.get(mention, mention))
 
 
-def harmonize(passage: Passage, spans: list[Span]) -> list[Span]:
+def harmonize(passage: Passage, spans: list[Pieces]) -> list[Pieces]:
     """Make a short form a mention where its long form is one, and only there, and find the
     repeats of each mention."""
     texts = {span: passage.covered(span) for span in spans}
@@ -92,7 +93,7 @@ def _is_distinctive(text: str) -> bool:
     return len(text) > 2 and text.lower() not in common_words()
 
 
-def _occurrences(passage: Passage, texts: Collection[str], taken: set[int]) -> Iterator[Span]:
+def _occurrences(passage: Passage, texts: Collection[str], taken: set[int]) -> Iterator[Pieces]:
     openings = defaultdict(set)
     for text in texts:
         if first := re.match(r"\w+", text):

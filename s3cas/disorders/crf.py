@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby, repeat
 
 import numpy as np
 
 from s3cas.disorders import labels
 from s3cas.disorders.features import REACH, Features
-from s3cas.disorders.passage import Passage, Span, places
+from s3cas.disorders.passage import Passage, places
+from s3cas.framework.memo import memo
+from s3cas.framework.spans import Pieces
 from s3cas.framework.store import Array, Stored, pack_lines
 
 WINDOW = 2 * REACH + 1
@@ -47,9 +48,9 @@ class Recognizer:
         for row, feature in enumerate(weights.features, 1):
             name, _, value = feature.partition("=")
             self._rows.setdefault(name, {})[value] = row
-        self._word = lru_cache(maxsize=100_000)(self._score_word)
+        self._word = memo(self._score_word)
 
-    def find(self, passage: Passage, eagerness: float = 0.0) -> list[Span]:
+    def find(self, passage: Passage, eagerness: float = 0.0) -> list[Pieces]:
         """The mentions, in tokens. `eagerness` is added to the score of each."""
         if not passage.words:
             return []

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from s3cas.disorders.classes import DISORDER_TYPES
 from s3cas.disorders.gold import NAME, NO_GOLD, read_labelled, split_pipeline, warn_of_unlabelled
 from s3cas.disorders.model import written_out
 from s3cas.disorders.normalizer import CUI_LESS, NO_CONCEPT, Normalizer
-from s3cas.disorders.passage import Passage, Span
+from s3cas.disorders.passage import Passage
 from s3cas.disorders.stems import WORDS
 from s3cas.framework import cas as cases
 from s3cas.framework.corpus import Corpus, Inputs
@@ -22,6 +21,8 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.files import read_words
 from s3cas.framework.pipeline import Pipeline, gather, load
 from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.scores import ratio
+from s3cas.framework.spans import Pieces
 from s3cas.vocabulary.semantic_types import UNTYPED
 from s3cas.vocabulary.words import normal_form
 
@@ -49,8 +50,7 @@ def evaluate_disorders(
             totals[name].update(each)
 
     summary = Summary()
-    task = partial(Judge.judge, Judge(upstream, descriptor, schema))
-    process(corpus, task, collect, summary, jobs, progress)
+    process(corpus, Judge(upstream, descriptor, schema), collect, summary, jobs, progress)
     ours = totals[NAME]
     if not ours["gold"]:
         raise S3casError(NO_GOLD)
@@ -58,7 +58,7 @@ def evaluate_disorders(
     systems = {name: scoring.measures(counts) for name, counts in totals.items()}
     for name in (NAME, "cosine"):
         for key in ("gold_span_accuracy", "gold_span_complete"):
-            systems[name][key] = totals[name][key] / max(ours["coded"], 1)
+            systems[name][key] = ratio(totals[name][key], ours["coded"])
     return {
         "documents": ours["documents"],
         "gold_mentions": ours["gold"],
@@ -83,12 +83,12 @@ class Judge:
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Judge, self._arguments  # A worker opens the models for itself.
 
-    def judge(self, document: Document) -> Counts:
+    def __call__(self, document: Document) -> Counts:
         if not (labelled := read_labelled(self._upstream, document)):
             return {}
         passage, mentions = labelled
         gold = {span: frozenset(map(self._own_id, ids)) for span, ids in mentions.items()}
-        found: defaultdict[Span, frozenset[str]] = defaultdict(frozenset)
+        found: defaultdict[Pieces, frozenset[str]] = defaultdict(frozenset)
         for span, ranking, _ in self._annotator.find(passage):
             found[span] |= self._ids([self._annotator.answer(ranking)])
         counts = {
@@ -108,7 +108,7 @@ class Judge:
         )
         return counts
 
-    def _by_cosine(self, passage: Passage, spans: list[Span]) -> scoring.Answers:
+    def _by_cosine(self, passage: Passage, spans: list[Pieces]) -> scoring.Answers:
         texts = zip(spans, written_out(passage, spans), strict=True)
         return {span: self._ids([self._cosine.rank(text).best]) for span, text in texts}
 

@@ -6,7 +6,6 @@ A feature is `name=value`. Its reach is how many tokens away it is still seen.
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
 from math import log2
 
 from s3cas.disorders.classes import DISORDER_TYPES
@@ -15,6 +14,7 @@ from s3cas.disorders.lexicon import Lexicon, starter_beside
 from s3cas.disorders.matching import Matcher
 from s3cas.disorders.passage import Passage
 from s3cas.disorders.stems import pieces, stem
+from s3cas.framework.memo import memo
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.semantic_types import GROUP, main_type
 from s3cas.vocabulary.words import common_words, singular
@@ -35,7 +35,7 @@ class Features:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
         self._vocabulary, self._lexicon, self.matcher = vocabulary, lexicon, Matcher(lexicon)
         self._starter = starter_beside(vocabulary)
-        self._standing = lru_cache(maxsize=100_000)(self._read_standing)
+        self._standing = memo(self._read_standing)
 
     def of_word(self, word: str) -> Iterator[tuple[str, int]]:
         """The features that depend on the word alone, each with its reach."""
@@ -98,9 +98,8 @@ class Features:
                 named = bool(self._lexicon.named(list(map(stem, words))))
                 heads[short] = singular(words[-1])
                 meanings[short] = f"{named:d}{self._standing(words[-1])[1]}"
-        return [heads.get(w, "") for w in passage.words], [
-            meanings.get(w, "") for w in passage.words
-        ]
+        words = passage.words
+        return [heads.get(word, "") for word in words], [meanings.get(word, "") for word in words]
 
     def _read_standing(self, word: str) -> tuple[str, str, str]:
         """How much a word belongs to disorders' names, how often it ends them, how common it is."""

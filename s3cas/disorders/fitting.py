@@ -12,14 +12,15 @@ import pycrfsuite
 from s3cas.disorders import labels
 from s3cas.disorders.crf import WINDOW, Weights
 from s3cas.disorders.features import REACH, Features
-from s3cas.disorders.passage import Passage, Span
+from s3cas.disorders.passage import Passage
 from s3cas.framework.errors import S3casError
+from s3cas.framework.spans import Pieces
 
 L1, L2 = 0.05, 0.3
 
 
 def fit_crf(
-    examples: Iterable[tuple[Passage, list[Span]]],
+    examples: Iterable[tuple[Passage, list[Pieces]]],
     features: Features,
     shareable: Callable[[str], bool],
     iterations: int,

@@ -13,14 +13,14 @@ from cassis import Cas
 from s3cas.disorders.annotator import Disorders, read_passage
 from s3cas.disorders.classes import is_disorder
 from s3cas.disorders.normalizer import CUI_LESS
-from s3cas.disorders.passage import Passage, Span
+from s3cas.disorders.passage import Passage
 from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
 from s3cas.framework.descriptor import Descriptor, read_descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline
-from s3cas.framework.spans import fragments
+from s3cas.framework.spans import Pieces, fragments
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ NO_GOLD = (
     "with reviewed Disorders"
 )
 
-Mentions = dict[Span, tuple[str, ...]]
+Mentions = dict[Pieces, tuple[str, ...]]
 """The ids of each mention's concepts, by its characters."""
 
 
@@ -42,7 +42,7 @@ class Labelled(NamedTuple):
 def gold_mentions(cas: Cas) -> Mentions:
     """A mention with no concept is CUI-less, unless the document is silent about concepts."""
     mappings = [each for each in cases.select(cas, "Mapping") if is_disorder(each.semanticType)]
-    ids: dict[Span, list[str]] = {}
+    ids: dict[Pieces, list[str]] = {}
     reviewed = list(filter(cases.is_reviewed, [*cases.select(cas, "Disorder"), *mappings]))
     for each in reviewed:
         given = re.split(r"\s*[|+]\s*", each.conceptId or each.cui or "")

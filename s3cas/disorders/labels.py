@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from s3cas.disorders.passage import Run, Span, places
+from s3cas.disorders.passage import places
+from s3cas.framework.spans import Pieces, Span
 
 OUTSIDE = "O"
 
@@ -18,7 +19,7 @@ def positions(length: int) -> str:
     return "S" if length == 1 else f"B{'I' * (length - 2)}E"
 
 
-def encode(spans: Iterable[Span], length: int) -> list[str]:
+def encode(spans: Iterable[Pieces], length: int) -> list[str]:
     """Of continuous mentions that overlap, the longest is kept."""
     labels = [""] * length
     gapped: Counter[int] = Counter()
@@ -33,11 +34,11 @@ def encode(spans: Iterable[Span], length: int) -> list[str]:
     return [label or OUTSIDE for label in labels]
 
 
-def decode(labelled: Sequence[tuple[int, str]]) -> list[Span]:
+def decode(labelled: Sequence[tuple[int, str]]) -> list[Pieces]:
     """The mentions of one sentence, from the place and label of each token that is not outside."""
-    whole: list[Run] = []
-    own: list[Run] = []
-    shared: list[Run] = []
+    whole: list[Span] = []
+    own: list[Span] = []
+    shared: list[Span] = []
     open_ended = False
     for place, label in labelled:
         if label[0] in "BIES":
@@ -48,12 +49,12 @@ def decode(labelled: Sequence[tuple[int, str]]) -> list[Span]:
     return [*((run,) for run in whole), *_join(own, shared)]
 
 
-def _extend(runs: list[Run], place: int, may_continue: bool) -> None:
+def _extend(runs: list[Span], place: int, may_continue: bool) -> None:
     continues = may_continue and runs and runs[-1][1] == place
     runs.append((runs.pop()[0] if continues else place, place + 1))
 
 
-def _join(own: list[Run], shared: list[Run]) -> Iterable[Span]:
+def _join(own: list[Span], shared: list[Span]) -> Iterable[Pieces]:
     if shared:
         for run in own:
             head = min(shared, key=lambda other: max(other[0] - run[1], run[0] - other[1]))

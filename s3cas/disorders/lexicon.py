@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from s3cas.disorders.classes import DISORDER_TYPES
 from s3cas.disorders.stems import STOP_WORDS, WORDS, pieces, respellings, stem, stems
 from s3cas.framework.files import read_list
+from s3cas.framework.memo import memo
 from s3cas.framework.store import Array, Stored, pack_lines
 from s3cas.vocabulary import Concept, Vocabulary
 from s3cas.vocabulary.index import MAX_WORDS, parse_record, readings
@@ -53,7 +54,7 @@ class Lexicon:
         keys = np.add.reduceat(self.codes[self.tokens], starts)
         self._order = np.argsort(keys)
         self._keys = keys[self._order]
-        self.respelt = lru_cache(maxsize=50_000)(self._respelt)
+        self.respelt = memo(self._respelt)
 
     @classmethod
     def build(cls, vocabulary: Vocabulary, types: Collection[str] = LEXICON_TYPES) -> "Lexicon":
@@ -141,6 +142,10 @@ class Lexicon:
         return cuis | {record.partition("\t")[0]: n for n, record in enumerate(self.records)}
 
 
+def bag_of(name: str) -> Bag:
+    return tuple(sorted(stems(name)))
+
+
 def starter_beside(vocabulary: Vocabulary) -> Vocabulary | None:
     """The starter vocabulary, which knows names that another lacks. None if this is the starter."""
     starter = Vocabulary.open()
@@ -150,17 +155,13 @@ def starter_beside(vocabulary: Vocabulary) -> Vocabulary | None:
 
 def _borrow_synonyms(concepts: Sequence[Concept], lenders: Iterable[Concept]) -> None:
     """A lender that shares names with just one concept gives it those that no concept has."""
-
-    def bag(name: str) -> Bag:
-        return tuple(sorted(stems(name)))
-
     owners = defaultdict(set)
     for number, concept in enumerate(concepts):
         for name in concept.names:
-            owners[bag(name)].add(number)
+            owners[bag_of(name)].add(number)
     for lender in lenders:
-        names = {bag(name): name for name in lender.names if not is_acronym(name)}
-        same = owners.get(bag(lender.name)) or {n for key in names for n in owners.get(key, ())}
+        names = {bag_of(name): name for name in lender.names if not is_acronym(name)}
+        same = owners.get(bag_of(lender.name)) or {n for key in names for n in owners.get(key, ())}
         if len(same) == 1:
             concepts[min(same)].synonyms += [names[key] for key in names if key not in owners]
 

@@ -1,14 +1,15 @@
 """Where a passage has the stems of a disorder's name, in any order or with a gap."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import compress
 
 import numpy as np
 
 from s3cas.disorders.lexicon import Lexicon
-from s3cas.disorders.passage import Passage, Run, Span
+from s3cas.disorders.passage import Passage
 from s3cas.disorders.stems import stems
+from s3cas.framework.memo import memo
+from s3cas.framework.spans import Pieces, Span
 from s3cas.framework.store import Array
 from s3cas.vocabulary.words import FUNCTION_WORDS
 
@@ -22,9 +23,9 @@ _UNKNOWN = 0x9E3779B97F4A7C15
 class Matcher:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._code = lru_cache(maxsize=100_000)(self._read_code)
+        self._code = memo(self._read_code)
 
-    def find(self, passage: Passage) -> tuple[list[Run], list[Span]]:
+    def find(self, passage: Passage) -> tuple[list[Span], list[Pieces]]:
         """The longest continuous names, and the discontinuous ones."""
         codes = np.fromiter(map(self._code, passage.words), np.uint64, len(passage.words))
         sums = np.append(np.uint64(0), codes.cumsum())
@@ -37,14 +38,14 @@ class Matcher:
             firsts = firsts[passage.sentence[firsts + length - 1] == passage.sentence[firsts]]
             named = self._lexicon.are_names(sums[firsts + length] - sums[firsts])
             longest[firsts[named & (codes[firsts + length - 1] != 0)]] = length
-        runs: list[Run] = []
+        runs: list[Span] = []
         for start in np.flatnonzero(longest).tolist():
             if not runs or start >= runs[-1][1]:
                 runs.append((start, start + int(longest[start])))
         options = [*_coordinated(passage, runs), *_predicated(passage)]
         return runs, self._named(passage, options, codes)
 
-    def _named(self, passage: Passage, options: Sequence[Span], codes: Array) -> list[Span]:
+    def _named(self, passage: Passage, options: Sequence[Pieces], codes: Array) -> list[Pieces]:
         """Those options that spell a name. Of several with one first fragment's end, the last."""
         if not options:
             return []
@@ -64,7 +65,7 @@ class Matcher:
         return sum(int(self._lexicon.codes[number]) for number in numbers) % (1 << 64)
 
 
-def _coordinated(passage: Passage, names: Sequence[Run]) -> Iterator[Span]:
+def _coordinated(passage: Passage, names: Sequence[Span]) -> Iterator[Pieces]:
     """`lip … swelling` in `lip or mouth swelling`."""
     words = passage.words
     named_ends = {stop for _, stop in names}
@@ -79,7 +80,7 @@ def _coordinated(passage: Passage, names: Sequence[Run]) -> Iterator[Span]:
             end -= 1
 
 
-def _predicated(passage: Passage) -> Iterator[Span]:
+def _predicated(passage: Passage) -> Iterator[Pieces]:
     """`left atrium … dilated` in `left atrium is mildly dilated`."""
     words = passage.words
     for link in [place for place, word in enumerate(words) if word in _LINKS]:

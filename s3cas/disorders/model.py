@@ -11,7 +11,8 @@ from s3cas.disorders.crf import Recognizer, Weights
 from s3cas.disorders.features import Features
 from s3cas.disorders.lexicon import Lexicon
 from s3cas.disorders.normalizer import Learned, Normalizer, Ranking
-from s3cas.disorders.passage import Passage, Span, places
+from s3cas.disorders.passage import Passage, places
+from s3cas.framework.spans import Pieces
 from s3cas.framework.store import MANIFEST, Stored, damaged, open_model, save_model
 from s3cas.vocabulary import Vocabulary
 
@@ -56,7 +57,7 @@ class Model:
 
 
 class Found(NamedTuple):
-    span: Span
+    span: Pieces
     """In characters."""
     ranking: Ranking
     method: str
@@ -92,20 +93,20 @@ class Finder:
         return sorted(found, key=lambda each: each.span)
 
 
-def written_out(passage: Passage, spans: Sequence[Span]) -> list[str]:
+def written_out(passage: Passage, spans: Sequence[Pieces]) -> list[str]:
     """The text of each mention, given in characters, with the document's abbreviations expanded."""
     known = _definitions(passage, filter(None, map(passage.tokens, spans)))
     texts = (" ".join(passage.text[begin:end] for begin, end in span) for span in spans)
     return [consistency.expand(text, known) for text in texts]
 
 
-def _is_heading(passage: Passage, span: Span) -> bool:
+def _is_heading(passage: Passage, span: Pieces) -> bool:
     """`PE:` opens the physical examination."""
     start, stop = span[0]
     return start in passage.headings and passage.words[stop : stop + 1] == [":"]
 
 
-def _definitions(passage: Passage, spans: Iterable[Span]) -> dict[str, str]:
+def _definitions(passage: Passage, spans: Iterable[Pieces]) -> dict[str, str]:
     known = passage.definitions | consistency.short_forms(passage, list(spans))
     # A long form may hold a short one: "attenuated FAP (AFAP)".
     return {

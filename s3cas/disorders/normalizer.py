@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from functools import lru_cache
 from math import sqrt
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from scipy import sparse
 
 from s3cas.disorders.lexicon import Bag, Lexicon
 from s3cas.disorders.stems import stems
+from s3cas.framework.memo import memo
 from s3cas.framework.store import Array, Stored, pack_lines
 
 CUI_LESS = "CUI-less"
@@ -115,7 +115,7 @@ class Normalizer:
         preferred = np.diff(self.owners, prepend=-2) != 0
         self._favour = FAVOUR * np.log1p(counts)[self.owners] + 1e-4 * preferred
         self._most_favour = self._favour.max()
-        self._ranked = lru_cache(maxsize=50_000)(self._rank)
+        self._ranked = memo(self._rank)
 
     def resolve(self, identifier: str) -> int | None:
         return NO_CONCEPT if identifier == CUI_LESS else self.lexicon.resolve(identifier)

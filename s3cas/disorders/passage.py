@@ -1,4 +1,4 @@
-"""A document as the models see it, and the spans that they find in it."""
+"""A document as the models see it. A mention is Pieces, counted in tokens or in characters."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
@@ -7,11 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from s3cas.framework.spans import Pieces
 from s3cas.framework.store import Array
-
-Run = tuple[int, int]
-Span = tuple[Run, ...]
-"""The fragments of a mention in order, each a start and a stop. Usually there is one."""
 
 
 @dataclass
@@ -37,17 +34,17 @@ class Passage:
         """Each token's sentence."""
         return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
 
-    def characters(self, tokens: Span) -> Span:
+    def characters(self, tokens: Pieces) -> Pieces:
         return tuple((self.begins[start], self.ends[stop - 1]) for start, stop in tokens)
 
-    def tokens(self, characters: Span) -> Span:
+    def tokens(self, characters: Pieces) -> Pieces:
         """The tokens that each fragment touches."""
         runs = ((bisect_right(self.ends, b), bisect_left(self.begins, e)) for b, e in characters)
         return tuple((start, stop) for start, stop in runs if start < stop)
 
-    def covered(self, tokens: Span) -> str:
+    def covered(self, tokens: Pieces) -> str:
         return " ".join(self.text[begin:end] for begin, end in self.characters(tokens))
 
 
-def places(spans: Iterable[Span]) -> set[int]:
+def places(spans: Iterable[Pieces]) -> set[int]:
     return {place for span in spans for run in span for place in range(*run)}

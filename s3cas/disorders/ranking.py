@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from s3cas.disorders.lexicon import Bag, Lexicon
+from s3cas.disorders.lexicon import Bag, Lexicon, bag_of
 from s3cas.disorders.normalizer import CUI_LESS, Learned, Normalizer, Vector
-from s3cas.disorders.stems import stems
 
 MIN_CUI_LESS = 5
 """How often a mention must be CUI-less to become a name of that answer, as in the paper."""
@@ -43,7 +42,7 @@ def learn_ranking(
     counts: Counter[str] = Counter()
     for text, ids in _known(lexicon, training):
         counts.update(ids)
-        if (bag := tuple(sorted(stems(text)))) and all(map(shareable, bag)):
+        if (bag := bag_of(text)) and all(map(shareable, bag)):
             senses[bag][ids] += 1
     answers = {bag: found.most_common(1)[0][0] for bag, found in senses.items()}
     names = {

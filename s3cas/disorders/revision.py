@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from s3cas.disorders.normalizer import Ranking
-from s3cas.disorders.passage import Passage, Run, Span, places
+from s3cas.disorders.passage import Passage, places
 from s3cas.disorders.stems import STOP_WORDS, WORDS
 from s3cas.framework.files import read_list
+from s3cas.framework.spans import Pieces, Span
 
 GAIN_TO_GROW, GAIN_TO_SHRINK = 0.05, 0.3
 
@@ -17,7 +18,7 @@ _GROUPS = [
 ]
 
 
-def revise(passage: Passage, spans: list[Span], rank: Callable[[str], Ranking]) -> list[Span]:
+def revise(passage: Passage, spans: list[Pieces], rank: Callable[[str], Ranking]) -> list[Pieces]:
     """Move each mention's ends by a token, where that makes it a better name."""
     taken = places(spans)
 
@@ -32,7 +33,7 @@ def revise(passage: Passage, spans: list[Span], rank: Callable[[str], Ranking]) 
     def ranked(start: int, stop: int) -> Ranking:
         return rank(passage.covered(((start, stop),)))
 
-    def revised(start: int, stop: int) -> Run:
+    def revised(start: int, stop: int) -> Span:
         old = ranked(start, stop)
         if is_free(start - 1, start):
             new = ranked(start - 1, stop)
@@ -53,10 +54,10 @@ def revise(passage: Passage, spans: list[Span], rank: Callable[[str], Ranking]) 
     return results
 
 
-def shorthand(text: str) -> Iterator[tuple[Run, str]]:
+def shorthand(text: str) -> Iterator[tuple[Span, str]]:
     """The characters and the meaning of each letter of `w/r/r` and its like."""
     for found in _SLASHED.finditer(text) if "/" in text else ():
-        parts: dict[str, list[Run]] = {}
+        parts: dict[str, list[Span]] = {}
         for part in re.finditer(r"\w+", found[0]):
             run = found.start() + part.start(), found.start() + part.end()
             parts.setdefault(part[0].lower(), []).append(run)

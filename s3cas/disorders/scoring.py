@@ -7,9 +7,10 @@ from itertools import accumulate
 from typing import Any
 
 from s3cas.disorders.normalizer import CUI_LESS
-from s3cas.disorders.passage import Span
+from s3cas.framework.scores import f_score, ratio
+from s3cas.framework.spans import Pieces
 
-Answers = Mapping[Span, frozenset[str]]
+Answers = Mapping[Pieces, frozenset[str]]
 
 
 def tally(gold: Answers, found: Answers) -> Counter[str]:
@@ -39,7 +40,7 @@ def is_right(gold: frozenset[str], answer: frozenset[str]) -> bool:
 
 def measures(counts: Counter[str]) -> dict[str, Any]:
     def share(part: str, whole: str) -> float:
-        return counts[part] / max(counts[whole], 1)
+        return ratio(counts[part], counts[whole])
 
     return {
         "strict": _f(share("exact", "found"), share("exact", "gold")),
@@ -53,11 +54,10 @@ def measures(counts: Counter[str]) -> dict[str, Any]:
 
 
 def _f(precision: float, recall: float) -> dict[str, float]:
-    f_score = 2 * precision * recall / ((precision + recall) or 1)
-    return {"precision": precision, "recall": recall, "f_score": f_score}
+    return {"precision": precision, "recall": recall, "f_score": f_score(precision, recall)}
 
 
-def _touching(spans: Iterable[Span], others: Iterable[Span]) -> int:
+def _touching(spans: Iterable[Pieces], others: Iterable[Pieces]) -> int:
     """How many of the spans share a character with one of the others."""
     runs = sorted(run for span in others for run in span)
     reach = [0, *accumulate((end for _, end in runs), max)]

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Container
-from functools import lru_cache
 from pathlib import Path
 from string import ascii_lowercase
 
 from Stemmer import Stemmer
 
 from s3cas.framework.files import read_words
+from s3cas.framework.memo import memo
 from s3cas.vocabulary.words import singular
 
 WORDS = Path(__file__).with_name("words")
@@ -22,7 +22,7 @@ _NON = re.compile(r"\b(non)[- ](?=[a-z])", re.IGNORECASE)
 _NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8"}
 
 
-@lru_cache(maxsize=200_000)
+@memo
 def stem(word: str) -> str:
     """Porter's stem of the singular in American spelling. Short words are left whole."""
     word = singular(word)

@@ -11,12 +11,10 @@ from s3cas.external.segments import ensure_segments
 from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator
 from s3cas.framework.cas import Structure
+from s3cas.framework.foreign import CTAKES, CTAKES_SENTENCE, CTAKES_TOKEN
 from s3cas.vocabulary.semantic_types import UNTYPED, abbreviation, is_type
 
-_PACKAGE = "org.apache.ctakes.typesystem.type"
-_MENTION = f"{_PACKAGE}.textsem.IdentifiedAnnotation"
-_SENTENCE = f"{_PACKAGE}.textspan.Sentence"
-_TOKEN = f"{_PACKAGE}.syntax.BaseToken"
+_MENTION = f"{CTAKES}.textsem.IdentifiedAnnotation"
 _NEGATED = {-1: True, 1: False}
 """By polarity. 0 is what a pipeline without an assertion step leaves."""
 
@@ -25,11 +23,11 @@ _NEGATED = {-1: True, 1: False}
 class Ctakes(Annotator):
     """Takes the concepts in cTAKES's XMI as candidates, with its sentences, tokens and tags."""
 
-    reads = (f"{_MENTION}|{_SENTENCE}|{_PACKAGE}.textspan.Segment",)
+    reads = (f"{_MENTION}|{CTAKES_SENTENCE}|{CTAKES}.textspan.Segment",)
     writes = ("Sentence", "Token", "Token:pos", "Abbreviation", "Candidate")
 
     def process(self, cas: Cas) -> None:
-        sentences, tokens = _with_text(cas, _SENTENCE), _with_text(cas, _TOKEN)
+        sentences, tokens = _with_text(cas, CTAKES_SENTENCE), _with_text(cas, CTAKES_TOKEN)
         if sentences and not cases.indexed(cas, "Token"):
             cases.annotate(cas, "Sentence", *cases.offsets(sentences))
             tags = [token.partOfSpeech for token in tokens]

@@ -6,9 +6,9 @@ The inside and outside passes run over a whole batch of sentences, one span widt
 
 import numpy as np
 
+from s3cas.framework.spans import Span
 from s3cas.framework.store import Array
 
-Span = tuple[int, int]
 _LIKELY = 0.4
 """A bracket raises the expected F1 if its probability is above about half of that F1."""
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming, read_list
+from s3cas.framework.scores import ratio
 from s3cas.framework.trees import NULL, OUTER_LABELS, Tree
 
 SIDE_BY_SIDE = " "
@@ -77,9 +78,9 @@ def score(pairs: Iterable[tuple[Tree, Tree]], parameters: Parameters) -> dict[st
 
 def precision_recall(matched: int, gold: int, found: int) -> dict[str, float]:
     return {
-        "precision": matched / max(found, 1),
-        "recall": matched / max(gold, 1),
-        "f1": 2 * matched / max(gold + found, 1),
+        "precision": ratio(matched, found),
+        "recall": ratio(matched, gold),
+        "f1": ratio(2 * matched, gold + found),
     }
 
 
@@ -151,5 +152,5 @@ def _figures(counts: Counter[str]) -> dict[str, float]:
         "average_crossing": counts["crossing"] / valid,
         "no_crossing": counts["no_crossing"] / valid,
         "two_or_less_crossing": counts["few_crossing"] / valid,
-        "tagging_accuracy": counts["tags"] / max(counts["words"], 1),
+        "tagging_accuracy": ratio(counts["tags"], counts["words"]),
     }

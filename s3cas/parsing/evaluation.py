@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
+from s3cas.framework.scores import ratio
 from s3cas.framework.trees import NULL, ROOT, Tree
 from s3cas.parsing import evalb, foster, spans
 from s3cas.parsing.examples import Tagging
@@ -34,7 +35,7 @@ def score_parses(pairs: Sequence[Pair], parameters: evalb.Parameters) -> dict[st
     rules = replace(parameters, deleted=parameters.deleted | {NULL, ROOT})
     report = evalb.score(((gold.rooted(), parse) for gold, parse in pairs), rules)
     del report["short"]["tagging_accuracy"]
-    return {**report, "tagging_accuracy": right / max(tokens, 1), "restored": restorations(pairs)}
+    return {**report, "tagging_accuracy": ratio(right, tokens), "restored": restorations(pairs)}
 
 
 def restorations(pairs: Iterable[Pair]) -> dict[str, float]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from s3cas.framework.spans import Span
 from s3cas.framework.store import Array
-from s3cas.parsing.chart import Span
 from s3cas.parsing.spans import Labelled
 
 _USUAL = 0.002

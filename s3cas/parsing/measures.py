@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from s3cas.corpus_readers.penn import checked_trees
+from s3cas.framework.brackets import read_trees
 from s3cas.framework.corpus import read
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import open_text, suffix
@@ -89,7 +89,7 @@ def _trees(path: Path, encoding: str | None) -> tuple[dict[int, Tree], int]:
     with open_text(path, encoding) as stream:
         lines = stream.readlines()
     trees = {}
-    for line, tree in checked_trees(lines):
+    for line, tree in read_trees(lines):
         if isinstance(tree, S3casError):
             raise S3casError(f"{path}, line {line}: {tree}")
         if tree and line in trees:  # To evalb, a line is one sentence.

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from s3cas.corpus_readers.penn import PennDocument
-from s3cas.corpus_readers.shared.tagged import TaggedDocument, Word, expecting_tags
-from s3cas.framework import cas as cases
 from s3cas.framework.constituents import trees_in
 from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
+from s3cas.framework.layers import layer
 from s3cas.framework.plugins import plugin
 from s3cas.framework.runner import Summary, as_corpus, process
 from s3cas.framework.store import locate
+from s3cas.framework.tagged import TaggedDocument, Word, expecting_tags
 from s3cas.framework.trees import Tree
 from s3cas.parsing.words import Sentence
 
@@ -38,7 +37,7 @@ def read_treebank(
 
 
 def _trees(document: Document) -> list[Tree]:
-    if isinstance(document, PennDocument):
+    if hasattr(document, "trees"):  # Penn files, which so need no CAS.
         return document.trees
     return [tree for tree in trees_in(document.to_cas()) if tree.tokens()]
 
@@ -57,6 +56,6 @@ class Tagger:
             untagged = [[Word(word, None) for word in words] for words in block]
             cas = TaggedDocument.of(untagged, "", "").to_cas()
             self._annotator.process(cas)
-            tags = (token.pos for token in cases.select(cas, "Token"))
+            tags = iter(layer(cas, "Token")["pos"])
             tagged += [Sentence(words, list(islice(tags, len(words)))) for words in block]
         return tagged

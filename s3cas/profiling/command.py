@@ -15,6 +15,7 @@ from s3cas.framework.descriptor import DEFAULT
 from s3cas.framework.documents import Document, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, read_words, without_gz, write_whole
+from s3cas.framework.hashing import text_hash
 from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.runner import Summary, as_corpus, check_needs, process
 from s3cas.profiling.transfer import score_schemas
@@ -22,7 +23,7 @@ from s3cas.senses.codes import TYPES
 from s3cas.senses.patterns import LEVELS
 from s3cas.senses.training import observe, term_pipeline
 from s3cas.sublanguage.analysis import analyse
-from s3cas.sublanguage.groups import Groups, Note, text_rank
+from s3cas.sublanguage.groups import Groups, Note
 from s3cas.sublanguage.report import render
 from s3cas.tagging.tokens import tagged_sentences
 from s3cas.vocabulary import words
@@ -104,7 +105,7 @@ class _Sampler(Corpus):
             name = _group_name(document.note_type, document)
             if name and document.text.strip() and not isinstance(document, Unreadable):
                 group = self.groups.named(name)
-                if not group.wants(text_rank(document.text), self._size):
+                if not group.wants(text_hash(document.text), self._size):
                     group.seen += 1
                     continue
             yield document
@@ -133,7 +134,7 @@ def _note(pipeline: Pipeline, document: Document) -> tuple[Note, int]:
     in_terms = (word for form in terms.forms for word in form.lower().split())
     note = Note(
         group=_group_name(cases.metadata(cas).noteType, document),
-        rank=text_rank(document.text or text),
+        rank=text_hash(document.text or text),
         words=Counter(words.singular(word) for word in in_terms if _is_content(word)),
         names={
             words.fold(w) for name in _AFTER_TITLE.findall(text) for w in words.split(name)[1::2]

@@ -1,6 +1,5 @@
 """Which terms to review: enough of each note type for a given confidence (Patterson 4.4.1.1)."""
 
-import hashlib
 import heapq
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from s3cas.framework import cas as cases
 from s3cas.framework.documents import Document
 from s3cas.framework.entries import Entry, entries
 from s3cas.framework.errors import S3casError, unknown
+from s3cas.framework.hashing import text_hash
 from s3cas.framework.spans import Span
 
 ORDERS = ("random", "uncertain")
@@ -77,9 +77,9 @@ def units(cas: Cas, name: str, plan: Plan) -> list[Unit]:
         asked, lambda span: span if unit == "term" else bisect_right(starts, span[0])
     ):
         spans = list(group)
-        lot = hashlib.sha256(f"{plan.seed} {name!a} {place}".encode()).digest()[:8]
+        lot = text_hash(f"{plan.seed} {name!a} {place}")
         doubt = -min(map(asked.__getitem__, spans)) if plan.order == "uncertain" else 0
-        found.append(Unit((doubt, int.from_bytes(lot, "big")), spans))
+        found.append(Unit((doubt, lot), spans))
     return found
 
 

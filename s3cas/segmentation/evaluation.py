@@ -10,6 +10,7 @@ from scipy.stats import chi2_contingency
 
 from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.errors import S3casError
+from s3cas.framework.hashing import text_hash
 from s3cas.framework.runner import Summary, as_corpus
 from s3cas.framework.store import Array, locate
 from s3cas.segmentation import gold, svm
@@ -18,15 +19,7 @@ from s3cas.segmentation.gold import Note
 from s3cas.segmentation.lexicon import Counts, Lexicon
 from s3cas.segmentation.model import PeriodModel
 from s3cas.segmentation.sentences import segment
-from s3cas.segmentation.training import (
-    Fitted,
-    Learner,
-    Paths,
-    Sample,
-    fingerprint,
-    fit_both,
-    word_lists,
-)
+from s3cas.segmentation.training import Fitted, Learner, Paths, Sample, fit_both, word_lists
 
 TOP = 10
 Report = dict[str, Any]
@@ -104,7 +97,7 @@ class CrossValidation:
     def __init__(
         self, learner: Learner, notes: Sequence[Note], folds: int, always: Sequence[Note] = ()
     ) -> None:
-        documents = sorted({fingerprint(note.text) for note in notes})
+        documents = sorted({text_hash(note.text) for note in notes})
         if min(folds, len(documents)) < 2:
             raise S3casError("cross-validation needs at least 2 folds and 2 labelled documents")
         self.notes, self.sample = notes, learner.sample([*notes, *always])
@@ -121,7 +114,7 @@ class CrossValidation:
     def verdicts(self) -> list[Verdict]:
         found: list[Verdict] = []
         for fold, fitted in enumerate(self.fitted):
-            held = [note for note in self.notes if self._fold_of[fingerprint(note.text)] == fold]
+            held = [note for note in self.notes if self._fold_of[text_hash(note.text)] == fold]
             model = fitted.model(self._without(held))
             found += [verdict for note in held for verdict in verdicts(note, model)]
         return found

@@ -9,7 +9,6 @@ from pathlib import Path, PurePosixPath
 
 from cassis import Cas
 
-from s3cas.corpus_readers.shared.tagged import expecting_tags
 from s3cas.framework import cas as cases
 from s3cas.framework.corpus import Corpus
 from s3cas.framework.delimited import SUFFIXES, Table, as_id, column_key, is_number
@@ -17,6 +16,7 @@ from s3cas.framework.documents import Document, Reader
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, suffix
 from s3cas.framework.runner import Summary, process
+from s3cas.framework.tagged import expecting_tags
 
 SHORT, END, BOTH, MARKER, NEITHER = "A", "S", "B", "L", "N"
 END_UNTOLD = "E"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, read_list
+from s3cas.framework.hashing import text_hash
 from s3cas.framework.rules import read_rules
 from s3cas.framework.runner import Summary, as_corpus, process
 from s3cas.framework.store import SHIPPED, Array, check_target, open_model
@@ -82,10 +82,6 @@ def _words(path: str | Path) -> list[str]:
         return [line.split()[0] for line in read_list(Path(path))]
 
 
-def fingerprint(text: str) -> int:
-    return int.from_bytes(sha256(text.encode(errors="replace")).digest()[:7], "big")
-
-
 class Sample(NamedTuple):
     """The labelled periods of some notes. List markers are left to the rules."""
 
@@ -153,8 +149,8 @@ class Learner:
 
     def count(self, text: str) -> None:
         """Add a note to the corpus counts, unless it is there already."""
-        if fingerprint(text) not in self._seen:
-            self._seen.add(fingerprint(text))
+        if text_hash(text) not in self._seen:
+            self._seen.add(text_hash(text))
             self._counts.add(Counts.of(self.lexicon.tokenize(text)))
 
     def sample(self, notes: Sequence[Note]) -> Sample:
@@ -164,7 +160,7 @@ class Learner:
         periods, left, right, documents, roles = [], [], [], [], []
         for note in notes:
             found = survey(note.text)
-            own, document = Counts.of(found.tokens), fingerprint(note.text)
+            own, document = Counts.of(found.tokens), text_hash(note.text)
             for period in found.periods:
                 role = note.roles.get(found.tokens.ends[period.place] - 1)
                 if role and role != gold.MARKER:

@@ -15,6 +15,7 @@ from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.scores import ratio
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.gold import fitting, reviewed_mappings
 from s3cas.senses.intervals import ratio_intervals
@@ -51,6 +52,11 @@ class Mention:
     right: bool = False
     right_type: bool = False
     note_type: str | None = None
+
+    @property
+    def answered(self) -> bool:
+        """Whether it counts towards the accuracy."""
+        return self.ambiguous and self.labelled and self.confidence is not None
 
 
 def evaluate_senses(
@@ -148,28 +154,24 @@ def score_mentions(
     type_frequency: dict[str | None, float],
 ) -> dict[str, Any]:
     mentions = [mention for document in documents for mention in document]
-    mapped = [mention for mention in mentions if mention.confidence is not None]
-    matches = sum(mention.right_type for mention in mapped if mention.proper)
-    proper = sum(mention.proper for mention in mentions)
-    precision = _ratio(matches, sum(mention.proper for mention in mapped))
-    recall = _ratio(matches, proper)
+    precision, recall, f_score, accuracy = (ratio(*each) for each in _fractions(mentions))
     ambiguous = [mention for mention in mentions if mention.ambiguous and mention.labelled]
-    answered = [mention for mention in ambiguous if mention.confidence is not None]
+    answered = [mention for mention in ambiguous if mention.answered]
     return {
         "gold_mentions": len(mentions),
         "no_candidate_fits": sum(not mention.labelled for mention in mentions),
         "terms": {
             "at_gold_span": sum(bool(mention.senses) for mention in mentions),
-            "properly_mapped": proper,
+            "properly_mapped": sum(mention.proper for mention in mentions),
             "precision": precision,
             "recall": recall,
-            "f_score": _ratio(2 * precision * recall, precision + recall),
+            "f_score": f_score,
         },
         "ambiguous": {
             "mentions": len(ambiguous),
             "answered": len(answered),
-            "coverage": _ratio(len(answered), len(ambiguous)),
-            "accuracy": _mean(mention.right for mention in answered),
+            "coverage": ratio(len(answered), len(ambiguous)),
+            "accuracy": accuracy,
             "calibration_error": _calibration_error(answered),
             "baselines": _baselines(documents, counted, type_frequency),
             "thresholds": [_above(threshold, answered, len(ambiguous)) for threshold in THRESHOLDS],
@@ -196,12 +198,12 @@ def _with_intervals(documents: Sequence[Sequence[Mention]], confidence: float) -
     }
 
 
-def _fractions(document: Sequence[Mention]) -> list[tuple[float, float]]:
-    """The document's share of the numerator and denominator of each of `_FIGURES`."""
-    proper = [mention for mention in document if mention.proper]
+def _fractions(mentions: Sequence[Mention]) -> list[tuple[float, float]]:
+    """The numerator and denominator of each of `_FIGURES`, which add up over documents."""
+    proper = [mention for mention in mentions if mention.proper]
     mapped = [mention for mention in proper if mention.confidence is not None]
     matches = sum(mention.right_type for mention in mapped)
-    answered = [m for m in document if m.ambiguous and m.labelled and m.confidence is not None]
+    answered = [mention for mention in mentions if mention.answered]
     return [
         (matches, len(mapped)),
         (matches, len(proper)),
@@ -221,7 +223,7 @@ def _baselines(
     for document in documents:
         own = _sense_counts([] if counted else document)
         for mention in document:
-            if not (mention.ambiguous and mention.labelled and mention.confidence is not None):
+            if not mention.answered:
                 continue
             senses, form = mention.senses, mention.form
             ranked = sorted(senses, key=lambda sense: -type_frequency.get(sense.type, 0))
@@ -238,7 +240,7 @@ def _sense_counts(mentions: Iterable[Mention]) -> Counter[tuple[str, str]]:
 
 def _above(threshold: float, answered: Sequence[Mention], total: int) -> dict[str, float]:
     kept = [mention.right for mention in answered if (mention.confidence or 0) >= threshold]
-    return {"threshold": threshold, "coverage": _ratio(len(kept), total), "accuracy": _mean(kept)}
+    return {"threshold": threshold, "coverage": ratio(len(kept), total), "accuracy": _mean(kept)}
 
 
 def _calibration_error(answered: Sequence[Mention]) -> float:
@@ -247,13 +249,9 @@ def _calibration_error(answered: Sequence[Mention]) -> float:
     for mention in answered:
         confidence = mention.confidence or 0
         gaps[min(int(10 * confidence), 9)] += confidence - mention.right
-    return _ratio(sum(map(abs, gaps.values())), len(answered))
+    return ratio(sum(map(abs, gaps.values())), len(answered))
 
 
 def _mean(values: Iterable[float]) -> float:
     listed = list(values)
-    return _ratio(sum(listed), len(listed))
-
-
-def _ratio(part: float, whole: float) -> float:
-    return part / whole if whole else 0.0
+    return ratio(sum(listed), len(listed))

@@ -143,9 +143,8 @@ class Learner:
             self.reviewed.append((Contest(note.passage, self.settings.paper_features), note.chosen))
         self.general.add(note)
         if self.by_type and (key := sublanguages.type_key(note.note_type)):
-            self._of_type(self._names.setdefault(key, " ".join(str(note.note_type).split()))).add(
-                note
-            )
+            name = self._names.setdefault(key, " ".join(str(note.note_type).split()))
+            self._of_type(name).add(note)
 
     def learn(self, contested: Array, weights: Weights | None = None) -> Schema:
         if not self.general.unambiguous:

@@ -7,11 +7,14 @@ from typing import Any
 
 from cassis import Cas
 
+from s3cas.external.annotation_tools.offsets import Offsets
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.delimited import column_key
 from s3cas.framework.entries import assertion
 from s3cas.framework.errors import S3casError, unknown
+from s3cas.framework.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
+from s3cas.framework.mentions import FLAGS
 from s3cas.framework.pipeline import Pipeline
 from s3cas.framework.spans import Span
 from s3cas.framework.xmi.serializer import to_xmi
@@ -20,9 +23,7 @@ from s3cas.service.messages import PredictionRequest, Target
 from s3cas.vocabulary.semantic_types import GROUP, TUI
 from s3cas.writers.mappings import mentions
 
-_SEGMENTATION = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
 _PREDICTED = "inception_internal_predicted"
-_FLAGS = ("negated", "uncertain", "historical", "conditional")
 
 
 def _flag(feature: str) -> Callable[[Structure], Any]:
@@ -43,7 +44,7 @@ LABELS: dict[str, Callable[[Structure], Any]] = {
     "choice": attrgetter("conceptId"),  # What `s3cas review` reads as an answer.
     "tui": lambda mention: TUI.get(mention.semanticType),
     "group": lambda mention: GROUP.get(mention.semanticType),
-    **{name: _flag(name) for name in _FLAGS},
+    **{name: _flag(name) for name in FLAGS},
     "assertion": lambda mention: ", ".join(assertion(mention)) or None,
     "experiencer": lambda mention: mention.experiencer if mention.assessed else None,
     "section": attrgetter("section"),
@@ -100,7 +101,7 @@ def _labeller(feature: Any, label: str | None) -> Callable[[Structure], Any]:
     value_of, kind = LABELS[label], feature.rangeType.name.removeprefix("uima.cas.")
     if kind in ("String", "StringArray"):
         return lambda mention: _text(value_of(mention))
-    is_flag = label in _FLAGS
+    is_flag = label in FLAGS
     if (kind == "Boolean" and is_flag) or (kind in ("Float", "Double") and label == "confidence"):
         return value_of
     raise S3casError(
@@ -129,16 +130,13 @@ class _Anchors:
 
     def __init__(self, cas: Cas, target: Target) -> None:
         self._target = target
-        self._tokens, self._sentences = (_offsets(cas, name) for name in ("Token", "Sentence"))
-        self._wide = cases.wide_characters(cas.sofa_string)
+        self._tokens, self._sentences = _offsets(cas, DKPRO_TOKEN), _offsets(cas, DKPRO_SENTENCE)
+        self._java = Offsets(cas.sofa_string)
 
     def __call__(self, mention: Structure) -> Span | None:
-        span, mode, within = (
-            (mention.begin, mention.end),
-            self._target.anchoringMode,
-            self._target.range,
-        )
-        begin, end = (offset + bisect_left(self._wide, offset) for offset in span)
+        span = mention.begin, mention.end
+        mode, within = self._target.anchoringMode, self._target.range
+        begin, end = map(self._java.outward, span)
         if within and within.begin >= 0 and (end <= within.begin or begin >= within.end):
             return None
         by_token, tokens = _widened(span, self._tokens)
@@ -153,8 +151,8 @@ class _Anchors:
 
 
 def _offsets(cas: Cas, name: str) -> tuple[list[int], list[int]]:
-    known = cas.typesystem.contains_type(f"{_SEGMENTATION}.{name}")
-    return cases.offsets(cases.select(cas, f"{_SEGMENTATION}.{name}") if known else [])
+    known = cas.typesystem.contains_type(name)
+    return cases.offsets(cases.select(cas, name) if known else [])
 
 
 def _widened(span: Span, units: tuple[list[int], list[int]]) -> tuple[Span, int]:

@@ -1,6 +1,5 @@
 """Notes as a profile sees them, and a bounded sample of each group."""
 
-import hashlib
 import heapq
 from collections import Counter
 from collections.abc import Sequence
@@ -63,7 +62,3 @@ class Groups(dict[str, Group]):
         if name.casefold() not in self and len(self) == MAX_GROUPS:
             raise S3casError(f"more than {MAX_GROUPS} note types; check --type-column")
         return self.setdefault(name.casefold(), Group(name))
-
-
-def text_rank(text: str) -> int:
-    return int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest()[:8], "big")

@@ -18,6 +18,7 @@ _RATE, _DROPOUT, _SMOOTHING = 0.004, 0.15, 0.02
 _HIDDEN, _RARE = 0.05, 10
 """A word is hidden this often in training, and half the time more if it is seen _RARE times."""
 _MIN_STEPS, _MAX_BATCH = 600, 800
+_MIN_RAW = 3
 
 
 def train_network(
@@ -26,11 +27,10 @@ def train_network(
     raw: Sequence[Sequence[str]] = (),
     epochs: int = 6,
     seed: int = 0,
-    min_raw: int = 3,
 ) -> Network:
-    """`raw` is untagged text, whose words are learned if they occur `min_raw` times."""
+    """`raw` is untagged text, whose words are learned if they occur _MIN_RAW times."""
     tags = tagset(sentences)
-    examples = _Examples(sentences, tags, raw, privacy, min_raw)
+    examples = _Examples(sentences, tags, raw, privacy)
     random = np.random.default_rng(seed)
     learner = _Learner(examples, len(tags), random)
     size = int(np.clip(len(examples.gold) // 100, 50, _MAX_BATCH))
@@ -59,7 +59,6 @@ class _Examples:
         tags: list[str],
         raw: Sequence[Sequence[str]],
         privacy: Privacy,
-        min_raw: int,
     ) -> None:
         tagged = [list(map(forms.form, sentence.words)) for sentence in sentences]
         # A sentence that is repeated for weight is still one piece of evidence about its words.
@@ -68,7 +67,7 @@ class _Examples:
         counts = Counter(form.lower() for sentence in distinct for form in sentence)
         seen = Counter(form.lower() for sentence in text for form in sentence)
         self.words = [
-            w for w in sorted(seen) if (w in counts or seen[w] >= min_raw) and privacy.allows(w)
+            w for w in sorted(seen) if (w in counts or seen[w] >= _MIN_RAW) and privacy.allows(w)
         ]
         tokens, bounds = flatten(tagged)
         types = {form: n for n, form in enumerate(dict.fromkeys(tokens))}
@@ -165,9 +164,8 @@ class _Learner:
         masks = self._masks[self.random.integers(len(self._masks), size=(len(REACH) + 1, size))]
 
         state = np.zeros((size + 1, WIDTH), np.float32)
-        state[:-1] = (active @ self.vectors.value[used] + contexts @ self.projection.value) * masks[
-            -1
-        ]
+        embedded = active @ self.vectors.value[used] + contexts @ self.projection.value
+        state[:-1] = embedded * masks[-1]
         trace = []
         for window, layer, mask in zip(neighbours(bounds), self.layers, masks, strict=False):
             inputs = state.take(window, axis=0).reshape(size, -1)

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.errors import S3casError
+from s3cas.framework.scores import ratio_or_none
 from s3cas.framework.store import locate
 from s3cas.tagging.gold import read_gold
 from s3cas.tagging.lexicon import Backed, read_lexicon
@@ -60,10 +61,10 @@ def score(backed: Backed, sentences: Sequence[Sentence]) -> dict[str, Any]:
     possible = set(backed.tagger.tags).union(*backed.lexicon.values())
     return {
         "tokens": seen.total(),
-        "accuracy": _share(right.total(), seen.total()),
-        "known_accuracy": _share(right[True], seen[True]),
-        "unknown_accuracy": _share(right[False], seen[False]),
-        "unknown_share": _share(seen[False], seen.total()),
+        "accuracy": ratio_or_none(right.total(), seen.total()),
+        "known_accuracy": ratio_or_none(right[True], seen[True]),
+        "unknown_accuracy": ratio_or_none(right[False], seen[False]),
+        "unknown_share": ratio_or_none(seen[False], seen.total()),
         "outside_tagset": sum(n for (gold, _), n in confusions.items() if gold not in possible),
         "confusions": [
             {"gold": gold, "tagged": tag, "count": count}
@@ -113,7 +114,3 @@ def _point(size: int, results: list[dict[str, Any]]) -> dict[str, Any]:
         values = [result[measure] for result in results if result[measure] is not None]
         point[measure] = fmean(values) if values else None
     return point | {"accuracy_deviation": pstdev(result["accuracy"] for result in results)}
-
-
-def _share(part: int, whole: int) -> float | None:
-    return part / whole if whole else None

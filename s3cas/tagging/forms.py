@@ -6,7 +6,6 @@ import unicodedata
 _PLAIN = str.maketrans("123456789‘’´“”„\t\n\r", "000000000'''\"\"\"   ", "\xad")
 _LONG_NUMBER = re.compile("0{5,}")
 _RUN = re.compile(r"(.)\1\1+")
-LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST = 40
 
 

@@ -8,15 +8,14 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
+from s3cas.framework.foreign import CTAKES_SENTENCE, CTAKES_TOKEN, DKPRO_SENTENCE, DKPRO_TOKEN
 from s3cas.framework.sentences import sentence_bounds
 from s3cas.tagging.model import Sentence, spans
 
-_DKPRO = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
-_CTAKES = "org.apache.ctakes.typesystem.type"
 _LAYERS: list[tuple[str, str, Callable[[Structure], str | None]]] = [
     ("s3cas.type.Token", "s3cas.type.Sentence", attrgetter("pos")),
-    (f"{_DKPRO}.Token", f"{_DKPRO}.Sentence", lambda token: token.pos and token.pos.PosValue),
-    (f"{_CTAKES}.syntax.BaseToken", f"{_CTAKES}.textspan.Sentence", attrgetter("partOfSpeech")),
+    (DKPRO_TOKEN, DKPRO_SENTENCE, lambda token: token.pos and token.pos.PosValue),
+    (CTAKES_TOKEN, CTAKES_SENTENCE, attrgetter("partOfSpeech")),
 ]
 
 

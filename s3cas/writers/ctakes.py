@@ -14,7 +14,10 @@ from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.files import read_list
+from s3cas.framework.foreign import CTAKES
+from s3cas.framework.layers import add_layer, layer
 from s3cas.framework.memo import memo
+from s3cas.framework.mentions import is_disorder
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.writer import Writer
 from s3cas.framework.xmi.serializer import to_xmi
@@ -23,7 +26,6 @@ from s3cas.writers.mappings import mentions
 from s3cas.writers.xmi import declare, write_file
 
 TYPES_FILE = Path(__file__).with_name("ctakes_types.xml")
-PACKAGE = "org.apache.ctakes.typesystem.type"
 MENTION_CLASSES = {
     tui: (int(type_id), name)
     for line in read_list(Path(__file__).with_name("ctakes_mentions.txt"))
@@ -32,7 +34,7 @@ MENTION_CLASSES = {
 }
 
 Row = tuple[str, int, int, dict[str, Any]]
-"""An annotation to make: its type within PACKAGE, its span and its features."""
+"""An annotation to make: its type within CTAKES, its span and its features."""
 
 _NO_SECTION = "SIMPLE_SEGMENT"
 _SUBJECTS = {"patient": "patient", "family": "family_member"}
@@ -100,7 +102,7 @@ def _add(cas: Cas, rows: Iterable[Row]) -> None:
     for name, group in by_type.items():
         _, begins, ends, features = zip(*group, strict=True)
         columns = {key: [each.get(key) for each in features] for key in set().union(*features)}
-        cases.annotate(cas, f"{PACKAGE}.{name}", begins, ends, **columns)
+        add_layer(cas, f"{CTAKES}.{name}", begins, ends, **columns)
 
 
 def _segments(cas: Cas) -> list[Row]:
@@ -123,7 +125,7 @@ def _segments(cas: Cas) -> list[Row]:
 
 def _tokens(cas: Cas) -> list[Row]:
     text = cas.sofa_string
-    spans = [(token.begin, token.end, token.pos) for token in cases.select(cas, "Token")]
+    spans = list(layer(cas, "Token").rows("begin", "end", "pos"))
     if spans:
         spans += [(*found.span(), None) for found in _NEWLINE.finditer(text)]
     rows = []
@@ -156,9 +158,9 @@ def _token_class(word: str) -> tuple[str, dict[str, int]]:
 
 
 def _mention(mention: Structure, number: int, segment_id: str) -> Row:
-    tui, is_disorder = TUI.get(mention.semanticType), mention.type.short_name == "Disorder"
+    tui, disorder = TUI.get(mention.semanticType), is_disorder(mention)
     type_id, name = MENTION_CLASSES.get(
-        "T047" if is_disorder else tui or "", (0, "IdentifiedAnnotation")
+        "T047" if disorder else tui or "", (0, "IdentifiedAnnotation")
     )
     # What is unknown is empty, since cTAKES's writers throw at a null.
     concept = _type("refsem.UmlsConcept")(
@@ -170,16 +172,14 @@ def _mention(mention: Structure, number: int, segment_id: str) -> Row:
         score=mention.confidence,
         disambiguated=True,
     )
-    technique = _GOLD if cases.is_reviewed(mention) else _ENGINE if is_disorder else _DICTIONARY
+    technique = _GOLD if cases.is_reviewed(mention) else _ENGINE if disorder else _DICTIONARY
     features = {
         "id": number,
         "typeID": type_id,
         "segmentID": segment_id,
         "discoveryTechnique": technique,
         "confidence": mention.confidence,
-        "ontologyConceptArr": _types().get_type("uima.cas.FSArray")(
-            elements=[concept] if mention.conceptId or tui else []
-        ),
+        "ontologyConceptArr": (concept,) if mention.conceptId or tui else (),
         "polarity": 0,  # As cTAKES leaves it until an assertion step has run.
     }
     if mention.assessed:
@@ -194,7 +194,7 @@ def _mention(mention: Structure, number: int, segment_id: str) -> Row:
 
 
 def _type(name: str) -> Any:
-    return _types().get_type(f"{PACKAGE}.{name}")
+    return _types().get_type(f"{CTAKES}.{name}")
 
 
 @cache

@@ -5,8 +5,8 @@ from cassis import Cas
 from s3cas.framework.constituents import trees_in
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import write_whole
 from s3cas.framework.writer import Writer
+from s3cas.writers.xmi import write_file
 
 
 class PennWriter(Writer):
@@ -22,7 +22,4 @@ class PennWriter(Writer):
         return "".join(f"{tree}\n" for tree in trees).encode()
 
     def write(self, document: Document, rendered: bytes) -> None:
-        path = self.folder / f"{document.name}.mrg"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with write_whole(path) as stream:
-            stream.write(rendered)
+        write_file(self.folder, f"{document.name}.mrg", rendered)

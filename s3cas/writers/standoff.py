@@ -10,14 +10,14 @@ from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
-from s3cas.framework.files import write_whole
+from s3cas.framework.mentions import FLAGS, is_disorder
 from s3cas.framework.plugins import registered
 from s3cas.framework.spans import Pieces, fragments
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.semantic_types import TUI
 from s3cas.writers.tables import TableWriter
+from s3cas.writers.xmi import write_file
 
-_FLAGS = ("negated", "uncertain", "historical", "conditional")
 _BREAKS = r"\t\n\r\x85\u2028\u2029"
 _BREAK, _LINE = re.compile(f"[{_BREAKS}]"), re.compile(f"[^{_BREAKS}]+")
 
@@ -38,7 +38,7 @@ class PubtatorWriter(TableWriter):
         lines = [f"{key}|t|{text[:cut]}", f"{key}|a|{text[cut + 1 :]}"]
         for span, mentions in groups:
             begin, end, first = span[0][0], span[-1][1], mentions[0]
-            kind = "Disease" if _is_disorder(first) else TUI.get(first.semanticType, _type(first))
+            kind = "Disease" if is_disorder(first) else TUI.get(first.semanticType, _type(first))
             ids = "|".join(each.conceptId for each in mentions if each.conceptId) or "-1"
             lines.append(f"{key}\t{begin}\t{end}\t{text[begin:end]}\t{kind}\t{ids}")
         return "\n".join([*lines, "", ""]).encode()
@@ -52,10 +52,8 @@ class _BesideNote(Writer):
 
     def write(self, document: Document, rendered: tuple[str, list[str]]) -> None:
         text, lines = rendered
-        (self.folder / document.name).parent.mkdir(parents=True, exist_ok=True)
-        for extension, content in ((".txt", text), (self.ending, "\n".join([*lines, ""]))):
-            with write_whole(self.folder / (document.name + extension)) as stream:
-                stream.write(content.encode())
+        write_file(self.folder, f"{document.name}.txt", text.encode())
+        write_file(self.folder, document.name + self.ending, "\n".join([*lines, ""]).encode())
 
 
 class PipeWriter(_BesideNote):
@@ -69,7 +67,7 @@ class PipeWriter(_BesideNote):
             "||".join(
                 [
                     f"{PurePosixPath(name).name}.txt",
-                    "Disease_Disorder" if _is_disorder(each) else _type(each),
+                    "Disease_Disorder" if is_disorder(each) else _type(each),
                     concept,
                     *(str(offset) for run in span for offset in run),
                 ]
@@ -101,7 +99,7 @@ class BratWriter(_BesideNote):
             offsets = ";".join(f"{begin} {end}" for begin, end in runs)
             covered = " ".join(text[begin:end] for begin, end in runs)
             entities.append(
-                f"{'Disorder' if _is_disorder(first) else _type(first)} {offsets}\t{covered}"
+                f"{'Disorder' if is_disorder(first) else _type(first)} {offsets}\t{covered}"
             )
             references += [
                 f"Reference T{number} {_scheme(each)}:{concept}\t{each.name or ''}"
@@ -118,12 +116,11 @@ class BratWriter(_BesideNote):
 
     def close(self) -> None:
         """Declare the types, unless the folder is a brat project that has its own."""
-        if not (path := self.folder / "annotation.conf").exists():
+        if not (self.folder / "annotation.conf").exists():
             lines = ["[entities]", *sorted(self._types), "[relations]", "[events]", "[attributes]"]
-            lines += [f"{name.title()}\tArg:<ENTITY>" for name in ("assessed", *_FLAGS)]
+            lines += [f"{name.title()}\tArg:<ENTITY>" for name in ("assessed", *FLAGS)]
             lines.append("Experiencer\tArg:<ENTITY>, Value:family|other")
-            with write_whole(path) as stream:
-                stream.write("\n".join([*lines, ""]).encode())
+            write_file(self.folder, "annotation.conf", "\n".join([*lines, ""]).encode())
 
 
 def _groups(cas: Cas) -> list[tuple[Pieces, list[Structure]]]:
@@ -134,7 +131,7 @@ def _groups(cas: Cas) -> list[tuple[Pieces, list[Structure]]]:
     groups: dict[tuple[Pieces, str], list[Structure]] = {}
     for each in cases.select(cas, "Mention"):
         if not (searched and cases.is_reviewed(each)):
-            kind = "" if _is_disorder(each) else _type(each)
+            kind = "" if is_disorder(each) else _type(each)
             groups.setdefault((fragments(each), kind), []).append(each)
     return [(span, mentions) for (span, _), mentions in groups.items()]
 
@@ -142,13 +139,9 @@ def _groups(cas: Cas) -> list[tuple[Pieces, list[Structure]]]:
 def _attributes(mention: Structure) -> Iterator[str]:
     if mention.assessed:
         yield "Assessed {}"
-        yield from (name.title() + " {}" for name in _FLAGS if getattr(mention, name))
+        yield from (name.title() + " {}" for name in FLAGS if getattr(mention, name))
         if mention.experiencer not in (None, "patient"):
             yield "Experiencer {} " + _word(mention.experiencer)
-
-
-def _is_disorder(mention: Structure) -> bool:
-    return mention.type.short_name == "Disorder"
 
 
 def _type(mention: Structure) -> str:

@@ -5,7 +5,7 @@ from html import escape
 from cassis import Cas
 
 from s3cas.framework.constituents import trees_in
-from s3cas.framework.trees import NULL, Tree, unescape
+from s3cas.framework.trees import NULL, ROOT, Tree, unescape
 
 _LEVEL, _LETTER, _GAP = 36, 8, 14  # pixels; the font has a fixed width
 _OPEN = 20
@@ -26,7 +26,7 @@ def trees_section(cas: Cas) -> str:
 
 def draw_tree(tree: Tree) -> str:
     """Words lie along the bottom under their tags. A missing word is a 0 on a dashed line."""
-    top = tree.children[0] if len(tree.children) == 1 and tree.label == "ROOT" else tree
+    top = tree.children[0] if len(tree.children) == 1 and tree.label == ROOT else tree
     lines, dashed, texts = list[str](), list[str](), list[str]()
 
     def write(x: int, y: int, text: str, looks: str = "") -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -29,6 +30,8 @@ _COLOURS = dict(GROUPS.values()) | {marks.CONCEPT: "#e0a100", marks.NONE: "#8d8d
 
 Rendered = tuple[bytes, str, set[str], list[str]]
 """The note, its annotations, and their classes and attributes."""
+Children = defaultdict[str, list[etree._Element]]
+"""By tag."""
 
 
 class EhostProject(Project):
@@ -102,22 +105,20 @@ def read_marks(path: Path, text: str, bom: bool = False) -> list[Mark]:
     if root.tag != "annotations":
         raise S3casError("not an eHOST annotation file: its root element is not `annotations`")
     offsets = Offsets(f"{text}\n", _unseen(text))  # eHOST ends the last line too.
-    classes, slots = (
-        {each.get("id", "").lower(): each for each in root.iterfind(tag)}
-        for tag in ("classMention", "stringSlotMention")
-    )
+    records = _children(root)
+    classes = {each.get("id", "").lower(): each for each in records["classMention"]}
+    slots = {each.get("id", "").lower(): each for each in records["stringSlotMention"]}
     found = []
-    for annotation in root.iterfind("annotation"):
+    for annotation in map(_children, records["annotation"]):
         mark = Mark([], "UNKNOWN")
-        if (kind := classes.get(_last(annotation, "mention", "id").lower())) is not None:
-            mark.label = _last(kind, "mentionClass", "id") or mark.label
-            for link in kind.iterfind("hasSlotMention"):
-                if (slot := slots.get(link.get("id", "").lower())) is not None:
-                    value = _last(slot, "stringSlotMentionValue", "value")
-                    mark.attributes[_last(slot, "mentionSlot", "id")] = value
+        if (kind := classes.get(_last(annotation["mention"], "id").lower())) is not None:
+            parts = _children(kind)
+            mark.label = _last(parts["mentionClass"], "id") or mark.label
+            links = (slots.get(link.get("id", "").lower()) for link in parts["hasSlotMention"])
+            mark.attributes.update(_attribute(slot) for slot in links if slot is not None)
         listed = [name for name in mark.attributes if name.startswith(_RIVAL)]
         mark.rivals = marks.parse_rivals(map(mark.attributes.pop, listed))
-        if comment := (annotation.findtext("annotationComment") or "").strip('" \n\t'):
+        if comment := _text(annotation["annotationComment"]).strip('" \n\t'):
             mark.attributes[marks.COMMENT] = comment
         try:
             _place(mark, annotation, text, offsets, bom)
@@ -127,9 +128,19 @@ def read_marks(path: Path, text: str, bom: bool = False) -> list[Mark]:
     return found
 
 
-def _place(mark: Mark, annotation: etree._Element, text: str, offsets: Offsets, bom: bool) -> None:
+def _attribute(slot: etree._Element) -> tuple[str, str]:
+    name = value = ""
+    for child in slot:
+        if child.tag == "mentionSlot":
+            name = child.get("id", "")
+        elif child.tag == "stringSlotMentionValue":
+            value = child.get("value", "")
+    return name, value
+
+
+def _place(mark: Mark, annotation: Children, text: str, offsets: Offsets, bom: bool) -> None:
     try:
-        places = [(int(s.get("start")), int(s.get("end"))) for s in annotation.iterfind("span")]
+        places = [(int(s.get("start")), int(s.get("end"))) for s in annotation["span"]]
     except (TypeError, ValueError):
         raise S3casError("has an offset that is not a number") from None
     mark.place = " and ".join(map(marks.key_of, places))
@@ -140,7 +151,7 @@ def _place(mark: Mark, annotation: etree._Element, text: str, offsets: Offsets, 
     if not mark.spans:
         raise S3casError("covers no text")
     # eHOST keeps a span whatever the note says, and collapses white space when it saves.
-    recorded = (annotation.findtext("spannedText") or "").strip()
+    recorded = _text(annotation["spannedText"]).strip()
     if recorded and _letters(recorded) != _letters(_covered(text, spans)):
         raise S3casError(
             "does not cover the text that it records: the note was changed, or eHOST was not "
@@ -164,8 +175,20 @@ def _covered(text: str, spans: list[Span]) -> str:
     return " ... ".join(_as_shown(text[begin:end]) for begin, end in spans)
 
 
-def _last(element: etree._Element, child: str, attribute: str) -> str:
-    return ["", *(each.get(attribute, "") for each in element.iterfind(child))][-1]
+def _children(element: etree._Element) -> Children:
+    """One pass over them is several times as fast as a search for each tag."""
+    children: Children = defaultdict(list)
+    for child in element:
+        children[child.tag].append(child)
+    return children
+
+
+def _last(elements: list[etree._Element], attribute: str) -> str:
+    return elements[-1].get(attribute, "") if elements else ""
+
+
+def _text(elements: list[etree._Element]) -> str:
+    return (elements[0].text or "") if elements else ""
 
 
 def _records(

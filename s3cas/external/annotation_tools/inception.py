@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from cassis import Cas, TypeSystem
 
@@ -12,6 +13,8 @@ from s3cas.external.annotation_tools import marks
 from s3cas.external.annotation_tools.offsets import BLANK, trimmed
 from s3cas.external.annotation_tools.project import Project, Sheet, write_sealed
 from s3cas.framework import cas as cases
+from s3cas.framework.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
+from s3cas.framework.layers import add_layer
 from s3cas.framework.spans import Span
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.xmi.serializer import to_xmi
@@ -21,8 +24,6 @@ log = logging.getLogger(__name__)
 LAYER, LAYER_FILE = "s3cas.inception.Concept", "layers.xml"
 RIVALS, SEPARATOR = "rivals", " | "
 MAX_SENTENCES, MAX_TOKENS = 20_000, 2_000_000
-_SEGMENTATION = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
-TOKEN, SENTENCE = f"{_SEGMENTATION}.Token", f"{_SEGMENTATION}.Sentence"
 _WORD = re.compile(rf"\w+|[^{BLANK}]")
 _FEATURES = {
     marks.CHOICE: "Your answer: a rival's number, None, a concept id or a semantic type.",
@@ -51,8 +52,8 @@ class InceptionProject(Project):
         cas = cases.new_cas(_types(), text)
         sentences = list(_sentences(text, sheet.sentences))
         tokens = list(_tokens(text, sheet.tokens))
-        _add(cas, SENTENCE, sentences)
-        _add(cas, TOKEN, tokens)
+        _add(cas, DKPRO_SENTENCE, sentences)
+        _add(cas, DKPRO_TOKEN, tokens)
         kept = [(span, mark) for mark in sheet.marks if (span := trimmed(text, *mark.span))]
         rows = [
             mark.attributes
@@ -85,13 +86,13 @@ def _types(segmentation: bool = True) -> TypeSystem:
     layer = types.create_type(LAYER, description="A term and its concept.")
     for name, description in _FEATURES.items():
         types.create_feature(layer, name, "uima.cas.String", description=description)
-    for name in (TOKEN, SENTENCE) if segmentation else ():
+    for name in (DKPRO_TOKEN, DKPRO_SENTENCE) if segmentation else ():
         types.create_type(name)
     return types
 
 
-def _add(cas: Cas, name: str, spans: Sequence[Span], /, **features: list[str | None]) -> None:
-    cases.annotate(cas, name, [span[0] for span in spans], [span[1] for span in spans], **features)
+def _add(cas: Cas, name: str, spans: Sequence[Span], /, **features: Any) -> None:
+    add_layer(cas, name, [span[0] for span in spans], [span[1] for span in spans], **features)
 
 
 def _partition(text: str, spans: Iterable[Span]) -> Iterator[tuple[Span, bool]]:

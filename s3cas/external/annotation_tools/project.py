@@ -15,9 +15,9 @@ from cassis import Cas
 from lxml import etree
 
 from s3cas.external.annotation_tools.marks import Mark
-from s3cas.framework import cas as cases
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import write_whole, xml_errors
+from s3cas.framework.layers import layer
 from s3cas.framework.naming import Names
 from s3cas.framework.spans import Span
 
@@ -59,7 +59,7 @@ class Project(ABC):
 
 
 def spans_of(cas: Cas, type_name: str) -> list[Span]:
-    return [(each.begin, each.end) for each in cases.select(cas, type_name)]
+    return list(layer(cas, type_name).rows("begin", "end"))
 
 
 def flat_name(names: Names, name: str) -> str:

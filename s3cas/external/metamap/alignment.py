@@ -9,9 +9,10 @@ from os.path import commonprefix
 from string import punctuation
 
 from s3cas.external.metamap.builder import PIECE, blanked
-from s3cas.external.metamap.record import Record, Span
+from s3cas.external.metamap.record import Record
 from s3cas.framework.cas import FORBIDDEN_IN_XML
 from s3cas.framework.errors import S3casError
+from s3cas.framework.spans import Span
 
 Mover = Callable[[Span], Span]
 Mention = tuple[Span, set[str]]

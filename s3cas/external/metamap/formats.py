@@ -64,12 +64,8 @@ def read_records(path: Path, encoding: str | None = None) -> Iterator[Record]:
             yield from records
             return
     # Only a list of concepts is empty when nothing was found.
-    if name != "lite_json" and (name != "mmi" or _has_text(path, encoding)):
+    if name != "lite_json" and (name != "mmi" or head(path, encoding).strip()):
         raise S3casError("holds no document; it is cut short, or is not MetaMap's output")
-
-
-def _has_text(path: Path, encoding: str | None) -> bool:
-    return bool(head(path, encoding).strip())
 
 
 def base_name(name: str) -> str:

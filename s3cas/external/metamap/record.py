@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from s3cas.framework.documents import check_length
 from s3cas.framework.errors import S3casError
-
-Span = tuple[int, int]
+from s3cas.framework.spans import Span
 
 _PLACEHOLDER = re.compile(r"0*|USER")
 _ID_ENDING = re.compile(r"\.te?xt?$", re.IGNORECASE)

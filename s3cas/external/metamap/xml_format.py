@@ -11,10 +11,11 @@ from typing import IO, Any
 from lxml import etree
 
 from s3cas.external.metamap.builder import Builder, Negation, Phrase, Unit
-from s3cas.external.metamap.record import Match, Record, Span, span
+from s3cas.external.metamap.record import Match, Record, span
 from s3cas.external.metamap.stream import field_errors, pieces
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded
+from s3cas.framework.spans import Span
 
 Element = Any
 

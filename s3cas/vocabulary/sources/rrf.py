@@ -12,6 +12,7 @@ from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.semantic_types import abbreviation
 
 _CUI, _LAT, _TS, _STT, _ISPREF, _SAB, _CODE, _STR, _SUPPRESS = 0, 1, 2, 4, 6, 11, 13, 14, 16
+_SUPPRESSED = ("O", "E", "Y")
 
 
 def read_rrf(
@@ -32,7 +33,7 @@ def read_rrf(
                 seen_languages.add(row[_LAT])
                 seen_sources.add(row[_SAB])
                 if (
-                    row[_SUPPRESS] not in ("O", "E", "Y")
+                    row[_SUPPRESS] not in _SUPPRESSED
                     and (not languages or row[_LAT] in languages)
                     and (not sources or row[_SAB] in sources)
                 ):
@@ -54,7 +55,7 @@ def source_codes(folder: Path, cuis: Collection[str]) -> Iterator[tuple[str, str
     """CUI, source and code of each unsuppressed name of these concepts. The file is looked for
     at once, and read when the first is asked for."""
     rows = _rows(_find(folder, "MRCONSO.RRF"), _SUPPRESS + 1)
-    kept = (row for row in rows if row[_CUI] in cuis and row[_SUPPRESS] not in ("O", "E", "Y"))
+    kept = (row for row in rows if row[_CUI] in cuis and row[_SUPPRESS] not in _SUPPRESSED)
     return map(itemgetter(_CUI, _SAB, _CODE), kept)
 
 

@@ -1,4 +1,4 @@
-"""What the readers of tagged corpora share. Their documents have Sentences and tagged Tokens."""
+"""The reader contract for tagged corpora, whose documents have Sentences and tagged Tokens."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator

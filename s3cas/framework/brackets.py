@@ -8,6 +8,7 @@ from s3cas.framework.files import check_decoded
 from s3cas.framework.trees import Tree
 
 _PIECE = re.compile(r"[()]|[^() \t\r\n]+")
+_DEEPEST = 200
 
 
 def read_trees(lines: Iterable[str]) -> Iterator[tuple[int, Tree | S3casError | None]]:
@@ -30,12 +31,20 @@ def read_trees(lines: Iterable[str]) -> Iterator[tuple[int, Tree | S3casError | 
             for piece in _PIECE.findall(check_decoded(line)):
                 first = first if stack else number
                 if tree := _shift(stack, piece):
-                    yield first, tree
+                    yield first, _checked(tree)
         except S3casError as error:
             yield number, error
             stack, broken = [], True
     if stack:
         yield first, S3casError("a bracket of this tree is never closed")
+
+
+def _checked(tree: Tree) -> Tree | S3casError:
+    """A tree too deep for code that recurses is a fault."""
+    level, depth = [tree], 0
+    while level := [child for node in level for child in node.children]:
+        depth += 1
+    return S3casError(f"the tree is more than {_DEEPEST} deep") if depth > _DEEPEST else tree
 
 
 def _shift(stack: list[Tree], piece: str) -> Tree | None:
