@@ -5,9 +5,9 @@ import zipfile
 import cassis
 import pytest
 from exports import ASSERTED, annotated, serving
+from foreign import HARD_NOTES
 from jvm import SOURCES, jar, java
 from support import covered, write
-from test_xmi import HARD_NOTES
 
 import s3cas
 from s3cas.framework.foreign import CTAKES

@@ -1,4 +1,3 @@
-import csv
 import itertools
 import json
 import re
@@ -7,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import cases, write
+from support import cases, read_csv, write
 
 import s3cas
 from s3cas.disorders import labels, scoring
@@ -250,8 +249,8 @@ def test_train_evaluate_and_run_with_ones_own_vocabulary(command, tmp_path, voca
     write(tmp_path / "a.txt", "No lip or mouth swelling.")
     run = ["run", "a.txt", "-p", "disorders", *own, "--set", "disorders.model=m"]
     command(*run, "--format", "csv", "-o", "table")
-    with (tmp_path / "table" / "mappings.csv").open(encoding="utf-8") as table:
-        rows = [(row["concept_id"], row["negated"]) for row in csv.DictReader(table)]
+    table = read_csv(tmp_path / "table" / "mappings.csv")
+    rows = [(row["concept_id"], row["negated"]) for row in table]
     assert rows == [("LIP", "true"), ("MOU", "true")]
     command(*run, "-o", "xmi")
     [document] = s3cas.read(tmp_path / "xmi")

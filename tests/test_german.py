@@ -1,8 +1,6 @@
-import csv
-
 import pytest
 from markup import unmark
-from support import write
+from support import read_csv, write
 
 import s3cas
 
@@ -55,7 +53,7 @@ def test_rivals_are_decided_and_assessed(command, tmp_path, vocabulary):
     arguments = "-p", "clinical-de", "--vocabulary", vocabulary, "--format", "csv"
     command("run", "brief.txt", "-o", "out", *arguments)
     [table] = (tmp_path / "out").glob("*.csv")
-    [row] = csv.DictReader(table.read_text(encoding="utf-8-sig").splitlines())
+    [row] = read_csv(table)
     assert (row["negated"].lower(), row["experiencer"]) == ("true", "family")
     assert float(row["confidence"]) < 1
 

@@ -5,10 +5,10 @@ import math
 
 import cassis
 import pytest
+from foreign import FOREIGN, HARD_NOTES, foreign_cases, foreign_file, plain
 from hypothesis import given
 from jvm import SOURCES, java
 from support import covered, write
-from test_xmi import FOREIGN, HARD_NOTES, foreign_cases, foreign_file, plain
 
 import s3cas
 from s3cas.framework.typesystem import SHIPPED_FILE

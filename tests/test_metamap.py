@@ -1,4 +1,3 @@
-import csv
 import gzip
 import json
 import re
@@ -7,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from metamap_files import as_json, as_lite_json, as_mmi, as_old_xml, as_xml, document, plain
-from support import covered, pipeline_of, write
+from support import covered, pipeline_of, read_csv, write
 
 import s3cas
 from s3cas.external.metamap import json_format, stream
@@ -36,11 +35,6 @@ def outcome(pipeline, *paths):
 def only(pipeline, path):
     [cas] = pipeline.pipe(s3cas.read(path))
     return cas
-
-
-def rows(folder):
-    with (folder / "mappings.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.out", "a.xml", "a.JSON", "a"])
@@ -240,7 +234,9 @@ def test_rows_find_their_records_in_any_order(tmp_path, command):
     write(tmp_path / "all.xml", as_xml(*records))
     options = "-p", "metamap", "--format", "csv", "--set", "metamap.output=all.xml", "-j", 2
     done = command("run", "notes.csv", "-o", "out", *options, status=1)
-    found = [(row["document_id"], row["text"]) for row in rows(tmp_path / "out")]
+    found = [
+        (row["document_id"], row["text"]) for row in read_csv(tmp_path / "out" / "mappings.csv")
+    ]
     assert found == [("b", "fever"), ("a", "cough"), ("d", "cold")]
     assert "no document in it has the note's id or text" in done.stderr
 

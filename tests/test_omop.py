@@ -1,13 +1,12 @@
 """`--format omop`, and the options of writers. Every concept id here is invented."""
 
-import csv
 import gzip
 
 import pytest
 from exports import annotated
 from hypothesis import given
 from hypothesis import strategies as st
-from support import write
+from support import read_csv, write
 
 import s3cas
 from s3cas.writers.omop import OmopWriter
@@ -57,18 +56,13 @@ def athena(folder, save=lambda text: text.replace("|", "\t"), suffix=".csv"):
     return folder
 
 
-def table(path):
-    with path.open(encoding="utf-8", newline="") as stream:
-        return list(csv.DictReader(stream))
-
-
 def export(folder, *cases, **options):
     """The rows, checked against the specification."""
     writer = OmopWriter(folder, (), OmopWriter.Options(**options))
     for number, cas in enumerate(cases):
         writer.write(None, writer.render(cas, f"note{number}"))
     writer.close()
-    rows = table(folder / "note_nlp.csv")
+    rows = read_csv(folder / "note_nlp.csv")
     for row in rows:
         assert list(row) == list(SPECIFICATION)
         for name, (kind, required) in SPECIFICATION.items():
@@ -153,7 +147,7 @@ def test_no_cell_is_a_formula_or_too_long(tmp_path, before, term):
     word = f"{term}!"
     cas = annotated(before + word + before, {word: {"name": word * 9}}, id=f"={term}")
     [row] = export(tmp_path, cas)
-    for cell in [*row.values(), *table(tmp_path / "renumbered_notes.csv")[0].values()]:
+    for cell in [*row.values(), *read_csv(tmp_path / "renumbered_notes.csv")[0].values()]:
         assert not cell.lstrip().startswith(tuple("=+-@")) and not cell.startswith(("\t", "\r"))
 
 
@@ -161,7 +155,7 @@ def test_notes_without_a_number_get_one_that_is_free(tmp_path):
     ids = ["n1", "2000000001", "12", "n2"]
     rows = export(tmp_path, *(annotated("gout", {"gout": {}}, id) for id in ids))
     assert [row["note_id"] for row in rows] == ["2000000002", "2000000001", "12", "2000000003"]
-    listed = table(tmp_path / "renumbered_notes.csv")
+    listed = read_csv(tmp_path / "renumbered_notes.csv")
     assert {row["document_id"]: row["note_id"][-1] for row in listed} == {"n1": "2", "n2": "3"}
     export(tmp_path, annotated())
     assert not (tmp_path / "renumbered_notes.csv").exists()
@@ -175,7 +169,7 @@ def test_parquet_holds_what_csv_holds(command, tmp_path):
     command(*run, "--option", "file=parquet", "-j", 2)
     typed = parquet.read_table(tmp_path / "out" / "note_nlp.parquet").to_pylist()
     assert [(row["note_nlp_id"], row["note_id"]) for row in typed] == [(100, 5), (101, 8)]
-    for row, twin in zip(typed, table(tmp_path / "out" / "note_nlp.csv"), strict=True):
+    for row, twin in zip(typed, read_csv(tmp_path / "out" / "note_nlp.csv"), strict=True):
         assert row.pop("nlp_datetime").date() == row.pop("nlp_date")
         assert all(twin[name] == ("" if v is None else str(v)) for name, v in row.items())
 
@@ -213,6 +207,6 @@ def test_shards_give_out_different_numbers(command, tmp_path):
     write(tmp_path / "t.csv", "id,text\n" + "".join(f"n{n},Gout and asthma.\n" for n in range(12)))
     for shard in ("1/3", "2/3", "3/3"):
         command("run", "t.csv", "-o", "out", "--format", "omop", "--shard", shard)
-    rows = [row for path in tmp_path.glob("out/*/note_nlp.csv") for row in table(path)]
+    rows = [row for path in tmp_path.glob("out/*/note_nlp.csv") for row in read_csv(path)]
     assert len({row["note_nlp_id"] for row in rows}) == len(rows) == 24
     assert len({row["note_id"] for row in rows}) == 12

@@ -1,4 +1,3 @@
-import csv
 import json
 import random
 from collections import Counter
@@ -7,7 +6,7 @@ import numpy as np
 import pytest
 from lxml import html
 from scipy import sparse
-from support import write
+from support import write, write_csv
 
 import s3cas
 from s3cas.sublanguage import clustering, curves
@@ -41,9 +40,7 @@ def notes(count=12):
 
 
 def export(path, rows):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("note_type", "text"), *rows])
-    return path
+    return write_csv(path, [("note_type", "text"), *rows])
 
 
 def note(words, rank=0, types=(), patterns=()):

@@ -1,4 +1,3 @@
-import csv
 import json
 import shutil
 import zipfile
@@ -7,7 +6,7 @@ import cassis
 import pytest
 from review_fixtures import contents, reviewed, small_pipeline, vocabulary
 from review_tools import Ehost, Inception
-from support import write
+from support import write, write_csv
 
 import s3cas
 from s3cas.review.agreement import kappa
@@ -18,9 +17,7 @@ TOOLS = {"ehost": Ehost, "inception": Inception}
 
 
 def table(path, rows):
-    with path.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream).writerows([("note_id", "note_type", "text", "patient"), *rows])
-    return path
+    return write_csv(path, [("note_id", "note_type", "text", "patient"), *rows])
 
 
 def export(folder, rows=(("a", "clinic", NOTE, "PATIENT-7"),), **options):

@@ -1,11 +1,10 @@
 """The installed `s3cas run`, from files to files."""
 
-import csv
 import json
 
 import pytest
 from conftest import ROOT
-from support import covered, files, write
+from support import covered, files, read_csv, write
 
 import s3cas
 
@@ -86,8 +85,7 @@ def test_tables_have_a_row_for_each_mapping(command, tmp_path):
     write(tmp_path / "b.jsonl", '{"id": 2, "text": "asthma", "bed": "b"}')
     for format in ("csv", "jsonl"):
         command("run", "a.csv", "b.jsonl", "-o", "out", "--format", format)
-    with (tmp_path / "out" / "mappings.csv").open(encoding="utf-8", newline="") as stream:
-        rows = list(csv.DictReader(stream))
+    rows = read_csv(tmp_path / "out" / "mappings.csv")
     assert [(r["document"], r["begin"], r["text"], r["ward"], r["bed"]) for r in rows] == [
         ("1", "2", "chest\npain", "'=1+1", ""),
         ("1", "17", "gout", "'=1+1", ""),

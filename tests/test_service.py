@@ -10,8 +10,8 @@ from http.client import HTTPConnection
 import cassis
 import pytest
 from exports import annotated, serving
+from foreign import FOREIGN, HARD_NOTES, foreign_file
 from support import covered, write
-from test_xmi import FOREIGN, HARD_NOTES, foreign_file
 
 import s3cas
 from s3cas.framework.typesystem import typesystem
