@@ -59,10 +59,10 @@ def count(options: Namespace) -> int:
 
 def convert(options: Namespace) -> int:
     """Write trees in another format as they are, without parsing."""
-    from s3cas.corpus_readers.shared.tagged import expecting_tags
     from s3cas.framework.descriptor import Descriptor
     from s3cas.framework.pipeline import Pipeline
     from s3cas.framework.runner import run
+    from s3cas.framework.tagged import expecting_tags
 
     corpus, idle = shared.corpus(options), Pipeline(Descriptor("convert", "", "en", {}))
     corpus = expecting_tags(corpus)
