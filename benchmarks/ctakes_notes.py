@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import s3cas
 from benchmarks.halves import half
-from s3cas.framework.spans import Span
+from s3cas.framework.annotations.spans import Span
 from s3cas.vocabulary.semantic_types import TUI, main_type
 
 # The TUIs of each gold class, from cTAKES's SemanticTui.java.

@@ -14,7 +14,7 @@ from s3cas.disorders.gold import split_pipeline
 from s3cas.disorders.model import Model, written_out
 from s3cas.disorders.normalizer import Normalizer
 from s3cas.disorders.training import read_gold
-from s3cas.framework.runner import Summary
+from s3cas.framework.running.runner import Summary
 from s3cas.framework.store import SHIPPED
 
 

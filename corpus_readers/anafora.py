@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lxml import etree
 
+from s3cas.framework.annotations.mentions import NOT_PATIENT
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import (
@@ -17,7 +18,6 @@ from s3cas.framework.files import (
     suffix,
     xml_errors,
 )
-from s3cas.framework.mentions import NOT_PATIENT
 
 from .shared.labelled import Label, with_note
 from .shared.standoff import StandoffReader

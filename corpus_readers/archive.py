@@ -12,7 +12,7 @@ from cassis import Cas, TypeSystem
 from s3cas.framework.documents import Document, NotNotes, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_size, open_bytes, root_of, suffix
-from s3cas.framework.xmi.loading import check_root, parse_xmi
+from s3cas.framework.formats.xmi.loading import check_root, parse_xmi
 
 from .xmi import REMEDY, XmiDocument, XmiReader
 

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from s3cas.framework.annotations.mentions import FLAGS
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import beside, blaming, check_decoded, open_text
-from s3cas.framework.mentions import FLAGS
 
 from .shared.labelled import Label, with_note
 from .shared.standoff import StandoffReader

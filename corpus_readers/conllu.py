@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from s3cas.framework.tagged import Collector, Item, NewDocument, TaggedReader, Word
+from s3cas.framework.formats.tagged import Collector, Item, NewDocument, TaggedReader, Word
 
 _ID = re.compile(r"(\d+)(?:-(\d+)|(\.\d+))?")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id\s*=(.*))?")

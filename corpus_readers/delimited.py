@@ -3,9 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
-from s3cas.framework.delimited import SUFFIXES, Table
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import open_text, suffix
+from s3cas.framework.formats.delimited import SUFFIXES, Table
 
 from .shared.columns import expected_keys, heads_export
 from .shared.rows import RowReader, Rows

@@ -25,7 +25,7 @@ from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, checked_size, head, open_text, suffix
-from s3cas.framework.xmi.values import FORMATTERS
+from s3cas.framework.formats.xmi.values import FORMATTERS
 from s3cas.writers.json_cas import ARRAY, json_features
 
 from .xmi import REMEDY, XmiDocument, XmiReader

@@ -8,11 +8,11 @@ from typing import cast
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.brackets import read_trees
-from s3cas.framework.constituents import add_trees
+from s3cas.framework.annotations.constituents import add_trees
+from s3cas.framework.annotations.trees import Tree, unescape
 from s3cas.framework.documents import Document
-from s3cas.framework.tagged import Item, NewDocument, TaggedDocument, TaggedReader, Word
-from s3cas.framework.trees import Tree, unescape
+from s3cas.framework.formats.brackets import read_trees
+from s3cas.framework.formats.tagged import Item, NewDocument, TaggedDocument, TaggedReader, Word
 
 _BRACKETS = re.compile(r"\s*\(.*[^\s)]\s*\)|\s*\([\s(]*[A-Z][\w=-]*\s*$")
 

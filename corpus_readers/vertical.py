@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from html import unescape
 
-from s3cas.framework.tagged import Collector, Item, NewDocument, TaggedReader, Word
+from s3cas.framework.formats.tagged import Collector, Item, NewDocument, TaggedReader, Word
 
 _MARKUP = re.compile(r"<(/?)([A-Za-z?!][^\s>/]*)[^\t]*>")
 _ID = re.compile(r"""\bid=["']([^"']*)""")

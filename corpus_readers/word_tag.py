@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from s3cas.framework.tagged import Collector, Item, TaggedReader, Word
-from s3cas.framework.trees import unescape
+from s3cas.framework.annotations.trees import unescape
+from s3cas.framework.formats.tagged import Collector, Item, TaggedReader, Word
 
 
 class WordTagReader(TaggedReader):

@@ -9,11 +9,11 @@ from typing import ClassVar
 from cassis import Cas, TypeSystem
 
 from s3cas.framework import cas as cases
-from s3cas.framework.corpus import is_typesystem_file
 from s3cas.framework.documents import Document, Reader
 from s3cas.framework.files import checked_size, open_bytes, suffix, xml_root
+from s3cas.framework.formats.xmi.loading import ROOT, check_root, check_text, parse_xmi
+from s3cas.framework.running.corpus import is_typesystem_file
 from s3cas.framework.typesystem import FILE_NAME, typesystem
-from s3cas.framework.xmi.loading import ROOT, check_root, check_text, parse_xmi
 
 _BYTES_A_CHARACTER = 40  # of text, once it is annotated
 REMEDY = f"put its {FILE_NAME} beside it, or name that file with --typesystem"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from s3cas.framework.trees import Tree
+from s3cas.framework.annotations.trees import Tree
 from s3cas.parsing.spans import simplified
 
 _LONGEST = 30  # tokens; CRAFT is there for its other words and its headings

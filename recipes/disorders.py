@@ -5,7 +5,7 @@ from pathlib import Path
 from recipes.labelled_notes import labelled_notes
 from s3cas.disorders.gold import Labelled, split_pipeline
 from s3cas.disorders.training import Settings, learn, read_gold
-from s3cas.framework.runner import Summary
+from s3cas.framework.running.runner import Summary
 from s3cas.vocabulary import Vocabulary
 
 # The abstracts have MeSH's ids, which are coarser than the vocabulary's own senses.

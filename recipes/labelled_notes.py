@@ -21,9 +21,9 @@ from s3cas.disorders.gold import Labelled, Mentions
 from s3cas.disorders.lexicon import Lexicon
 from s3cas.disorders.matching import Matcher
 from s3cas.disorders.passage import Passage, places
+from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.files import read_list
 from s3cas.framework.pipeline import Pipeline
-from s3cas.framework.spans import Pieces
 from s3cas.vocabulary.semantic_types import GROUP
 from s3cas.vocabulary.words import normal_form
 

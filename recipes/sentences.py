@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from recipes import mtsamples
-from s3cas.framework.corpus import read
 from s3cas.framework.files import read_list
-from s3cas.framework.runner import Summary
+from s3cas.framework.running.corpus import read
+from s3cas.framework.running.runner import Summary
 from s3cas.segmentation import gold
 from s3cas.segmentation.gold import Note
 from s3cas.segmentation.training import Learner, word_lists

@@ -8,7 +8,7 @@ from cassis import Cas
 
 import s3cas
 from recipes import mtsamples
-from s3cas.framework.sentences import sentence_bounds
+from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.tagging.model import Sentence, spans
 
 LABELS = Path(__file__).parent / "labels"

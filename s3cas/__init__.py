@@ -18,15 +18,15 @@ _PUBLIC = {
     "parameter": "framework.annotator",
     "annotate": "framework.cas",
     "select": "framework.cas",
-    "read": "framework.corpus",
+    "read": "framework.running.corpus",
     "Document": "framework.documents",
     "Reader": "framework.documents",
     "S3casError": "framework.errors",
     "Pipeline": "framework.pipeline",
     "load": "framework.pipeline",
-    "run": "framework.runner",
+    "run": "framework.running.runner",
     "profile": "profiling.command",
-    "trees_in": "framework.constituents",
+    "trees_in": "framework.annotations.constituents",
     "Writer": "framework.writer",
     "cross_validate_parser": "parsing.experiments",
     "evaluate_parser": "parsing.experiments",
@@ -48,7 +48,7 @@ _PUBLIC = {
     "build_vocabulary": "vocabulary.build",
     "to_html": "writers.html",
     "mapping_rows": "writers.mappings",
-    "to_xmi": "framework.xmi.serializer",
+    "to_xmi": "framework.formats.xmi.serializer",
 }
 __all__ = sorted(_PUBLIC)
 

@@ -17,14 +17,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructField, StructType
 
+from s3cas.framework.annotations.mentions import FLAGS
 from s3cas.framework.descriptor import Descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, unknown
-from s3cas.framework.journal import stamp
+from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.pipeline import Pipeline, load
+from s3cas.framework.running.journal import stamp
+from s3cas.framework.running.workers import Annotating, Failure, attempt_all
 from s3cas.framework.store import SHIPPED
-from s3cas.framework.workers import Annotating, Failure, attempt_all
-from s3cas.framework.xmi.serializer import to_xmi
 from s3cas.vocabulary import Vocabulary
 from s3cas.writers import mappings, omop
 from s3cas.writers.athena import Athena
@@ -32,7 +33,7 @@ from s3cas.writers.athena import Athena
 Rows = list[Sequence[Any]]
 _NOTES_IN_BATCH = 200
 _MAPPING_TYPES = {"begin": "int32", "end": "int32", "confidence": "double"} | dict.fromkeys(
-    ("negated", "uncertain", "historical", "conditional"), "bool"
+    FLAGS, "bool"
 )
 _pipelines: dict[str, Pipeline] = {}
 """Those loaded in this process, which Spark keeps from one task to the next."""

@@ -10,7 +10,7 @@ from jvm import SOURCES, jar, java
 from support import covered, write
 
 import s3cas
-from s3cas.framework.foreign import CTAKES
+from s3cas.framework.annotations.foreign import CTAKES
 from s3cas.writers.ctakes import MENTION_CLASSES, TYPES_FILE, to_ctakes
 
 MENTION, TOKEN = f"{CTAKES}.textsem.IdentifiedAnnotation", f"{CTAKES}.syntax.BaseToken"

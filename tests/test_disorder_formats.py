@@ -5,9 +5,9 @@ from s3cas.corpus_readers.shared.labelled import Label, LabelledDocument
 from support import pipeline_of, write
 
 import s3cas
+from s3cas.framework.annotations.spans import fragments
 from s3cas.framework.documents import Unreadable
 from s3cas.framework.plugins import plugin
-from s3cas.framework.spans import fragments
 
 NOTE = "Seen today.\nNo fever.\nLip and mouth swelling.\n"
 GOLD = [(((15, 20),), "C0015967"), (((22, 25), (36, 44)), None)]

@@ -17,7 +17,7 @@ from s3cas.disorders.normalizer import NO_CONCEPT, Normalizer, Ranking
 from s3cas.disorders.passage import Passage
 from s3cas.disorders.ranking import Example, learn_ranking
 from s3cas.disorders.revision import revise
-from s3cas.framework.spans import fragments
+from s3cas.framework.annotations.spans import fragments
 from s3cas.framework.store import SHIPPED, open_model
 
 NAMES = {

@@ -22,7 +22,7 @@ from test_omop import CONCEPTS, athena
 import s3cas
 from s3cas.assertion.gold import with_kit
 from s3cas.framework.errors import explain
-from s3cas.framework.runner import Summary
+from s3cas.framework.running.runner import Summary
 from s3cas.framework.store import MANIFEST
 from s3cas.framework.typesystem import typesystem
 from s3cas.segmentation.gold import read_gold

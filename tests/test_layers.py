@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import s3cas
-from s3cas.framework.layers import add_layer, layer
+from s3cas.framework.annotations.layers import add_layer, layer
 from s3cas.senses.tables import Table
 from s3cas.writers.cells import csv_line
 
@@ -119,3 +119,16 @@ def test_a_table_finds_many_keys_as_it_finds_one(keys):
 @given(st.lists(st.text("ab ,\"\r\n';", max_size=6).map("x{}".format), min_size=1, max_size=4))
 def test_a_csv_line_reads_back(cells):
     assert list(csv.reader(io.StringIO(csv_line(cells), newline=""))) == [cells]
+
+
+@pytest.mark.parametrize("tags", ["NN", ["NN"], ["NN"] * 3])
+def test_a_column_must_fit_the_spans(tags):
+    with pytest.raises(s3cas.S3casError, match="'pos' needs a list with one value for each"):
+        s3cas.annotate(s3cas.Document("ab").to_cas(), "Token", [0, 1], [1, 2], pos=tags)
+
+
+def test_a_backward_span_is_not_written():
+    cas = s3cas.Document("abcdef").to_cas()
+    add_layer(cas, "Token", [5], [2])
+    with pytest.raises(s3cas.S3casError, match="at 5-2 does not lie within the text"):
+        s3cas.to_xmi(cas)

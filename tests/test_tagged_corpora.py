@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import covered, write
 
 import s3cas
-from s3cas.framework.brackets import read_trees
+from s3cas.framework.formats.brackets import read_trees
 from s3cas.tagging.gold import read_gold
 from s3cas.tagging.model import Sentence
 

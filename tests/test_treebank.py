@@ -10,8 +10,8 @@ from lxml import etree
 from support import write
 
 import s3cas
-from s3cas.framework.brackets import read_trees
-from s3cas.framework.trees import Tree
+from s3cas.framework.annotations.trees import Tree
+from s3cas.framework.formats.brackets import read_trees
 from s3cas.parsing import foster, spans
 from s3cas.parsing.measures import constituent_distribution
 from s3cas.writers.tree_drawing import draw_tree

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from s3cas.framework.delimited import column_key
 from s3cas.framework.documents import NotNotes, ReadOptions
 from s3cas.framework.errors import S3casError
+from s3cas.framework.formats.delimited import column_key
 
 # For each role, the usual names in tiers. A name in an earlier tier wins; two in one are a tie.
 _USUAL = {

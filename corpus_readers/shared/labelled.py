@@ -11,11 +11,11 @@ from cassis import Cas
 
 from s3cas.disorders.classes import is_disorder
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.mentions import FLAGS, NOT_PATIENT
+from s3cas.framework.annotations.spans import Pieces, annotate_pieces
 from s3cas.framework.documents import Document, ReadOptions
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming
-from s3cas.framework.mentions import FLAGS, NOT_PATIENT
-from s3cas.framework.spans import Pieces, annotate_pieces
 from s3cas.vocabulary.concept import is_cui
 from s3cas.vocabulary.semantic_types import abbreviation, is_type
 

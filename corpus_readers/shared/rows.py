@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from s3cas.framework.delimited import as_id
 from s3cas.framework.documents import (
     MAX_CHARACTERS,
     TOO_LONG,
@@ -24,6 +23,7 @@ from s3cas.framework.documents import (
 )
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, without_gz
+from s3cas.framework.formats.delimited import as_id
 
 from .columns import Columns, choose_columns, is_patient
 

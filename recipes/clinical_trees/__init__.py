@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 
 from recipes import mtsamples
+from s3cas.framework.annotations.trees import MISSING, ROOT, Tree, escape, leaf, missing_word
 from s3cas.framework.files import read_list
-from s3cas.framework.trees import MISSING, ROOT, Tree, escape, leaf, missing_word
 from s3cas.parsing.treebank import Tagger
 from s3cas.segmentation.tokens import tokenize
 

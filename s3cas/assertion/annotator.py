@@ -10,10 +10,10 @@ from cassis import Cas
 from s3cas.assertion.cues import HEADINGS, Cues
 from s3cas.assertion.model import Assessor, Section, Verdict, rough_sentences
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.layers import Layer, layer
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.cas import Structure
-from s3cas.framework.layers import Layer, layer
-from s3cas.framework.rules import read_rules, rule_files
+from s3cas.framework.formats.rules import read_rules, rule_files
 from s3cas.framework.store import Stored
 
 TYPES = ("Mapping", "Disorder")

@@ -6,7 +6,7 @@ from itertools import compress, count
 
 import numpy as np
 
-from s3cas.framework.rules import Rules
+from s3cas.framework.formats.rules import Rules
 
 NEGATED, UNCERTAIN, HISTORICAL, CONDITIONAL, FAMILY, OTHER = KINDS = (
     "negated",

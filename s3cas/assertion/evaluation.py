@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 from s3cas.assertion.annotator import TYPES
 from s3cas.assertion.gold import Gold, Label, with_kit
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.mentions import FLAGS, NOT_PATIENT
+from s3cas.framework.annotations.spans import fragments
 from s3cas.framework.cas import Structure
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.descriptor import DEFAULT, Descriptor, read_descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.mentions import FLAGS, NOT_PATIENT
 from s3cas.framework.pipeline import Pipeline
-from s3cas.framework.runner import Summary, as_corpus, process
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus, process
 from s3cas.framework.scores import ratio_or_none
-from s3cas.framework.spans import fragments
 
 _STEPS = ("sentences", "sections", "assertion")
 

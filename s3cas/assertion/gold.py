@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from s3cas.assertion.cues import NEGATED
-from s3cas.framework.corpus import Corpus
-from s3cas.framework.delimited import SUFFIXES, Table
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import open_text, suffix
+from s3cas.framework.formats.delimited import SUFFIXES, Table
+from s3cas.framework.running.corpus import Corpus
 
 _LONGEST_PHRASE = 60  # words
 _LABELS = {"affirmed": False, "negated": True}

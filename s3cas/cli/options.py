@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from s3cas.framework.errors import plural
 
 if TYPE_CHECKING:
-    from s3cas.framework.corpus import Corpus
     from s3cas.framework.pipeline import Pipeline
-    from s3cas.framework.runner import Summary
+    from s3cas.framework.running.corpus import Corpus
+    from s3cas.framework.running.runner import Summary
 
 Group = Any
 """What `add_subparsers` returns; argparse keeps the class private."""
@@ -113,8 +113,8 @@ def add_assignments(parser: Group, flag: str, dest: str, form: str, help: str) -
 
 
 def corpus(options: argparse.Namespace, inputs: Sequence[str] | None = None) -> Corpus:
-    from s3cas.framework.corpus import read
     from s3cas.framework.documents import ReadOptions
+    from s3cas.framework.running.corpus import read
 
     chosen = {field.name: getattr(options, field.name) for field in fields(ReadOptions)}
     return read(inputs or options.inputs, **chosen)

@@ -11,7 +11,7 @@ from s3cas.cli import options as shared
 from s3cas.framework.errors import S3casError
 
 if TYPE_CHECKING:
-    from s3cas.framework.corpus import Corpus
+    from s3cas.framework.running.corpus import Corpus
 
 _COUNTS = {"sentences": "sentences", "errors": "with other words", "skipped": "skipped"}
 _MEASURES = {

@@ -26,8 +26,8 @@ def add_commands(commands: shared.Commands) -> None:
 
 def run(options: Namespace) -> int:
     """Annotate notes."""
-    from s3cas.framework import runner
     from s3cas.framework.plugins import registered
+    from s3cas.framework.running import runner
 
     folder, format = Path(options.output), (options.format or "xmi").lower()
     meant = folder.suffix[1:].lower()

@@ -38,7 +38,7 @@ def compare(options: Namespace) -> int:
 
 def count(options: Namespace) -> int:
     """Count the kinds of phrase, and the rules that restore missing words."""
-    from s3cas.framework.runner import Summary
+    from s3cas.framework.running.runner import Summary
     from s3cas.parsing.measures import constituent_distribution, restoring_rules
     from s3cas.parsing.treebank import read_treebank
 
@@ -60,9 +60,9 @@ def count(options: Namespace) -> int:
 def convert(options: Namespace) -> int:
     """Write trees in another format as they are, without parsing."""
     from s3cas.framework.descriptor import Descriptor
+    from s3cas.framework.formats.tagged import expecting_tags
     from s3cas.framework.pipeline import Pipeline
-    from s3cas.framework.runner import run
-    from s3cas.framework.tagged import expecting_tags
+    from s3cas.framework.running.runner import run
 
     corpus, idle = shared.corpus(options), Pipeline(Descriptor("convert", "", "en", {}))
     corpus = expecting_tags(corpus)

@@ -13,10 +13,10 @@ from s3cas.disorders.model import Finder, Found, Model
 from s3cas.disorders.normalizer import KEPT, NO_CONCEPT, Ranking
 from s3cas.disorders.passage import Passage
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.layers import layer
+from s3cas.framework.annotations.sentences import sentence_bounds
+from s3cas.framework.annotations.spans import annotate_pieces
 from s3cas.framework.annotator import Annotator, parameter
-from s3cas.framework.layers import layer
-from s3cas.framework.sentences import sentence_bounds
-from s3cas.framework.spans import annotate_pieces
 from s3cas.framework.store import Stored
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.semantic_types import main_type

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from s3cas.disorders.passage import Passage, places
-from s3cas.framework.spans import Pieces
+from s3cas.framework.annotations.spans import Pieces
 from s3cas.vocabulary.words import common_words
 
 _SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z\d])[A-Za-z][\w/-]{1,9}")

@@ -9,8 +9,8 @@ import numpy as np
 from s3cas.disorders import labels
 from s3cas.disorders.features import REACH, Features
 from s3cas.disorders.passage import Passage, places
+from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.memo import memo
-from s3cas.framework.spans import Pieces
 from s3cas.framework.store import Array, Stored, pack_lines
 
 WINDOW = 2 * REACH + 1

@@ -14,15 +14,15 @@ from s3cas.disorders.normalizer import CUI_LESS, NO_CONCEPT, Normalizer
 from s3cas.disorders.passage import Passage
 from s3cas.disorders.stems import WORDS
 from s3cas.framework import cas as cases
-from s3cas.framework.corpus import Corpus, Inputs
+from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.descriptor import DEFAULT, Descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import read_words
 from s3cas.framework.pipeline import Pipeline, gather, load
-from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
 from s3cas.framework.scores import ratio
-from s3cas.framework.spans import Pieces
 from s3cas.vocabulary.semantic_types import UNTYPED
 from s3cas.vocabulary.words import normal_form
 

@@ -13,8 +13,8 @@ from s3cas.disorders import labels
 from s3cas.disorders.crf import WINDOW, Weights
 from s3cas.disorders.features import REACH, Features
 from s3cas.disorders.passage import Passage
+from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.errors import S3casError
-from s3cas.framework.spans import Pieces
 
 L1, L2 = 0.05, 0.3
 

@@ -3,8 +3,6 @@
 import logging
 import re
 from collections.abc import Mapping
-from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,11 +14,11 @@ from s3cas.disorders.normalizer import CUI_LESS
 from s3cas.disorders.passage import Passage
 from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
+from s3cas.framework.annotations.spans import Pieces, fragments
 from s3cas.framework.descriptor import Descriptor, read_descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline
-from s3cas.framework.spans import Pieces, fragments
 
 log = logging.getLogger(__name__)
 
@@ -71,9 +69,8 @@ def split_pipeline(
     descriptor = read_descriptor(pipeline, settings)
     if NAME not in descriptor.annotators:
         raise S3casError(f"the pipeline '{descriptor.name}' has no `{NAME}`; try -p {NAME}")
-    steps = dict(takewhile(lambda step: step[0] != NAME, descriptor.annotators.items()))
-    upstream = Pipeline(replace(descriptor, annotators=steps))
+    upstream = Pipeline(descriptor.before(NAME))
     for need in Disorders.reads:
-        if not dataflow.alternatives(need) & dataflow.written(steps):
+        if not dataflow.alternatives(need) & dataflow.written(upstream.annotators):
             upstream.needs.setdefault(need, NAME)
     return upstream, descriptor

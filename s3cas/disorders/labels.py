@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from s3cas.disorders.passage import places
-from s3cas.framework.spans import Pieces, Span
+from s3cas.framework.annotations.spans import Pieces, Span
 
 OUTSIDE = "O"
 

@@ -8,8 +8,8 @@ import numpy as np
 from s3cas.disorders.lexicon import Lexicon
 from s3cas.disorders.passage import Passage
 from s3cas.disorders.stems import stems
+from s3cas.framework.annotations.spans import Pieces, Span
 from s3cas.framework.memo import memo
-from s3cas.framework.spans import Pieces, Span
 from s3cas.framework.store import Array
 from s3cas.vocabulary.words import FUNCTION_WORDS
 

@@ -12,7 +12,7 @@ from s3cas.disorders.features import Features
 from s3cas.disorders.lexicon import Lexicon
 from s3cas.disorders.normalizer import Learned, Normalizer, Ranking
 from s3cas.disorders.passage import Passage, places
-from s3cas.framework.spans import Pieces
+from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.store import MANIFEST, Stored, damaged, open_model, save_model
 from s3cas.vocabulary import Vocabulary
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from s3cas.framework.spans import Pieces
+from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.store import Array
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from s3cas.disorders.normalizer import Ranking
 from s3cas.disorders.passage import Passage, places
 from s3cas.disorders.stems import STOP_WORDS, WORDS
+from s3cas.framework.annotations.spans import Pieces, Span
 from s3cas.framework.files import read_list
-from s3cas.framework.spans import Pieces, Span
 
 GAIN_TO_GROW, GAIN_TO_SHRINK = 0.05, 0.3
 

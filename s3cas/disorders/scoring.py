@@ -7,8 +7,8 @@ from itertools import accumulate
 from typing import Any
 
 from s3cas.disorders.normalizer import CUI_LESS
+from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.scores import f_score, ratio
-from s3cas.framework.spans import Pieces
 
 Answers = Mapping[Pieces, frozenset[str]]
 

@@ -23,10 +23,10 @@ from s3cas.disorders.model import KIND, Model, written_out
 from s3cas.disorders.normalizer import CUI_LESS
 from s3cas.disorders.privacy import PublicWords
 from s3cas.disorders.ranking import Example, learn_ranking
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, gather
-from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
 from s3cas.framework.store import check_target, locate
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.semantic_types import expand

@@ -9,9 +9,9 @@ from cassis import Cas
 
 from s3cas.external.segments import ensure_segments
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.foreign import CTAKES, CTAKES_SENTENCE, CTAKES_TOKEN
 from s3cas.framework.annotator import Annotator
 from s3cas.framework.cas import Structure
-from s3cas.framework.foreign import CTAKES, CTAKES_SENTENCE, CTAKES_TOKEN
 from s3cas.vocabulary.semantic_types import UNTYPED, abbreviation, is_type
 
 _MENTION = f"{CTAKES}.textsem.IdentifiedAnnotation"

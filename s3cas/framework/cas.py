@@ -16,7 +16,7 @@ from typing import Any
 from cassis import Cas, TypeSystem
 from sortedcontainers import SortedKeyList
 
-from s3cas.framework.errors import unknown
+from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.plugins import plugin
 from s3cas.framework.typesystem import PACKAGE, full_name
 
@@ -73,6 +73,9 @@ def new_columns(
     for name in features.keys() - fields:
         label = cas_type.name.removeprefix(f"{PACKAGE}.")
         raise unknown(f"{label} feature", name, (f.name for f in cas_type.all_features))
+    for name, column in {"end": ends, **features}.items():
+        if isinstance(column, str) or (isinstance(column, list) and len(column) != len(begins)):
+            raise S3casError(f"'{name}' needs a list with one value for each of the spans")
     ids = cas._xmi_id_generator
     first, ids._next_id = ids._next_id, ids._next_id + len(begins)
     placing = {"sofa": [cas.get_sofa()] * len(begins), "begin": begins, "end": ends}

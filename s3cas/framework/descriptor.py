@@ -2,7 +2,8 @@
 
 import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,11 @@ class Descriptor:
     language: str
     annotators: dict[str, dict[str, Any]]
     """Each annotator, in order, with a checked value for every parameter."""
+
+    def before(self, name: str) -> "Descriptor":
+        """Only the annotators that come before this one."""
+        steps = takewhile(lambda step: step[0] != name, self.annotators.items())
+        return replace(self, annotators=dict(steps))
 
 
 def read_descriptor(

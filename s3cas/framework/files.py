@@ -197,6 +197,14 @@ def write_whole(path: Path) -> Iterator[IO[bytes]]:
         raise
 
 
+def write_file(folder: Path, name: str, content: bytes) -> None:
+    path = folder / name
+    if "/" in name:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with write_whole(path) as stream:
+        stream.write(content)
+
+
 @contextmanager
 def blaming(name: object) -> Iterator[None]:
     """Put a file's or an annotator's name before any error raised inside."""

@@ -8,9 +8,9 @@ from pathlib import Path
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.constituents import add_trees
+from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.annotator import Annotator, parameter
-from s3cas.framework.constituents import add_trees
-from s3cas.framework.sentences import sentence_bounds
 from s3cas.framework.store import Stored
 from s3cas.parsing.model import MAX_LENGTH, SHIPPED_PARSER, Parser
 from s3cas.parsing.words import HYPHEN, Sentence

@@ -6,7 +6,7 @@ The inside and outside passes run over a whole batch of sentences, one span widt
 
 import numpy as np
 
-from s3cas.framework.spans import Span
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.store import Array
 
 _LIKELY = 0.4

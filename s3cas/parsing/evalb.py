@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from s3cas.framework.annotations.trees import NULL, OUTER_LABELS, Tree
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming, read_list
 from s3cas.framework.scores import ratio
-from s3cas.framework.trees import NULL, OUTER_LABELS, Tree
 
 SIDE_BY_SIDE = " "
 """The label of a node that only holds several trees together, and is no bracket."""

@@ -6,8 +6,8 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
+from s3cas.framework.annotations.trees import NULL, ROOT, Tree
 from s3cas.framework.scores import ratio
-from s3cas.framework.trees import NULL, ROOT, Tree
 from s3cas.parsing import evalb, foster, spans
 from s3cas.parsing.examples import Tagging
 from s3cas.parsing.model import Parser

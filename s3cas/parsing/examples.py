@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from s3cas.framework.trees import Tree
+from s3cas.framework.annotations.trees import Tree
 from s3cas.parsing import foster, spans
 from s3cas.parsing.model import MAX_LENGTH
 from s3cas.parsing.words import Sentence

@@ -8,12 +8,12 @@ from typing import Any
 
 from tqdm import trange
 
-from s3cas.framework.corpus import Corpus, Inputs
+from s3cas.framework.annotations.trees import Tree
 from s3cas.framework.errors import S3casError
 from s3cas.framework.garbage import collector_paused
-from s3cas.framework.runner import Summary
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary
 from s3cas.framework.store import locate
-from s3cas.framework.trees import Tree
 from s3cas.parsing.descent import DAMAGED, fit
 from s3cas.parsing.evalb import Parameters
 from s3cas.parsing.evaluation import deletion_test, parsed, score_parses

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
+from s3cas.framework.annotations.trees import NULL, Tree, missing_word
 from s3cas.framework.files import read_words
-from s3cas.framework.trees import NULL, Tree, missing_word
 
 KINDS = dict.fromkeys(("verb", "subject", "auxiliary", "preposition"), 1)
 # Nearly every sentence has a subject and a preposition to lose, and far fewer a light verb.

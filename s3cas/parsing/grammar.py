@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from s3cas.framework.spans import Span
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.store import Array
 from s3cas.parsing.spans import Labelled
 

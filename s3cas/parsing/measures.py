@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from s3cas.framework.brackets import read_trees
-from s3cas.framework.corpus import read
+from s3cas.framework.annotations.trees import OUTER_LABELS, Tree
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import open_text, suffix
-from s3cas.framework.runner import Summary
-from s3cas.framework.trees import OUTER_LABELS, Tree
+from s3cas.framework.formats.brackets import read_trees
+from s3cas.framework.running.corpus import read
+from s3cas.framework.running.runner import Summary
 from s3cas.parsing import evalb
 from s3cas.parsing.spans import simplified
 from s3cas.parsing.treebank import read_treebank

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from s3cas.framework.annotations.trees import ROOT, Tree, leaf
 from s3cas.framework.store import Array, Stored, open_model, pack_lines, save_model
-from s3cas.framework.trees import ROOT, Tree, leaf
 from s3cas.parsing import chart, network, spans
 from s3cas.parsing.grammar import Grammar
 from s3cas.parsing.words import Sentence

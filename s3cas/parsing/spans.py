@@ -7,7 +7,7 @@ they restore: `(S (NP 0 ) (VP _ ) )` is a clause without its subject, and `_` is
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from s3cas.framework.trees import MISSING, NULL, ROOT, Tree, missing_word
+from s3cas.framework.annotations.trees import MISSING, NULL, ROOT, Tree, missing_word
 
 Labelled = tuple[int, int, str]
 _WORDS = "_"

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.errors import S3casError
 from s3cas.framework.garbage import collector_paused
-from s3cas.framework.runner import Summary
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary
 from s3cas.framework.store import check_target, locate
 from s3cas.parsing.descent import DAMAGED, fit
 from s3cas.parsing.examples import Source

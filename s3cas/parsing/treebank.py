@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from s3cas.framework.constituents import trees_in
-from s3cas.framework.corpus import Corpus, Inputs
+from s3cas.framework.annotations.constituents import trees_in
+from s3cas.framework.annotations.layers import layer
+from s3cas.framework.annotations.trees import Tree
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.layers import layer
+from s3cas.framework.formats.tagged import TaggedDocument, Word, expecting_tags
 from s3cas.framework.plugins import plugin
-from s3cas.framework.runner import Summary, as_corpus, process
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus, process
 from s3cas.framework.store import locate
-from s3cas.framework.tagged import TaggedDocument, Word, expecting_tags
-from s3cas.framework.trees import Tree
 from s3cas.parsing.words import Sentence
 
 SHIPPED_TAGGER = "tagger-en"

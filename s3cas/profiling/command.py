@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from s3cas.framework import cas as cases
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.descriptor import DEFAULT
 from s3cas.framework.documents import Document, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, read_words, without_gz, write_whole
 from s3cas.framework.hashing import text_hash
 from s3cas.framework.pipeline import Pipeline, gather
-from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
 from s3cas.profiling.transfer import score_schemas
 from s3cas.senses.codes import TYPES
 from s3cas.senses.patterns import LEVELS

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from s3cas.external.annotation_tools import ehost
 from s3cas.external.annotation_tools.inception_exports import NO_LAYER, Export, read_exports, titles
 from s3cas.external.annotation_tools.marks import KEY, Mark, Sense, answer, key_of
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError, explain
-from s3cas.framework.spans import Span
 from s3cas.review.folder import RETURNED, Questions, Review
 
 log = logging.getLogger(__name__)

@@ -12,14 +12,14 @@ from cassis import Cas
 from s3cas.external.annotation_tools.marks import Sense, key_of
 from s3cas.external.annotation_tools.project import Sheet, flat_name, spans_of
 from s3cas.framework import cas as cases
-from s3cas.framework.corpus import Corpus, Inputs
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.naming import Names
+from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.pipeline import Pipeline, load
-from s3cas.framework.runner import Summary, as_corpus, check_needs, process
-from s3cas.framework.spans import Span
-from s3cas.framework.xmi.serializer import to_xmi
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.naming import Names
+from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
 from s3cas.review.folder import RECORD, Note, Question, Review, check_tool, open_desk
 from s3cas.review.sampling import Plan, Stratum, Unit, units
 from s3cas.writers.xmi import XmiWriter

@@ -18,10 +18,10 @@ from s3cas.external.annotation_tools.ehost import EhostProject
 from s3cas.external.annotation_tools.inception import InceptionProject
 from s3cas.external.annotation_tools.marks import KEY, Mark, Sense
 from s3cas.external.annotation_tools.project import Project
-from s3cas.framework.corpus import read
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming, write_whole
-from s3cas.framework.spans import Span
+from s3cas.framework.running.corpus import read
 
 RECORD, RETURNED = "review.json", "returned"
 TOOLS = ("ehost", "inception")

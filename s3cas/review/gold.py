@@ -7,12 +7,12 @@ from typing import Any
 
 from s3cas.external.annotation_tools.marks import Sense, add_reviewed
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
-from s3cas.framework.spans import Span
+from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.store import MANIFEST
 from s3cas.framework.typesystem import FILE_NAME
-from s3cas.framework.xmi.serializer import to_xmi
 from s3cas.review.folder import Review
 from s3cas.review.outcome import Outcome
 from s3cas.vocabulary import Vocabulary

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.entries import Entry, entries
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.documents import Document
-from s3cas.framework.entries import Entry, entries
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.hashing import text_hash
-from s3cas.framework.spans import Span
 
 ORDERS = ("random", "uncertain")
 UNITS = ("term", "sentence", "note")

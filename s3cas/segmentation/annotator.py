@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cassis import Cas
 
+from s3cas.framework.annotations.layers import add_layer
 from s3cas.framework.annotator import Annotator, parameter
-from s3cas.framework.layers import add_layer
 from s3cas.framework.store import Stored
 from s3cas.segmentation.abbreviations import abbreviations
 from s3cas.segmentation.model import PeriodModel

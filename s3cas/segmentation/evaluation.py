@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import chi2_contingency
 
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.errors import S3casError
 from s3cas.framework.hashing import text_hash
-from s3cas.framework.runner import Summary, as_corpus
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus
 from s3cas.framework.store import Array, locate
 from s3cas.segmentation import gold, svm
 from s3cas.segmentation.features import ABBREVIATION, GROUPS, SENTENCE

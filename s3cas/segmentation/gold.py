@@ -10,13 +10,13 @@ from pathlib import Path, PurePosixPath
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.corpus import Corpus
-from s3cas.framework.delimited import SUFFIXES, Table, as_id, column_key, is_number
 from s3cas.framework.documents import Document, Reader
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, suffix
-from s3cas.framework.runner import Summary, process
-from s3cas.framework.tagged import expecting_tags
+from s3cas.framework.formats.delimited import SUFFIXES, Table, as_id, column_key, is_number
+from s3cas.framework.formats.tagged import expecting_tags
+from s3cas.framework.running.corpus import Corpus
+from s3cas.framework.running.runner import Summary, process
 
 SHORT, END, BOTH, MARKER, NEITHER = "A", "S", "B", "L", "N"
 END_UNTOLD = "E"

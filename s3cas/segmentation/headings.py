@@ -6,8 +6,8 @@ from fnmatch import translate
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from s3cas.framework.formats.rules import Rules
 from s3cas.framework.memo import CACHED
-from s3cas.framework.rules import Rules
 
 OTHER = "other"
 SUBHEADING = "subheading"

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from s3cas.framework.rules import Rules
+from s3cas.framework.formats.rules import Rules
 from s3cas.framework.store import Array, Stored, pack_lines
 from s3cas.segmentation.tokens import Tokens, tokenize
 

@@ -8,9 +8,9 @@ from typing import Literal
 
 from cassis import Cas
 
+from s3cas.framework.annotations.layers import add_layer
 from s3cas.framework.annotator import Annotator, parameter
-from s3cas.framework.layers import add_layer
-from s3cas.framework.rules import read_rules, rule_files
+from s3cas.framework.formats.rules import read_rules, rule_files
 from s3cas.framework.store import Stored
 from s3cas.segmentation.headings import Headings
 

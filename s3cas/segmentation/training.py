@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, read_list
+from s3cas.framework.formats.rules import read_rules
 from s3cas.framework.hashing import text_hash
-from s3cas.framework.rules import read_rules
-from s3cas.framework.runner import Summary, as_corpus, process
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus, process
 from s3cas.framework.store import SHIPPED, Array, check_target, open_model
 from s3cas.segmentation import gold, svm
 from s3cas.segmentation.features import (

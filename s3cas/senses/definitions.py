@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cassis import Cas
 
-from s3cas.framework.layers import layer
+from s3cas.framework.annotations.layers import layer
 from s3cas.senses.terms import ID, NAME, TYPES, Contenders, Rival
 from s3cas.vocabulary import words
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, load
-from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
 from s3cas.framework.scores import ratio
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.gold import fitting, reviewed_mappings

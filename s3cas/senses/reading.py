@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework.layers import Layer, layer
+from s3cas.framework.annotations.layers import Layer, layer
 from s3cas.framework.store import Array
 from s3cas.senses import codes
 from s3cas.senses.codes import CONTENT, NUMBER, PUNCTUATION

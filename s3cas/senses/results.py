@@ -9,7 +9,7 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.layers import Layer, add_layer, layer, pick
+from s3cas.framework.annotations.layers import Layer, add_layer, layer, pick
 from s3cas.framework.memo import memo
 from s3cas.senses import decision
 from s3cas.senses.gold import reviewed_mappings

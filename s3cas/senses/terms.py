@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.layers import Layer, Links, add_layer, layer, pick
 from s3cas.framework.annotator import Annotator
 from s3cas.framework.cas import Structure
 from s3cas.framework.errors import S3casError
-from s3cas.framework.layers import Layer, Links, add_layer, layer, pick
 from s3cas.framework.memo import memo
 from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.semantic_types import main_type

@@ -2,9 +2,8 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,14 @@ import numpy as np
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.descriptor import DEFAULT, read_descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, gather
-from s3cas.framework.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.workers import Annotating
 from s3cas.framework.store import Array, check_target
-from s3cas.framework.workers import Annotating
 from s3cas.senses import sublanguages, weighting
 from s3cas.senses.codes import name_code
 from s3cas.senses.evidence import Contest
@@ -100,10 +99,9 @@ def term_pipeline(pipeline: str | Path, settings: Mapping[str, Any]) -> tuple[Pi
     """The annotators before `s3`, and whether `s3` is set to the paper's features."""
     # The schema does not exist yet, so no language may lack a default for it.
     descriptor = read_descriptor(pipeline, settings, defaults={"schema": Path()})
-    steps = dict(takewhile(lambda step: step[0] != "s3", descriptor.annotators.items()))
     paper_features = descriptor.annotators.get("s3", {}).get("features") == "paper"
-    upstream = Pipeline(replace(descriptor, annotators=steps))
-    if "features" not in steps:
+    upstream = Pipeline(descriptor.before("s3"))
+    if "features" not in upstream.annotators:
         upstream.needs.setdefault("Term", "s3")
     return upstream, paper_features
 

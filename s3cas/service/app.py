@@ -14,8 +14,8 @@ from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 
 from s3cas.framework.errors import S3casError, explain
+from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.pipeline import Pipeline
-from s3cas.framework.xmi.serializer import to_xmi
 from s3cas.service import messages, recommender
 from s3cas.service.bodies import read_body
 from s3cas.writers.ctakes import TYPES_FILE, to_ctakes

@@ -14,9 +14,9 @@ from starlette.exceptions import HTTPException
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import root_of
+from s3cas.framework.formats.xmi.loading import check_root, check_text, parse_xmi
 from s3cas.framework.pipeline import Pipeline
 from s3cas.framework.typesystem import typesystem
-from s3cas.framework.xmi.loading import check_root, check_text, parse_xmi
 from s3cas.service.messages import AnnotatedNote, Note
 
 _REMEDY = 'send JSON with the XMI as "xmi" and its type system as "typeSystem"'

@@ -9,15 +9,15 @@ from cassis import Cas
 
 from s3cas.external.annotation_tools.offsets import Offsets
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.entries import assertion
+from s3cas.framework.annotations.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
+from s3cas.framework.annotations.mentions import FLAGS
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import Structure
-from s3cas.framework.delimited import column_key
-from s3cas.framework.entries import assertion
 from s3cas.framework.errors import S3casError, unknown
-from s3cas.framework.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
-from s3cas.framework.mentions import FLAGS
+from s3cas.framework.formats.delimited import column_key
+from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.pipeline import Pipeline
-from s3cas.framework.spans import Span
-from s3cas.framework.xmi.serializer import to_xmi
 from s3cas.service.bodies import read_xmi
 from s3cas.service.messages import PredictionRequest, Target
 from s3cas.vocabulary.semantic_types import GROUP, TUI

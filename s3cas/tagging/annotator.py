@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cassis import Cas
 
+from s3cas.framework.annotations.layers import layer
+from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.annotator import Annotator, parameter
-from s3cas.framework.layers import layer
-from s3cas.framework.sentences import sentence_bounds
 from s3cas.framework.store import Stored
 from s3cas.tagging.lexicon import Backed, read_lexicon
 from s3cas.tagging.model import open_tagger

@@ -11,8 +11,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.errors import S3casError
+from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.scores import ratio_or_none
 from s3cas.framework.store import locate
 from s3cas.tagging.gold import read_gold

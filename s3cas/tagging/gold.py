@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.runner import Summary, as_corpus, process
-from s3cas.framework.tagged import expecting_tags
+from s3cas.framework.formats.tagged import expecting_tags
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus, process
 from s3cas.tagging.model import Sentence
 from s3cas.tagging.tokens import tagged_sentences
 

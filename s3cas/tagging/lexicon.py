@@ -8,9 +8,9 @@ from itertools import zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
-from s3cas.framework.delimited import Table, column_key
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, check_decoded, open_text, suffix
+from s3cas.framework.formats.delimited import Table, column_key
 from s3cas.tagging.model import Tagger, flatten, spans
 
 log = logging.getLogger(__name__)

@@ -7,9 +7,14 @@ from sys import intern
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.foreign import (
+    CTAKES_SENTENCE,
+    CTAKES_TOKEN,
+    DKPRO_SENTENCE,
+    DKPRO_TOKEN,
+)
+from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.cas import Structure
-from s3cas.framework.foreign import CTAKES_SENTENCE, CTAKES_TOKEN, DKPRO_SENTENCE, DKPRO_TOKEN
-from s3cas.framework.sentences import sentence_bounds
 from s3cas.tagging.model import Sentence, spans
 
 _LAYERS: list[tuple[str, str, Callable[[Structure], str | None]]] = [

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from s3cas.framework.corpus import Corpus, Inputs
 from s3cas.framework.errors import unknown
-from s3cas.framework.runner import Summary, as_corpus
+from s3cas.framework.running.corpus import Corpus, Inputs
+from s3cas.framework.running.runner import Summary, as_corpus
 from s3cas.framework.store import SHIPPED, check_target, open_model
 from s3cas.tagging.brill import Brill
 from s3cas.tagging.descent import train_network

@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 from cassis import Cas
 
+from s3cas.framework.annotations.layers import Rows, add_layer, layer
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.errors import S3casError
-from s3cas.framework.layers import Rows, add_layer, layer
 from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Stored
 from s3cas.vocabulary.concept import CANDIDATE

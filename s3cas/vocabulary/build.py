@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from s3cas.framework import delimited
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, suffix
+from s3cas.framework.formats import delimited
 from s3cas.framework.store import MANIFEST, check_target, locate
 from s3cas.vocabulary import index, semantic_types
 from s3cas.vocabulary.concept import Concept

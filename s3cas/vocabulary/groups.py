@@ -1,6 +1,7 @@
 """The semantic groups as a person is shown them."""
 
-from s3cas.framework.entries import Entry
+from s3cas.framework.annotations.entries import Entry
+from s3cas.framework.annotations.mentions import is_disorder
 from s3cas.vocabulary.semantic_types import GROUP
 
 UNDECIDED = "OPEN"
@@ -29,5 +30,5 @@ GROUPS = {
 def group_of(entry: Entry) -> str:
     if entry.mention is None:
         return UNDECIDED
-    untyped = "DISO" if entry.mention.type.name.endswith(".Disorder") else "NONE"
+    untyped = "DISO" if is_disorder(entry.mention) else "NONE"
     return GROUP.get(entry.mention.semanticType, untyped)

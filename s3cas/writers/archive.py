@@ -9,7 +9,7 @@ from typing import IO
 from cassis import Cas
 
 from s3cas.framework.documents import Document
-from s3cas.framework.xmi.serializer import to_xmi
+from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.writers.tables import TableWriter
 from s3cas.writers.xmi import DeclaredTypes
 

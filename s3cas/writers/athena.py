@@ -10,9 +10,9 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from s3cas.framework.delimited import SUFFIXES, Table, as_id, column_key, is_number
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, open_text, suffix, without_gz
+from s3cas.framework.formats.delimited import SUFFIXES, Table, as_id, column_key, is_number
 from s3cas.vocabulary.sources.rrf import source_codes
 
 log = logging.getLogger(__name__)

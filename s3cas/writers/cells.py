@@ -16,7 +16,7 @@ def inert(text: str) -> str:
 
 def csv_cell(value: Any) -> str:
     if isinstance(value, tuple):
-        value = "|".join(value)
+        value = "|".join(filter(None, value))
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
     value = inert(value)

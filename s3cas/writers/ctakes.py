@@ -11,19 +11,19 @@ from typing import Any
 from cassis import Cas, TypeSystem, load_typesystem
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.foreign import CTAKES
+from s3cas.framework.annotations.layers import add_layer, layer
+from s3cas.framework.annotations.mentions import is_disorder
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
-from s3cas.framework.files import read_list
-from s3cas.framework.foreign import CTAKES
-from s3cas.framework.layers import add_layer, layer
+from s3cas.framework.files import read_list, write_file
+from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.memo import memo
-from s3cas.framework.mentions import is_disorder
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.writer import Writer
-from s3cas.framework.xmi.serializer import to_xmi
 from s3cas.vocabulary.semantic_types import TUI
 from s3cas.writers.mappings import mentions
-from s3cas.writers.xmi import declare, write_file
+from s3cas.writers.xmi import declare
 
 TYPES_FILE = Path(__file__).with_name("ctakes_types.xml")
 MENTION_CLASSES = {

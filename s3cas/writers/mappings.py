@@ -7,8 +7,9 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.layers import Layer, layer
+from s3cas.framework.annotations.mentions import FLAGS, is_disorder
 from s3cas.framework.errors import S3casError
-from s3cas.framework.layers import Layer, layer
 
 _CONCEPT = {
     "concept_id": "conceptId",
@@ -19,7 +20,7 @@ _CONCEPT = {
     "confidence": "confidence",
     "method": "method",
 }
-ASSERTION = ("negated", "uncertain", "historical", "conditional", "experiencer", "section", "cue")
+ASSERTION = (*FLAGS, "experiencer", "section", "cue")
 MAPPING_COLUMNS = ("begin", "end", "text", *_CONCEPT, "rivals", *ASSERTION)
 DOCUMENT_COLUMNS = ("document", "document_id", "note_type")
 
@@ -72,7 +73,7 @@ def mentions(cas: Cas) -> Layer:
     kept = [
         place
         for place, each in enumerate(found.structures())
-        if each.conceptId or each.semanticType or each.type.short_name == "Disorder"
+        if each.conceptId or each.semanticType or is_disorder(each)
     ]
     return found.only(kept)
 

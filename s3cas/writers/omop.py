@@ -230,7 +230,7 @@ def _snippet(text: str, begin: int, end: int) -> str:
     if start:
         before = _FIRST_WORD.sub("", before, 1)
     if stop < len(text):
-        after = after[: after.rfind(" ") + 1]
+        after = after[: max(map(after.rfind, " \t\r\n")) + 1]
     return _cell(" ".join(f"{before}{text[begin:end]}{after}".split()))
 
 

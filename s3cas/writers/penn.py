@@ -2,11 +2,11 @@
 
 from cassis import Cas
 
-from s3cas.framework.constituents import trees_in
+from s3cas.framework.annotations.constituents import trees_in
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
+from s3cas.framework.files import write_file
 from s3cas.framework.writer import Writer
-from s3cas.writers.xmi import write_file
 
 
 class PennWriter(Writer):

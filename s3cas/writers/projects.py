@@ -11,7 +11,7 @@ from s3cas.external.annotation_tools.inception import InceptionProject
 from s3cas.external.annotation_tools.marks import pre_annotations
 from s3cas.external.annotation_tools.project import Project, Sheet, flat_name, spans_of
 from s3cas.framework.documents import Document
-from s3cas.framework.naming import Names
+from s3cas.framework.running.naming import Names
 from s3cas.framework.writer import Writer
 
 

@@ -8,15 +8,15 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
+from s3cas.framework.annotations.mentions import FLAGS, is_disorder
+from s3cas.framework.annotations.spans import Pieces, fragments
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
-from s3cas.framework.mentions import FLAGS, is_disorder
+from s3cas.framework.files import write_file
 from s3cas.framework.plugins import registered
-from s3cas.framework.spans import Pieces, fragments
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.semantic_types import TUI
 from s3cas.writers.tables import TableWriter
-from s3cas.writers.xmi import write_file
 
 _BREAKS = r"\t\n\r\x85\u2028\u2029"
 _BREAK, _LINE = re.compile(f"[{_BREAKS}]"), re.compile(f"[^{_BREAKS}]+")

@@ -1,6 +1,7 @@
 """Flat tables with one row for each Mapping, as JSON Lines or CSV."""
 
 import json
+import math
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -8,6 +9,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 from cassis import Cas
 
 from s3cas.framework.documents import Document
@@ -103,7 +105,9 @@ def _cached(format: _Format, name: str) -> Callable[[Any], str]:
 
 
 def _json_member(name: str, value: Any) -> str:
-    return f', "{name}": {_encode(value)}'
+    plain = value.item() if isinstance(value, np.generic) else value  # A plug-in may use NumPy.
+    finite = not isinstance(plain, float) or math.isfinite(plain)
+    return f', "{name}": {_encode(plain if finite else None)}'
 
 
 def _csv_member(_: str, value: Any) -> str:

@@ -4,8 +4,8 @@ from html import escape
 
 from cassis import Cas
 
-from s3cas.framework.constituents import trees_in
-from s3cas.framework.trees import NULL, ROOT, Tree, unescape
+from s3cas.framework.annotations.constituents import trees_in
+from s3cas.framework.annotations.trees import NULL, ROOT, Tree, unescape
 
 _LEVEL, _LETTER, _GAP = 36, 8, 14  # pixels; the font has a fixed width
 _OPEN = 20

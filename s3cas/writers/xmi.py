@@ -7,10 +7,10 @@ from cassis import Cas
 from lxml import etree
 
 from s3cas.framework.documents import Document
-from s3cas.framework.files import write_whole
+from s3cas.framework.files import write_file
+from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.typesystem import FILE_NAME, merged_description
 from s3cas.framework.writer import Writer
-from s3cas.framework.xmi.serializer import to_xmi
 
 
 class XmiWriter(Writer):
@@ -53,11 +53,3 @@ def declare(folder: Path, files: Sequence[Path]) -> None:
 def typesystem_xml(files: Sequence[Path]) -> bytes:
     """Our types together with those in the files."""
     return etree.tostring(merged_description(files), encoding="UTF-8", xml_declaration=True) + b"\n"
-
-
-def write_file(folder: Path, name: str, content: bytes) -> None:
-    path = folder / name
-    if "/" in name:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    with write_whole(path) as stream:
-        stream.write(content)

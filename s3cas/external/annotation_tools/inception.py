@@ -13,11 +13,11 @@ from s3cas.external.annotation_tools import marks
 from s3cas.external.annotation_tools.offsets import BLANK, trimmed
 from s3cas.external.annotation_tools.project import Project, Sheet, write_sealed
 from s3cas.framework import cas as cases
-from s3cas.framework.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
-from s3cas.framework.layers import add_layer
-from s3cas.framework.spans import Span
+from s3cas.framework.annotations.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
+from s3cas.framework.annotations.layers import add_layer
+from s3cas.framework.annotations.spans import Span
+from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.typesystem import FILE_NAME
-from s3cas.framework.xmi.serializer import to_xmi
 
 log = logging.getLogger(__name__)
 

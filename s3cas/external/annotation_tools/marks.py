@@ -8,10 +8,10 @@ from typing import NamedTuple
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.entries import assertion, entries
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import Structure
-from s3cas.framework.entries import assertion, entries
 from s3cas.framework.errors import S3casError
-from s3cas.framework.spans import Span
 from s3cas.vocabulary.concept import is_cui
 from s3cas.vocabulary.groups import GROUPS, group_of
 from s3cas.vocabulary.semantic_types import abbreviation, is_type, main_type

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left
 
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import wide_characters
 from s3cas.framework.errors import S3casError
-from s3cas.framework.spans import Span
 
 # What Python or INCEpTION takes for white space; the latter includes the direction marks.
 BLANK = r"\s\u200e\u200f"

@@ -15,11 +15,11 @@ from cassis import Cas
 from lxml import etree
 
 from s3cas.external.annotation_tools.marks import Mark
+from s3cas.framework.annotations.layers import layer
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import write_whole, xml_errors
-from s3cas.framework.layers import layer
-from s3cas.framework.naming import Names
-from s3cas.framework.spans import Span
+from s3cas.framework.running.naming import Names
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from string import punctuation
 
 from s3cas.external.metamap.builder import PIECE, blanked
 from s3cas.external.metamap.record import Record
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import FORBIDDEN_IN_XML
 from s3cas.framework.errors import S3casError
-from s3cas.framework.spans import Span
 
 Mover = Callable[[Span], Span]
 Mention = tuple[Span, set[str]]

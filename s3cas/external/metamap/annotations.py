@@ -7,7 +7,7 @@ from cassis import Cas
 from s3cas.external.metamap.record import Match, Record
 from s3cas.external.segments import ensure_segments
 from s3cas.framework import cas as cases
-from s3cas.framework.spans import Span, fragment_array
+from s3cas.framework.annotations.spans import Span, fragment_array
 from s3cas.vocabulary.semantic_types import UNTYPED
 
 _TOKEN = re.compile(

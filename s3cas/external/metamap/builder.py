@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from s3cas.external.metamap.record import Match, Record, own_id
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
-from s3cas.framework.spans import Span
 
 PIECE = re.compile(r"[^\W_]+|\S")
 _BLANKS = str.maketrans("\t\n\v\f\r", "     ")

@@ -9,9 +9,9 @@ from typing import IO, Any
 from s3cas.external.metamap.builder import Builder, Negation, Phrase
 from s3cas.external.metamap.record import Match, Record, own_id, scattered_text, span
 from s3cas.external.metamap.stream import field_errors, pieces
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded
-from s3cas.framework.spans import Span
 
 Json = dict[str, Any]
 

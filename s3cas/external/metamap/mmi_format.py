@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import IO
 
 from s3cas.external.metamap.record import Match, Record, own_id, scattered_text, span
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded
-from s3cas.framework.spans import Span
 
 LINE = re.compile(
     r"^([^|\n]*)\|(?:MMI?\|(-?[\d.]+)\|.*?\|C\w{7}\||(?:AA|UA)\|.*\|\d+\|\d+\|)", re.M

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.documents import check_length
 from s3cas.framework.errors import S3casError
-from s3cas.framework.spans import Span
 
 _PLACEHOLDER = re.compile(r"0*|USER")
 _ID_ENDING = re.compile(r"\.te?xt?$", re.IGNORECASE)

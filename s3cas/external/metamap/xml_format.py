@@ -13,9 +13,9 @@ from lxml import etree
 from s3cas.external.metamap.builder import Builder, Negation, Phrase, Unit
 from s3cas.external.metamap.record import Match, Record, span
 from s3cas.external.metamap.stream import field_errors, pieces
+from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded
-from s3cas.framework.spans import Span
 
 Element = Any
 

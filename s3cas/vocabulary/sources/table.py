@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from s3cas.framework.delimited import Table, column_key
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, without_gz
+from s3cas.framework.formats.delimited import Table, column_key
 from s3cas.vocabulary.concept import Concept, is_cui
 from s3cas.vocabulary.semantic_types import abbreviation
 

@@ -8,10 +8,10 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.entries import entries
 from s3cas.framework.documents import Document
-from s3cas.framework.entries import entries
-from s3cas.framework.files import write_whole
-from s3cas.framework.naming import Names
+from s3cas.framework.files import write_file
+from s3cas.framework.running.naming import Names
 from s3cas.framework.writer import Writer
 from s3cas.writers.html.index import INDEX, Index, Tally, tally
 from s3cas.writers.html.note import note_page
@@ -60,7 +60,4 @@ class HtmlWriter(Writer):
         self._store(self._index.file, self._index.page())
 
     def _store(self, file: str, page: str) -> None:
-        path = self.folder / file
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with write_whole(path) as stream:
-            stream.write(page.encode(errors="replace"))
+        write_file(self.folder, file, page.encode(errors="replace"))

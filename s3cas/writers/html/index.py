@@ -9,7 +9,7 @@ from urllib.parse import quote
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.entries import Entry, assertion
+from s3cas.framework.annotations.entries import Entry, assertion
 from s3cas.framework.errors import plural
 from s3cas.vocabulary.groups import GROUPS, group_of
 from s3cas.writers.html.page import group_filter, page

@@ -9,8 +9,8 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.entries import Entry, assertion
 from s3cas.framework.cas import Structure
-from s3cas.framework.entries import Entry, assertion
 from s3cas.framework.errors import plural
 from s3cas.vocabulary.groups import GROUPS, group_of
 from s3cas.vocabulary.semantic_types import GROUP, main_type

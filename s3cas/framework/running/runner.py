@@ -16,15 +16,15 @@ from cassis import Cas
 
 from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
-from s3cas.framework.corpus import Corpus, Inputs, read
 from s3cas.framework.descriptor import DEFAULT
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
 from s3cas.framework.files import blaming
-from s3cas.framework.journal import Counts, Journal, run_fingerprint
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.plugins import plugin
-from s3cas.framework.workers import Annotating, Failure, Finished, Task, attempt_all
+from s3cas.framework.running.corpus import Corpus, Inputs, read
+from s3cas.framework.running.journal import Counts, Journal, run_fingerprint
+from s3cas.framework.running.workers import Annotating, Failure, Finished, Task, attempt_all
 from s3cas.framework.writer import Writer, checked_options
 
 log = logging.getLogger(__name__)
@@ -167,7 +167,7 @@ def process(
                     result = Failure(explain(error))
             summary.failures.append(f"{document.origin}: {result.problem}")
             log.error(summary.failures[-1])
-    summary.seconds = time.perf_counter() - started
+    summary.seconds += time.perf_counter() - started
     if isinstance(documents, Corpus):
         _check_found(documents, summary)
 

@@ -83,7 +83,7 @@ def _children_formatter(name: str) -> Callable[[Any], str]:
 
 
 def _cached(kind: str, format: Callable[[Any], str]) -> Callable[[Any], str]:
-    # Whole numbers are cached by type as well, so that 1.0 is refused even after 1 has passed.
+    # A whole number is cached by type as well, so that 1 does not answer for 1.0 or True.
     return lru_cache(CACHED, typed=True)(format) if kind in _BITS else memo(format)
 
 
@@ -97,7 +97,7 @@ def item_formatter(kind: str) -> Callable[[Any], str]:
 def numerals(numbers: Sequence[int], largest: int) -> Sequence[str]:
     """Ids or offsets from 0 to `largest` as text. Looking them up is five times as fast as str."""
     if len(numbers) < 2 or largest >= _LARGEST_TABLE:
-        return list(map(str, numbers))
+        return list(map(str, map(index, numbers)))
     table = _numerals(largest.bit_length())
     if isinstance(numbers, range):
         return table[numbers.start : numbers.stop]

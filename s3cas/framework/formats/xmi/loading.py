@@ -63,6 +63,6 @@ def _convert_unindexed(cas: Cas) -> None:
         return
     units = {id_: [place + n for n, place in enumerate(places)] for id_, places in wide.items()}
     for structure in cases.unindexed(cas):
-        if hasattr(structure, "begin"):
+        if hasattr(structure, "sofa") and hasattr(structure, "begin"):
             structure.begin -= bisect_left(units[structure.sofa.xmiID], structure.begin)
             structure.end -= bisect_left(units[structure.sofa.xmiID], structure.end)

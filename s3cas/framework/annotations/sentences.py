@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cassis import Cas
 
-from s3cas.framework.layers import layer
+from s3cas.framework.annotations.layers import layer
 
 
 def sentence_bounds(cas: Cas, begins: Sequence[int], type_name: str = "Sentence") -> list[int]:

@@ -12,8 +12,8 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.trees import NULL, Tree, leaf
 from s3cas.framework.cas import Structure
-from s3cas.framework.trees import NULL, Tree, leaf
 
 _NULLS = {True: ("nullElements", "nullPositions"), False: ("traces", "tracePositions")}
 """The features for restored words, and for the null elements of ordinary grammar."""

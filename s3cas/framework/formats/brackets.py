@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from s3cas.framework.annotations.trees import Tree
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded
-from s3cas.framework.trees import Tree
 
 _PIECE = re.compile(r"[()]|[^() \t\r\n]+")
 _DEEPEST = 200

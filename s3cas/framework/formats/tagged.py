@@ -10,10 +10,10 @@ from typing import NamedTuple
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.corpus import Corpus
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, check_expansion, open_text, suffix
+from s3cas.framework.running.corpus import Corpus
 
 MAX_SENTENCES = 2000
 """A corpus that marks no documents is cut into parts of this size."""

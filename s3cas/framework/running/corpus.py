@@ -12,8 +12,8 @@ from typing import Any
 from s3cas.framework.documents import Document, NotNotes, Reader, ReadOptions, Unreadable
 from s3cas.framework.errors import S3casError, explain, unknown
 from s3cas.framework.files import suffix, without_gz
-from s3cas.framework.naming import Names
 from s3cas.framework.plugins import plugin, registered
+from s3cas.framework.running.naming import Names
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.mentions import FLAGS
+from s3cas.framework.annotations.spans import Span, fragments
 from s3cas.framework.cas import Structure
-from s3cas.framework.spans import Span
-
-_FLAGS = ("negated", "uncertain", "historical", "conditional")
 
 
 class Entry(NamedTuple):
@@ -29,8 +28,7 @@ def entries(cas: Cas) -> list[Entry]:
     undecided, found = dict(terms), []
     for mention in cases.select(cas, "Mention"):
         span = mention.begin, mention.end
-        pieces = [(f.begin, f.end) for f in cases.elements(getattr(mention, "fragments", None))]
-        found.append(Entry(sorted(pieces) or [span], mention, terms.get(span)))
+        found.append(Entry(list(fragments(mention)), mention, terms.get(span)))
         undecided.pop(span, None)
     found += [Entry([span], None, term) for span, term in undecided.items()]
     return sorted(found, key=lambda entry: (entry.spans[0][0], -entry.spans[-1][1]))
@@ -40,4 +38,4 @@ def assertion(mention: Structure) -> list[str]:
     """The flags that are set, or `affirmed`; nothing if the mention was not assessed."""
     if not mention.assessed:
         return []
-    return [flag for flag in _FLAGS if getattr(mention, flag)] or ["affirmed"]
+    return [flag for flag in FLAGS if getattr(mention, flag)] or ["affirmed"]

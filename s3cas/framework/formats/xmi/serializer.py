@@ -16,10 +16,10 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.layers import Layer, Links, collection, layer_of
 from s3cas.framework.cas import Structure
 from s3cas.framework.errors import S3casError
-from s3cas.framework.layers import Layer, Links, collection, layer_of
-from s3cas.framework.xmi.values import (
+from s3cas.framework.formats.xmi.values import (
     FORMATTERS,
     STRINGS,
     escape,
@@ -223,9 +223,9 @@ def _java_offsets(layer: Layer, text: str | None) -> list[Sequence[str]]:
     """Begins and ends, checked: Java loads a wrong offset and throws only when it is used."""
     columns = begins, ends = layer.offsets()
     limit = sys.maxsize if text is None else len(text)
-    # A deferred layer is in order, and nobody has been able to change its offsets.
+    # A deferred layer is in order.
     least, largest = (begins[0], ends[-1]) if layer.deferred else (min(begins), max(ends))
-    if least < 0 or largest > limit or (not layer.deferred and any(map(gt, begins, ends))):
+    if least < 0 or largest > limit or any(map(gt, begins, ends)):
         begin, end = next(s for s in zip(*columns, strict=True) if not 0 <= s[0] <= s[1] <= limit)
         raise S3casError(f"{layer.type.name} at {begin}-{end} does not lie within the text")
     if wide := cases.wide_characters(text or ""):
@@ -234,7 +234,9 @@ def _java_offsets(layer: Layer, text: str | None) -> list[Sequence[str]]:
 
 
 def _kind(feature: Any) -> str:
-    return feature.rangeType.name.removeprefix("uima.cas.")
+    kind = feature.rangeType
+    restricted = kind.supertype is not None and kind.supertype.name == "uima.cas.String"
+    return "String" if restricted else kind.name.removeprefix("uima.cas.")
 
 
 def feature_name(feature: Any) -> str:

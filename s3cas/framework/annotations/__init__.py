@@ -1,0 +1,1 @@
+"""Reading and writing the types of a CAS, for annotators and writers alike."""
