@@ -6,6 +6,7 @@ import random
 import re
 import string
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,9 +16,10 @@ from benchmarks.results import markdown
 from recipes import mtsamples
 
 JOBS = {
-    "run --format csv": ["run", "--format", "csv"],
-    "run --format tar": ["run", "--format", "tar"],
-    "train schema": ["train", "schema"],
+    "xmi": ["run"],
+    "csv": ["run", "--format", "csv"],
+    "tar": ["run", "--format", "tar"],
+    "train": ["train", "schema"],
 }
 
 
@@ -37,14 +39,14 @@ def invented_notes(data: Path, count: int, words: int) -> Iterator[str]:
 def export(data: Path, work: Path, count: int, words: int) -> Path:
     def write(path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as stream:
-            notes = enumerate(invented_notes(data, count, words))
-            csv.writer(stream).writerows([("note_id", "note_text")])
-            csv.writer(stream).writerows(notes)
+            table = csv.writer(stream)
+            table.writerow(("note_id", "note_text"))
+            table.writerows(enumerate(invented_notes(data, count, words)))
 
     return cached(work / f"invented-{count}-{words}.csv", write)
 
 
-def measure(job: list[str], notes: Path, workers: int = 1) -> Usage:
+def measure(job: list[str], notes: Path, workers: int) -> Usage:
     with TemporaryDirectory(dir=notes.parent) as scratch:
         return run(S3CAS, *job, notes, "-j", workers, "-o", Path(scratch, "out"))
 
@@ -55,19 +57,20 @@ def main() -> None:
     add("data", type=Path, metavar="DATA", help="holds mtsamples")
     add("--work", type=Path, required=True, help="keeps the inputs")
     add("--notes", type=int, nargs="+", default=[2000, 20_000, 200_000])
-    add("--words", type=int, default=100, help="in a note, at least (default: 100)")
-    add("--jobs", nargs="+", choices=JOBS, default=JOBS)
+    add("--words", type=int, default=450, help="in a note, at least (default: 450)")
+    add("--jobs", nargs="+", choices=JOBS, default=["csv", "train"])
+    add("--workers", type=int, nargs="+", default=[1])
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    rows = [["Command", "Notes", "Peak memory, MB", "Seconds", "With -j 2", "Times as fast"]]
-    for name in arguments.jobs:
-        for count in arguments.notes:
-            notes = export(arguments.data, arguments.work, count, arguments.words)
-            one, two = (measure(JOBS[name], notes, workers) for workers in (1, 2))
-            seconds = (f"{each.wall_seconds:.1f}" for each in (one, two))
-            gain = f"{one.wall_seconds / two.wall_seconds:.2f}"
-            rows.append([f"`{name}`", f"{count:,}", f"{one.peak_megabytes:.0f}", *seconds, gain])
-    print("Times are by the clock, start-up included. Memory is that of the run with one worker.\n")
+    rows = [["Job", "Notes", "Workers", "Peak memory, MB", "Seconds", "Times as fast"]]
+    for name, count in product(arguments.jobs, arguments.notes):
+        notes = export(arguments.data, arguments.work, count, arguments.words)
+        runs = {workers: measure(JOBS[name], notes, workers) for workers in arguments.workers}
+        for workers, usage in runs.items():
+            gain = runs[arguments.workers[0]].wall_seconds / usage.wall_seconds
+            figures = f"{usage.peak_megabytes:.0f}", f"{usage.wall_seconds:.1f}", f"{gain:.2f}"
+            rows.append([name, f"{count:,}", str(workers), *figures])
+    print("Times are by the clock, start-up included. Memory is that of the largest process.\n")
     print(markdown(list(zip(*rows, strict=True))))
 
 

@@ -24,7 +24,6 @@ _RIVAL = struct.Struct(f"2IiI{NAME_WORDS}I")
 _WORD_CLASS = re.compile(r"(?<=...)(?:ing|ed|ly|al|ic|ous|ive|ary|ar|ion|ment|ity|y|s)$")
 
 
-@memo
 def code(text: str | None) -> int:
     """A 32-bit stand-in for a string; 0 for none."""
     return crc32(text.encode(errors="replace")) or 1 if text else 0

@@ -78,11 +78,13 @@ _LEVEL_STEPS = (2 * LEVELS).astype(np.float32)
 
 def reasons(votes: Array, kinds: tuple[str, ...], group: Array) -> list[str | None]:
     """For each term, the two reasons that most favour its best rival over the next."""
-    ranked, starts = np.lexsort((-votes.sum(axis=0), group)), group_starts(group)
+    totals = votes.sum(axis=0)
+    best = best_within(totals, group)
+    totals[best] = -np.inf
     lead = np.einsum(
         "rk,kt->tr",
         _membership(kinds),
-        votes[:, ranked[starts]] - votes[:, ranked.take(starts + 1, mode="clip")],
+        votes[:, best] - votes[:, best_within(totals, group)],
     )
     top = np.argsort(-lead, axis=1, kind="stable")[:, :2]
     top[np.take_along_axis(lead, top, axis=1) < _SLIGHT] = -1

@@ -71,5 +71,5 @@ def describe_pattern(key: int) -> tuple[int, int, tuple[str, ...], str]:
     """A pattern's level, format number, types in text order, and the type that it gives."""
     format, own = FORMATS[key >> 24], TYPES[key & 0xFF]
     neighbours = [TYPES[key >> 16 & 0xFF], TYPES[key >> 8 & 0xFF]][: format.level]
-    before = sum(WINDOW[place] < 0 for place in format.places)
+    before = sum(place < len(WINDOW) // 2 for place in format.places)
     return format.level, format.number, (*neighbours[:before], own, *neighbours[before:]), own

@@ -12,6 +12,7 @@ import numpy as np
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import Layer, layer
+from s3cas.framework.memo import memo
 from s3cas.framework.store import Array
 from s3cas.senses import codes
 from s3cas.senses.codes import CONTENT, NUMBER, PUNCTUATION
@@ -22,6 +23,7 @@ from s3cas.senses.terms import SOURCES, Contenders, contenders
 
 MAX_SOURCES = 12
 _BLANK = bytes(12)
+_code = memo(codes.code)
 
 
 class Note(NamedTuple):
@@ -166,7 +168,7 @@ def _column(layers: list[Layer], name: str, blank: Sequence[Any] = ()) -> Iterab
 
 
 def _codes(values: Iterable[str | None]) -> Array:
-    return np.fromiter(map(codes.code, values), np.uint32)
+    return np.fromiter(map(_code, values), np.uint32)
 
 
 def _rows(packed: Iterable[bytes], width: int) -> Array:

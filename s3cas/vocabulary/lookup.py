@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +19,8 @@ EXACT = 1000
 VARIANT = 880
 """The score of another inflection, or of a plain word where capitals spell an acronym."""
 
-_TITLE = re.compile(r"[DM](?<!\w.)(?:(?<=D)(?:r\.?|R\.)|(?<=M)(?:rs?\.?|s\.|iss|RS\.?)) +")
+# Two patterns, since one that begins with a plain letter is found eight times as fast.
+_TITLES = re.compile(r"D(?<!\w.)(?:r\.?|R\.) +"), re.compile(r"M(?<!\w.)(?:rs?\.?|s\.|iss|RS\.?) +")
 _PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t,-]|$|(\w+))")
 
 
@@ -46,7 +47,8 @@ class Text(NamedTuple):
 Spans = tuple[Array, Array, Array]
 """For each key that some span has: the span's end and begin, and the key's place."""
 
-_new_match = partial(tuple.__new__, Match)  # A third of the time of Match(...).
+Found = tuple[int, int, tuple[Hit, ...]]
+"""A Match as a plain tuple, which is quicker to make."""
 
 
 class _Words(NamedTuple):
@@ -111,9 +113,9 @@ class Vocabulary:
         A match begins and ends where `tokens` (their begins and their ends) do, and does not
         cross any offset in `breaks`.
         """
-        return self.find_all([Text(text, tokens, breaks)])[0]
+        return list(map(Match._make, self.find_all([Text(text, tokens, breaks)])[0]))
 
-    def find_all(self, texts: Sequence[Text]) -> list[list[Match]]:
+    def find_all(self, texts: Sequence[Text]) -> list[list[Found]]:
         """As `find` on each. Their words are looked up together, which is faster."""
         origins = [*accumulate((len(each.text) + 2 for each in texts), initial=0)]
         breaks = [
@@ -130,11 +132,11 @@ class Vocabulary:
             found.append(self._longest(each, spans))
         return found
 
-    def _longest(self, note: Text, spans: Iterable[tuple[Any, ...]]) -> list[Match]:
+    def _longest(self, note: Text, spans: Iterable[tuple[Any, ...]]) -> list[Found]:
         """From each span's end, begin and entries; rightmost first, and then longest first."""
         text = note.text
         token_begins, token_ends = map(set, note.tokens) if note.tokens else (None, None)
-        surnames = {found.end() for found in _TITLE.finditer(text)}
+        surnames = {found.end() for title in _TITLES for found in title.finditer(text)}
         matches, limit, plain = [], len(text), self._plain
         for end, begin, entries in spans:
             if end > limit or (token_begins is not None and begin not in token_begins):
@@ -150,7 +152,7 @@ class Vocabulary:
                 end += 1  # The period of "b.i.d."
             matches.append((begin, end, hits))
             limit = begin
-        return list(map(_new_match, reversed(matches)))
+        return matches[::-1]
 
     def _in_context(
         self, text: str, begin: int, end: int, entries: tuple[int, ...]

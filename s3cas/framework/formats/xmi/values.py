@@ -72,7 +72,11 @@ def _attribute_formatter(name: str, kind: str) -> Callable[[Any], str]:
     if kind == STRINGS:
         return lambda values: f' {name}=""' if values == () else ""
     format = FORMATTERS[kind]
-    return _cached(kind, lambda value: "" if value is None else f' {name}="{format(value)}"')
+
+    def attribute(value: Any) -> str:
+        return "" if value is None else f' {name}="{format(value)}"'
+
+    return attribute if kind == "String" else _cached(kind, attribute)
 
 
 def _children_formatter(name: str) -> Callable[[Any], str]:
