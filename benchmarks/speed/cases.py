@@ -52,6 +52,7 @@ PIPELINES = {
     "metamap": ("metamap_notes", "metamap.output={metamap_notes}/output"),
     "s3-paper": ("metamap_notes", "metamap.output={metamap_notes}/output"),
     "ctakes": ("written_ctakes", ""),
+    "convert": ("written_xmi", ""),
 }
 # The pipeline in which an annotator or a writer is timed, if not the default one.
 HOMES = {
@@ -118,7 +119,7 @@ def _interface(interface: str) -> Iterator[Case]:
     outputs = [(HOMES["formats"].get(name, DEFAULT), name) for name in INTERFACES[interface][2]]
     for pipeline, output in [*((name, "xmi") for name in shipped), *outputs]:
         name = f"{pipeline}-to-{output}"
-        if (interface, pipeline) == ("spark", "ctakes"):
+        if interface == "spark" and pipeline in ("ctakes", "convert"):
             yield Case(interface, name, None, remark="not offered: Spark takes texts, not XMI")
         elif interface in ("http", "spark") and (pipeline, output) == (DEFAULT, "xmi"):
             ours = _through(interface, pipeline, output, "notes", PIPELINES[DEFAULT][1])

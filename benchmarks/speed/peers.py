@@ -72,6 +72,7 @@ PIPELINES: dict[str, Peers] = {
     "metamap": "no peer chooses among MetaMap's candidates; three notes, repeated",
     "s3-paper": "no peer chooses among MetaMap's candidates; three notes, repeated",
     "ctakes": "no peer chooses among cTAKES's concepts",
+    "convert": "its peers are those of the XMI reader and writer",
 }
 
 METAMAP_XML = [loads("lxml", way, "metamap_xml") for way in ("xml_tree", "xml_stream")]
