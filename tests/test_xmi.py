@@ -1,5 +1,6 @@
-"""Our XMI writer, held to cassis and to Java UIMA, and the XMI reader."""
+"""Our XMI writer and reader, held to cassis and to Java UIMA."""
 
+import io
 from collections import Counter
 
 import cassis
@@ -11,6 +12,7 @@ from jvm import load_xmi
 from support import covered, write
 
 import s3cas
+from s3cas.framework.formats.xmi.loading import parse_xmi
 from s3cas.framework.typesystem import typesystem
 
 
@@ -134,3 +136,53 @@ def test_java_reads_ours_as_it_reads_cassis(tmp_path):
     for number in range(len(made)):
         ours, theirs = (tmp_path / f"{number}-{who}.xmi.java" for who in ("ours", "cassis"))
         assert reloaded(ours.read_bytes()) == reloaded(theirs.read_bytes())
+        assert reloaded(s3cas.to_xmi(loaded_by_us(ours.read_bytes()))) == reloaded(
+            ours.read_bytes()
+        )
+
+
+def loaded_by_us(xmi, types=FOREIGN):
+    return parse_xmi(io.BytesIO(xmi if isinstance(xmi, bytes) else xmi.encode()), types, "")
+
+
+@given(foreign_cases())
+def test_loads_what_was_written(cas):
+    for xmi in (s3cas.to_xmi(cas), cas.to_xmi()):
+        again = loaded_by_us(xmi)
+        assert reloaded(s3cas.to_xmi(again)) == reloaded(again.to_xmi()) == reloaded(xmi)
+
+
+@pytest.mark.parametrize("name", ["ctakes/output", "inception/Wikipedia-Obama.xmi"])
+def test_loads_real_files_as_cassis_does(data, name):
+    [document] = s3cas.read(data / "interop" / name)
+    xmi, types = document.path.read_bytes(), typesystem(document.typesystem)
+    ours = loaded_by_us(xmi, types)
+    theirs = cassis.load_cas_from_xmi(xmi.decode(), types)
+    assert sorted(s3cas.to_xmi(ours).split()) == sorted(s3cas.to_xmi(theirs).split())
+
+
+def test_what_is_added_after_loading_gets_new_ids(pipeline):
+    cas = loaded_by_us(s3cas.to_xmi(pipeline("🙂 No rash.")), typesystem())
+    s3cas.annotate(cas, "Section", [0], [4])
+    cas.create_view("second").sofa_string = "More."
+    again = cassis.load_cas_from_xmi(s3cas.to_xmi(cas).decode(), typesystem())
+    assert (covered(again, "Section"), covered(again, "Mapping")) == (["🙂 No"], ["rash"])
+    assert [sofa.sofaNum for sofa in again.sofas] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('begin="0" end="2"', 'begin="0" end="1"', "offset 1 is outside the text or splits"),
+        ('<type:Sentence xmi:id="4"', '<type:Sentence xmi:id="5"', "the same xmi:id"),
+        ('members="', 'members="999 ', "no element has the xmi:id 999"),
+        ('sofa="1" begin', 'sofa="2" begin', "is broken"),
+        ('negated="true"', 'negated="rash"', "is broken"),
+        ("<sources>", "<sources><a/>", "is broken"),
+    ],
+)
+def test_broken_ids_offsets_and_values_are_named(pipeline, old, new, cause):
+    xmi = s3cas.to_xmi(pipeline("🙂 No rash.")).decode()
+    assert old in xmi
+    with pytest.raises(s3cas.S3casError, match=cause):
+        loaded_by_us(xmi.replace(old, new), typesystem())

@@ -41,12 +41,16 @@ Cas._repr_html_ = _in_notebook  # Jupyter looks for this method, and cassis has 
 
 def new_cas(types: TypeSystem, text: str) -> Cas:
     cas = Cas(types)
-    if not wide_characters(text):
-        cas.get_sofa()._sofaString = text  # Offsets are the same in UTF-16: no table is needed.
-    else:
-        cas.sofa_string = text
+    set_text(cas, text)
     cas.sofa_mime = "text/plain"
     return cas
+
+
+def set_text(view: Cas, text: str) -> None:
+    if not wide_characters(text):
+        view.get_sofa()._sofaString = text  # Offsets are the same in UTF-16: no table is needed.
+    else:
+        view.sofa_string = text
 
 
 @lru_cache(maxsize=1)
@@ -93,7 +97,14 @@ def construct(cas_type: Any, columns: dict[str, Any]) -> list[Structure]:
 
 def add_to_index(cas: Cas, cas_type: Any, made: Sequence[Structure]) -> None:
     index = cas._current_view.type_index
-    index[cas_type.name] = SortedKeyList([*index[cas_type.name], *made], key=_TEXT_ORDER)
+    if is_annotation_type(cas_type):
+        index[cas_type.name] = SortedKeyList([*index[cas_type.name], *made], key=_TEXT_ORDER)
+    else:
+        index[cas_type.name].update(made)
+
+
+def is_annotation_type(cas_type: Any) -> bool:
+    return cas_type.typesystem.is_instance_of(cas_type, "uima.tcas.Annotation")
 
 
 def index_later(cas: Cas, cas_type: Any, source: Any) -> None:
@@ -158,12 +169,6 @@ def indexed(cas: Cas, type_name: str) -> Sequence[Structure]:
     return cas._current_view.type_index.get(full_name(type_name), ())
 
 
-def unindexed(cas: Cas) -> list[Structure]:
-    """The structures that are only referred to."""
-    members = {structure.xmiID for view in cas.views for structure in view.get_all_fs()}
-    return [structure for structure in cas._find_all_fs() if structure.xmiID not in members]
-
-
 def is_reviewed(structure: Structure) -> bool:
     return getattr(structure, "method", None) == REVIEWED
 
@@ -190,6 +195,12 @@ def source(cas: Cas) -> Path | None:
 
 def next_id(cas: Cas) -> int:
     return cas._get_next_xmi_id()
+
+
+def continue_ids(cas: Cas, last: int) -> None:
+    """Number what is added from now on after what was loaded."""
+    cas._xmi_id_generator._next_id = last + 1
+    cas._sofa_num_generator._next_id = max(sofa.sofaNum for sofa in cas.sofas) + 1
 
 
 def type_named(cas: Cas, name: str) -> Any:

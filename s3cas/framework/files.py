@@ -173,11 +173,12 @@ def xml_errors() -> Iterator[None]:
     try:
         yield
     except etree.XMLSyntaxError as error:
-        # The parser's own message can quote the content.
-        line, column = error.position
-        raise S3casError(
-            f"the XML is malformed or cut short at line {line}, column {column}"
-        ) from None
+        raise malformed(*error.position) from None
+
+
+def malformed(line: int, column: int) -> S3casError:
+    """In place of the parser's own message, which can quote the content."""
+    return S3casError(f"the XML is malformed or cut short at line {line}, column {column}")
 
 
 def partial_path(path: Path) -> Path:

@@ -194,9 +194,14 @@ def collection(cas_type: Any, name: str) -> tuple[str, str] | None:
     """What a feature holds, if that is many: `String` and `Array`, or `FS` and `List`."""
     if not (feature := cas_type.get_feature(name)):
         return None
-    own = feature.domainType.name == "uima.cas.ArrayBase"
+    own = is_own_elements(feature)
     found = _COLLECTION.fullmatch((cas_type if own else feature.rangeType).name)
     return (found[1], found[2]) if found else ("FS", "Array") if own else None
+
+
+def is_own_elements(feature: Any) -> bool:
+    """Whether it is the one feature of an array itself."""
+    return feature.domainType.name == "uima.cas.ArrayBase"
 
 
 def _list_items(node: Structure) -> tuple[Any, ...]:

@@ -1,20 +1,36 @@
-"""Loading XMI strictly, from a file or a request, with errors that do not quote it."""
+"""Loading XMI strictly, for any type system, with errors that do not quote it.
 
-import re
-import warnings
+cassis's loader takes five times as long as the whole pipeline. This one converts each type's
+attributes column by column. The tests hold it to cassis and to Java UIMA.
+"""
+
 from bisect import bisect_left
-from typing import IO
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import IO, Any
+from xml.etree.ElementTree import Element, ParseError, XMLParser
 
-from cassis import Cas, TypeSystem, load_cas_from_xmi
-from cassis.typesystem import TypeNotFoundError
+from cassis import Cas, TypeSystem
 from lxml import etree
 
 from s3cas.framework import cas as cases
+from s3cas.framework.annotations.layers import Layer, collection, is_own_elements
+from s3cas.framework.cas import Structure
 from s3cas.framework.documents import check_length
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import xml_errors
+from s3cas.framework.files import malformed
+from s3cas.framework.formats.xmi.features import feature_name, inline_kind, primitive_kind
+from s3cas.framework.garbage import collector_paused
 
 ROOT = "{http://www.omg.org/XMI}XMI"
+_ID = "{http://www.omg.org/XMI}id"
+_PIECE = 1 << 24  # In small pieces, expat takes quadratic time over a long text.
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    "String": str,
+    "Boolean": {"true": True, "false": False}.__getitem__,
+    **dict.fromkeys(("Float", "Double"), float),
+    **dict.fromkeys(("Byte", "Short", "Integer", "Long"), int),
+}
 
 
 def check_root(root: etree._Element) -> None:
@@ -31,38 +47,171 @@ def check_text(view: Cas) -> None:
 
 
 def parse_xmi(stream: IO[bytes], types: TypeSystem, remedy: str) -> Cas:
-    """Load XMI that has passed `check_root`. `remedy` says how to supply missing types."""
-    with xml_errors(), warnings.catch_warnings():
-        warnings.filterwarnings("error", "Not mapping external offset")
+    """Load XMI that has passed `check_root`, and so has no entities. `remedy` says how to supply
+    missing types."""
+    with collector_paused():
         try:
-            # Without a DOCTYPE there are no entities, so trust only lifts the size limits.
-            cas = load_cas_from_xmi(stream, types, trusted=True)
-        except TypeNotFoundError as error:
-            raise S3casError(f"{error.message} Please {remedy}") from None
-        except UserWarning as warning:
-            offset = re.findall(r"-?\d+", str(warning))[0]
-            raise S3casError(f"offset {offset} is outside the text or splits a character") from None
-        except (KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
-            feature = re.search(r"keyword argument ('\w+')", str(error))
-            if feature:
-                raise S3casError(f"feature {feature[1]} is not declared; {remedy}") from None
-            if isinstance(error, KeyError) and isinstance(missing := error.args[0], int):
-                raise S3casError(
-                    f"not valid XMI: no element has the xmi:id {missing}. If it was deleted, take "
-                    "it out of the view's members and of whatever refers to it"
-                ) from None
+            return _Loader(types, remedy).load(_by_type(stream))
+        except ParseError as error:
+            raise malformed(*error.position) from None
+        except (LookupError, TypeError, ValueError):
             raise S3casError("not valid XMI: an id, reference or value is broken") from None
-    _convert_unindexed(cas)
-    return cas
 
 
-def _convert_unindexed(cas: Cas) -> None:
-    """cassis leaves the offsets of annotations that are only referred to in UTF-16 units."""
-    wide = {sofa.xmiID: cases.wide_characters(sofa.sofaString or "") for sofa in cas.sofas}
-    if not any(wide.values()):
+def _by_type(stream: IO[bytes]) -> dict[str, list[Element]]:
+    parser, by_tag = XMLParser(), defaultdict(list)
+    while piece := stream.read(_PIECE):
+        parser.feed(piece)
+    for element in parser.close():
+        by_tag[element.tag].append(element)
+    names = (
+        tag.removeprefix("{http:///").replace("/", ".").replace("ecore}", "") for tag in by_tag
+    )
+    plain = (name.removeprefix("uima.noNamespace.") for name in names)
+    return dict(zip(plain, by_tag.values(), strict=True))
+
+
+class _Structures(dict[int, Structure]):
+    def __missing__(self, identifier: int) -> Structure:
+        raise S3casError(
+            f"not valid XMI: no element has the xmi:id {identifier}. If it was deleted, take it "
+            "out of the view's members and of whatever refers to it"
+        )
+
+
+class _Loader:
+    def __init__(self, types: TypeSystem, remedy: str) -> None:
+        self.types, self.remedy = types, remedy
+        self.cas, self.structures = Cas(types), _Structures()
+        self.later: list[tuple[Layer, Any, list[Any]]] = []
+        """The features that may refer to structures, which must all exist first."""
+
+    def load(self, elements: dict[str, list[Element]]) -> Cas:
+        sofas, views = (elements.pop(f"uima.cas.{name}", []) for name in ("Sofa", "View"))
+        elements.setdefault("uima.cas.NULL", [Element("NULL", {_ID: "0"})])
+        named = {int(each.attrib[_ID]): self._view(each.attrib) for each in sofas}
+        self.structures.update((number, view.get_sofa()) for number, view in named.items())
+        layers = [self._layer(name, alike) for name, alike in elements.items()]
+        if len(self.structures) < len(sofas) + sum(map(len, layers)):
+            raise S3casError("not valid XMI: two elements have the same xmi:id")
+        for layer, feature, column in self.later:
+            self._link(layer, feature, column)
+        for sofa, view in zip(sofas, named.values(), strict=True):
+            view.get_sofa().sofaArray = self._reference(sofa.get("sofaArray"))
+        for layer in layers:
+            _place(layer, self.cas.get_sofa())
+        for each in views:
+            members = dict.fromkeys(map(int, each.get("members", "").split()))
+            self._index(named[int(each.attrib["sofa"])], map(self.structures.__getitem__, members))
+        cases.continue_ids(self.cas, max(self.structures))
+        return self.cas
+
+    def _view(self, sofa: dict[str, str]) -> Cas:
+        view = (
+            self.cas if sofa["sofaID"] == "_InitialView" else self.cas.create_view(sofa["sofaID"])
+        )
+        made = view.get_sofa()
+        made.xmiID, made.sofaNum = int(sofa[_ID]), int(sofa["sofaNum"])
+        made.mimeType, made.sofaURI = sofa.get("mimeType"), sofa.get("sofaURI")
+        if "sofaString" in sofa:
+            cases.set_text(view, sofa["sofaString"])
+        return view
+
+    def _layer(self, type_name: str, elements: list[Element]) -> Layer:
+        if not self.types.contains_type(type_name, match_exactly=True):
+            raise S3casError(f"the type {type_name[:200]} is not declared; {self.remedy}")
+        cas_type, rows = self.types.get_type(type_name), list(map(_values, elements))
+        features = {feature_name(each): each for each in cas_type.all_features}
+        columns, linked = {"xmiID": [int(row[_ID]) for row in rows]}, []
+        for name in sorted(set().union(*rows) - {_ID}):
+            if (feature := features.get(name)) is None:
+                raise S3casError(f"feature '{name[:200]}' is not declared; {self.remedy}")
+            column = [row.get(name) for row in rows]
+            if parse := _PARSERS.get(primitive_kind(feature)):
+                columns[feature.name] = _parsed(column, parse)
+            else:
+                linked.append((feature, column))
+        layer = Layer(cas_type, cases.construct(cas_type, columns))
+        self.structures.update(zip(columns["xmiID"], layer.structures(), strict=True))
+        self.later += [(layer, feature, column) for feature, column in linked]
+        return layer
+
+    def _link(self, layer: Layer, feature: Any, column: list[Any]) -> None:
+        kind = inline_kind(layer.type, feature)
+        if kind is None:
+            values = _parsed(column, self._reference)
+        else:
+            values = [None if each is None else self._items(kind, each) for each in column]
+        if kind and not is_own_elements(feature):
+            if collection(layer.type, feature.name) == (kind, "Array"):
+                layer[feature.name] = values  # This makes the arrays.
+                return
+            values = [None if each is None else self._list(kind, each) for each in values]
+        for structure, value in zip(layer.structures(), values, strict=True):
+            setattr(structure, feature.name, value)
+
+    def _reference(self, text: str | None) -> Structure | None:
+        return None if text is None else self.structures[int(text)]
+
+    def _items(self, kind: str, value: str | list[str]) -> list[Any]:
+        if kind == "Byte":
+            return list(bytes.fromhex("".join(value)))
+        texts = value.split() if isinstance(value, str) else value
+        return list(map(self._reference if kind == "FS" else _PARSERS[kind], texts))
+
+    def _list(self, kind: str, items: Sequence[Any]) -> Structure:
+        node = self.types.get_type(f"uima.cas.Empty{kind}List")()
+        for item in reversed(items):
+            node = self.types.get_type(f"uima.cas.NonEmpty{kind}List")(head=item, tail=node)
+        return node
+
+    def _index(self, view: Cas, members: Iterable[Structure]) -> None:
+        by_type = defaultdict(list)
+        for member in members:
+            by_type[type(member)].append(member)
+        for alike in by_type.values():
+            cases.add_to_index(view, alike[0].type, alike)
+
+
+def _values(element: Element) -> dict[str, Any]:
+    """Its attributes, and for each name of child elements the list of their texts."""
+    values: dict[str, Any] = element.attrib
+    for child in element:
+        if len(child) or not isinstance(texts := values.setdefault(child.tag, []), list):
+            raise ValueError
+        texts.append(child.text or "")
+    return values
+
+
+def _parsed(column: list[Any], parse: Callable[[str], Any]) -> list[Any]:
+    """Most values recur. A list, of child elements, is no value for a primitive feature."""
+    known = {text: None if text is None else parse(text) for text in set(column)}
+    return list(map(known.__getitem__, column))
+
+
+def _place(layer: Layer, initial: Any) -> None:
+    """Give each annotation a sofa and offsets, in code points rather than UTF-16 units."""
+    if not cases.is_annotation_type(layer.type):
         return
-    units = {id_: [place + n for n, place in enumerate(places)] for id_, places in wide.items()}
-    for structure in cases.unindexed(cas):
-        if hasattr(structure, "sofa") and hasattr(structure, "begin"):
-            structure.begin -= bisect_left(units[structure.sofa.xmiID], structure.begin)
-            structure.end -= bisect_left(units[structure.sofa.xmiID], structure.end)
+    sofa, units, limit = None, list[int](), None
+    for each in layer.structures():
+        if each.sofa is not sofa or sofa is None:
+            each.sofa = sofa = each.sofa or initial
+            if type(sofa) is not type(initial):
+                raise TypeError
+            wide = cases.wide_characters(sofa.sofaString or "")
+            units = [place + number for number, place in enumerate(wide)]
+            limit = None if sofa.sofaString is None else len(sofa.sofaString) + len(wide)
+        begin, end = each.begin, each.end
+        if units or begin is None or end is None or limit is None or not 0 <= begin <= end <= limit:
+            each.begin, each.end = (_code_points(n or 0, units, limit) for n in (begin, end))
+
+
+def _code_points(offset: int, units: list[int], limit: int | None) -> int:
+    """`units` are where the characters begin that are two units long."""
+    before = bisect_left(units, offset)
+    if limit is not None and (
+        not 0 <= offset <= limit or (before and units[before - 1] == offset - 1)
+    ):
+        raise S3casError(f"offset {offset} is outside the text or splits a character")
+    return offset - before

@@ -16,9 +16,10 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework import cas as cases
-from s3cas.framework.annotations.layers import Layer, Links, collection, layer_of
+from s3cas.framework.annotations.layers import Layer, Links, layer_of
 from s3cas.framework.cas import Structure
 from s3cas.framework.errors import S3casError
+from s3cas.framework.formats.xmi.features import feature_name, inline_kind, primitive_kind
 from s3cas.framework.formats.xmi.values import (
     FORMATTERS,
     STRINGS,
@@ -126,7 +127,7 @@ class _Serializer:
         if isinstance(links, Links) and links.target.deferred:
             items = _ids(links.column("xmiID"))
             return [f' {name}="{" ".join(items[a:b])}"' for a, b in pairwise(links.bounds)]
-        if not (kind := _inline(layer.type, feature)):
+        if not (kind := inline_kind(layer.type, feature)):
             values = map(attrgetter(feature.name), layer.structures())
             return [f' {name}="{self._reference(v)}"' if v else "" for v in values]
         rows = layer[feature.name]
@@ -191,8 +192,10 @@ def _plan(
     """
     features = [each for each in cas_type.all_features if each.domainType.name not in _PLACING]
     features = [each for each in features if each.name in given or not given]
-    primitive = [(each, _kind(each)) for each in features if _kind(each) in FORMATTERS]
-    strings = [(each, STRINGS) for each in features if _inline(cas_type, each) == "String"]
+    primitive = [
+        (each, primitive_kind(each)) for each in features if primitive_kind(each) in FORMATTERS
+    ]
+    strings = [(each, STRINGS) for each in features if inline_kind(cas_type, each) == "String"]
     runs = [list(run) for _, run in groupby(primitive, lambda f: f[1] in ("Float", "Double"))]
     runs[-1:] = filter(None, [[*chain(*runs[-1:]), *strings]])
     plain = {each.name for each, _ in primitive + strings}
@@ -206,13 +209,6 @@ def _plan(
         )
         for run in runs
     ], [each for each in features if each.name not in plain]
-
-
-def _inline(cas_type: Any, feature: Any) -> str | None:
-    """The kind of the items, if they are written within the element that has the feature."""
-    found = collection(cas_type, feature.name)
-    own = feature.domainType.name == "uima.cas.ArrayBase"
-    return found[0] if found and (own or not feature.multipleReferencesAllowed) else None
 
 
 def _ids(ids: Sequence[int]) -> Sequence[str]:
@@ -231,14 +227,3 @@ def _java_offsets(layer: Layer, text: str | None) -> list[Sequence[str]]:
     if wide := cases.wide_characters(text or ""):
         return [[str(offset + bisect_left(wide, offset)) for offset in c] for c in columns]
     return [numerals(column, int(largest)) for column in columns]
-
-
-def _kind(feature: Any) -> str:
-    kind = feature.rangeType
-    restricted = kind.supertype is not None and kind.supertype.name == "uima.cas.String"
-    return "String" if restricted else kind.name.removeprefix("uima.cas.")
-
-
-def feature_name(feature: Any) -> str:
-    """cassis adds an underscore to the names that Python reserves."""
-    return feature.name[:-1] if feature.name in ("type_", "self_") else feature.name
