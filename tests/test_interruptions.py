@@ -156,6 +156,17 @@ def test_only_what_is_unchanged_is_skipped(tmp_path, pipeline):
     assert s3cas.run(tmp_path / "notes.jsonl", out, other).resumed == 0
 
 
+def test_a_note_is_done_again_if_its_metamap_output_has_changed(tmp_path):
+    pipeline, notes = s3cas.load("metamap"), tmp_path / "notes"
+    for name in "abcd":
+        for file in (ROOT / "examples" / "metamap").iterdir():
+            write(notes / f"{name}{file.suffix}", file.read_bytes())
+    cut_short(notes, tmp_path / "out", pipeline, 3)
+    write(notes / "b.xml", (notes / "b.xml").read_bytes() + b"\n")
+    summary = s3cas.run(notes, tmp_path / "out", pipeline)
+    assert (summary.documents, summary.resumed) == (4, 2)
+
+
 def test_a_file_that_does_not_fit_gets_no_name(tmp_path):
     with pytest.raises(TypeError):
         xmi.write_file(tmp_path, "a.xmi", object())

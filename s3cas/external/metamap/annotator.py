@@ -1,6 +1,6 @@
 """The `metamap` annotator."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
@@ -46,6 +46,10 @@ class MetaMap(Annotator):
             raise S3casError(f"{self.output} is not MetaMap's XML, JSON or fielded MMI")
         self._archive = lru_cache(maxsize=2)(lambda path, _changed: Archive(path))
         return {}
+
+    def side_files(self, identifier: str, source: Path) -> Sequence[Path]:
+        names = () if self.output else (PurePosixPath(identifier).name, source.name)
+        return [path for name in names for path in namesakes(source.parent, name)]
 
     def is_done(self, cas: Cas) -> bool:
         return not self.output and NAME in cases.elements(cases.metadata(cas).annotators)

@@ -9,7 +9,6 @@ import errno
 import hashlib
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -24,9 +23,10 @@ Counts = tuple[int, ...]
 
 
 class Journal:
-    def __init__(self, path: Path, run: str) -> None:
-        """`run` stands for everything but the input that the output depends on."""
-        self._path = path
+    def __init__(self, path: Path, pipeline: Pipeline, output: object) -> None:
+        """`output` stands for the format and its options."""
+        self._path, self._annotators = path, pipeline.annotators.values()
+        run = _run_fingerprint(pipeline, output)
         try:
             self._open(run)
         except sqlite3.OperationalError as error:
@@ -38,7 +38,7 @@ class Journal:
     def record(self, document: Document, counts: Counts, file: Path | None, rendered: Any) -> None:
         """Note the document's own file or, if it has none, what was rendered for it."""
         kept = stamp(file) if file else rendered if isinstance(rendered, bytes) else repr(rendered)
-        row = (document.name, fingerprint(document), repr(counts), kept)
+        row = (document.name, self._fingerprint(document), repr(counts), kept)
         with self._errors():
             self._database.execute("INSERT OR REPLACE INTO done VALUES (?, ?, ?, ?)", row)
 
@@ -47,7 +47,8 @@ class Journal:
         if not self._resuming:
             return None
         query = "SELECT counts, kept FROM done WHERE name = ? AND input = ?"
-        row = self._database.execute(query, (document.name, fingerprint(document))).fetchone()
+        key = document.name, self._fingerprint(document)
+        row = self._database.execute(query, key).fetchone()
         if row is None or (file and row[1] != stamp(file)):
             return None
         try:
@@ -63,6 +64,19 @@ class Journal:
         self.close()
         for ending in ("", "-wal"):
             Path(f"{self._path}{ending}").unlink(missing_ok=True)
+
+    def _fingerprint(self, document: Document) -> bytes | None:
+        """A hash of all that a document is made from; None, which equals nothing, if that is not
+        known. One without text is loaded from its file."""
+        files = [document.typesystem, None if document.text else document.source]
+        for annotator in self._annotators if document.source else ():
+            side = annotator.side_files(document.id, document.source or Path())
+            if side is None or (annotator.imports and not document.text):  # Its id is in the file.
+                return None
+            files += side
+        content = {name: value for name, value in vars(document).items() if name != "text"}
+        described = repr((content, [stamp(path) for path in files if path])) + document.text
+        return hashlib.blake2b(described.encode(errors="surrogatepass"), digest_size=16).digest()
 
     def _open(self, run: str) -> None:
         self._database = database = sqlite3.connect(self._path, timeout=0, isolation_level=None)
@@ -96,22 +110,12 @@ class Journal:
         return OSError(errno.EIO, f"cannot write the run's journal ({error})", str(folder))
 
 
-def run_fingerprint(pipeline: Pipeline, output: object) -> str:
+def _run_fingerprint(pipeline: Pipeline, output: object) -> str:
     """A hash of all but the input that a run's results depend on."""
     steps = pipeline.descriptor.annotators
     files = [stamp(v) for values in steps.values() for v in values.values() if isinstance(v, Path)]
-    # Another tool's output is found beside the notes, and may have changed unseen.
-    unsure = any(annotator.imports for annotator in pipeline.annotators.values())
-    described = (version("s3cas"), pipeline.descriptor, files, output, unsure and time.time_ns())
+    described = (version("s3cas"), pipeline.descriptor, files, output)
     return hashlib.sha256(repr(described).encode(errors="replace")).hexdigest()
-
-
-def fingerprint(document: Document) -> bytes:
-    """A hash of all that a document is made from. One without text is loaded from its file."""
-    files = [document.typesystem, None if document.text else document.source]
-    content = {name: value for name, value in vars(document).items() if name != "text"}
-    described = repr((content, [stamp(path) for path in files if path])) + document.text
-    return hashlib.blake2b(described.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
 def stamp(path: Path) -> str:

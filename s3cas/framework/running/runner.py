@@ -23,7 +23,7 @@ from s3cas.framework.files import blaming
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.plugins import plugin
 from s3cas.framework.running.corpus import Corpus, Inputs, read
-from s3cas.framework.running.journal import Counts, Journal, run_fingerprint
+from s3cas.framework.running.journal import Counts, Journal
 from s3cas.framework.running.workers import Annotating, Failure, Finished, Task, attempt_all
 from s3cas.framework.writer import Writer, checked_options
 
@@ -72,8 +72,7 @@ def run(
     if shard and not writer_class.extension:
         folder /= f"shard{label}"  # Shards cannot share a table or an index.
     folder.mkdir(parents=True, exist_ok=True)
-    settings = run_fingerprint(pipeline, (format, options))
-    with closing(Journal(folder / f".s3cas-run{label}", settings)) as journal:
+    with closing(Journal(folder / f".s3cas-run{label}", pipeline, (format, options))) as journal:
         try:
             writer = writer_class(folder, pipeline.plugin_types, *writer_options)
         except S3casError:
