@@ -1,7 +1,6 @@
 """What training keeps of a stream of notes: full counts, and a bounded sample of the notes."""
 
 import hashlib
-from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -22,7 +21,7 @@ class Observation:
     passage: Passage
     note_type: str | None
     patterns: Array
-    forms: Counter[tuple[str, tuple[int, ...]]]
+    forms: set[tuple[str, tuple[int, ...]]]
     """Each term with the types that its best candidates have."""
     rank: bytes
     """A hash of the content. The notes with the lowest make a sample that no order can change."""
@@ -39,7 +38,7 @@ class Observation:
         for term, group in groupby(rows, lambda row: row[0]):
             found = list(group)
             types[term] = tuple(sorted({t for _, score, t in found if score == found[0][1]}))
-        forms = Counter(zip(terms.forms, types, strict=True))
+        forms = set(zip(terms.forms, types, strict=True))
         rank = hashlib.sha256(passage.units.word.tobytes()).digest()
         return cls(passage, note_type, keys[keys != 0], forms, rank, chosen)
 
@@ -49,7 +48,7 @@ class Statistics:
         """`sample_size` counts the words and terms of the sampled notes."""
         self.notes = self.terms = self.unambiguous = 0
         self.patterns, self.concepts = Tally(), Tally()
-        self.forms: Counter[tuple[str, tuple[int, ...]]] = Counter()
+        self.forms: set[tuple[str, tuple[int, ...]]] = set()
         self.sample = Sample(sample_size)
 
     def add(self, note: Observation) -> None:
