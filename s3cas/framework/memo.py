@@ -7,7 +7,7 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 CACHED = 16_000
-"""Entries in a cache. A few hundred notes fill it, so that memory is the same for any number."""
+"""Entries in a cache. A few thousand notes fill it, and memory then stays the same."""
 
 
 class Cache(dict[Key, Value]):
