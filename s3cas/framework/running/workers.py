@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -145,7 +146,11 @@ class _Pool:
         return future.result()[0]
 
     def close(self) -> None:
-        self._executor.shutdown(cancel_futures=True)
+        executor: Any = self._executor
+        if sys.version_info < (3, 11, 5) and executor._broken and executor._call_queue:
+            # Otherwise it waits for ever to send a batch that no worker is left to take.
+            executor._call_queue._reader.close()
+        executor.shutdown(cancel_futures=True)
 
     def _start(self) -> ProcessPoolExecutor:
         # Forking is unsafe beside threads and absent on Windows.
