@@ -133,7 +133,7 @@ def _curves(report: dict[str, Any]) -> list[str]:
 
 
 def _plot(report: dict[str, Any], path: Path) -> None:
-    from s3cas.framework.files import write_whole
+    from s3cas.framework.output import write_whole
     from s3cas.sublanguage.plots import line_plot
 
     lines = {

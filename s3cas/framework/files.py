@@ -1,4 +1,4 @@
-"""Opening input files, gzipped or not, and writing output whole or not at all."""
+"""Opening input files, gzipped or not."""
 
 import codecs
 import gzip
@@ -179,31 +179,6 @@ def xml_errors() -> Iterator[None]:
 def malformed(line: int, column: int) -> S3casError:
     """In place of the parser's own message, which can quote the content."""
     return S3casError(f"the XML is malformed or cut short at line {line}, column {column}")
-
-
-def partial_path(path: Path) -> Path:
-    """Where `path` is written until it is complete. Readers pass over hidden names."""
-    return path.with_name(f".{path.name}.{os.getpid()}.partial")
-
-
-@contextmanager
-def write_whole(path: Path) -> Iterator[IO[bytes]]:
-    unfinished = partial_path(path)
-    try:
-        with unfinished.open("wb") as stream:
-            yield stream
-        unfinished.replace(path)
-    except BaseException:
-        unfinished.unlink(missing_ok=True)
-        raise
-
-
-def write_file(folder: Path, name: str, content: bytes) -> None:
-    path = folder / name
-    if "/" in name:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    with write_whole(path) as stream:
-        stream.write(content)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import partial_path
+from s3cas.framework.output import partial_path
 
 Array = NDArray[Any]
 

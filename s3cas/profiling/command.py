@@ -13,8 +13,9 @@ from s3cas.framework import cas as cases
 from s3cas.framework.descriptor import DEFAULT
 from s3cas.framework.documents import Document, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import blaming, read_words, without_gz, write_whole
+from s3cas.framework.files import blaming, read_words, without_gz
 from s3cas.framework.hashing import text_hash
+from s3cas.framework.output import write_whole
 from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process

@@ -20,7 +20,8 @@ from s3cas.external.annotation_tools.marks import KEY, Mark, Sense
 from s3cas.external.annotation_tools.project import Project
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError, unknown
-from s3cas.framework.files import blaming, write_whole
+from s3cas.framework.files import blaming
+from s3cas.framework.output import write_whole
 from s3cas.framework.running.corpus import read
 
 RECORD, RETURNED = "review.json", "returned"

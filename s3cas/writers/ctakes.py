@@ -16,9 +16,10 @@ from s3cas.framework.annotations.layers import add_layer, layer
 from s3cas.framework.annotations.mentions import is_disorder
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
-from s3cas.framework.files import read_list, write_file
+from s3cas.framework.files import read_list
 from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.memo import memo
+from s3cas.framework.output import write_file
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.semantic_types import TUI

@@ -18,9 +18,9 @@ from s3cas.framework import cas as cases
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import write_file
 from s3cas.framework.formats.xmi.features import feature_name
 from s3cas.framework.formats.xmi.values import FORMATTERS
+from s3cas.framework.output import write_file
 from s3cas.framework.writer import Writer
 
 ARRAY = re.compile(r"uima\.cas\.(\w+)Array")

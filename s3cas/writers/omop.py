@@ -20,8 +20,9 @@ from s3cas.framework import cas as cases
 from s3cas.framework.annotator import parameter
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import read_list, write_whole
+from s3cas.framework.files import read_list
 from s3cas.framework.memo import memo
+from s3cas.framework.output import write_whole
 from s3cas.writers.athena import Athena, Identity, Match
 from s3cas.writers.cells import csv_bytes, csv_cell, csv_line, inert
 from s3cas.writers.mappings import ASSERTION, mentions

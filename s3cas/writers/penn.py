@@ -5,7 +5,7 @@ from cassis import Cas
 from s3cas.framework.annotations.constituents import trees_in
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import write_file
+from s3cas.framework.output import write_file
 from s3cas.framework.writer import Writer
 
 

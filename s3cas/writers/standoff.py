@@ -12,7 +12,7 @@ from s3cas.framework.annotations.mentions import FLAGS, is_disorder
 from s3cas.framework.annotations.spans import Pieces, fragments
 from s3cas.framework.cas import Structure
 from s3cas.framework.documents import Document
-from s3cas.framework.files import write_file
+from s3cas.framework.output import write_file
 from s3cas.framework.plugins import registered
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.semantic_types import TUI

@@ -13,8 +13,8 @@ import numpy as np
 from cassis import Cas
 
 from s3cas.framework.documents import Document
-from s3cas.framework.files import write_whole
 from s3cas.framework.memo import memo
+from s3cas.framework.output import write_whole
 from s3cas.framework.writer import Writer
 from s3cas.writers.cells import csv_bytes, csv_cell, csv_line
 from s3cas.writers.mappings import (

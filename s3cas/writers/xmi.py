@@ -7,8 +7,8 @@ from cassis import Cas
 from lxml import etree
 
 from s3cas.framework.documents import Document
-from s3cas.framework.files import write_file
 from s3cas.framework.formats.xmi.serializer import to_xmi
+from s3cas.framework.output import write_file
 from s3cas.framework.typesystem import FILE_NAME, merged_description
 from s3cas.framework.writer import Writer
 

@@ -14,8 +14,8 @@ from s3cas.external.annotation_tools.offsets import Offsets, trimmed
 from s3cas.external.annotation_tools.project import Project, Sheet, is_ours, parse_xml, write_sealed
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import write_whole
 from s3cas.framework.formats.xmi.values import escape
+from s3cas.framework.output import write_whole
 from s3cas.vocabulary.groups import GROUPS
 from s3cas.vocabulary.semantic_types import GROUP
 

@@ -18,7 +18,8 @@ from s3cas.external.annotation_tools.marks import Mark
 from s3cas.framework.annotations.layers import layer
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import write_whole, xml_errors
+from s3cas.framework.files import xml_errors
+from s3cas.framework.output import write_whole
 from s3cas.framework.running.naming import Names
 
 log = logging.getLogger(__name__)

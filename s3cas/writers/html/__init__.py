@@ -10,7 +10,7 @@ from cassis import Cas
 from s3cas.framework import cas as cases
 from s3cas.framework.annotations.entries import entries
 from s3cas.framework.documents import Document
-from s3cas.framework.files import write_file
+from s3cas.framework.output import write_file
 from s3cas.framework.running.naming import Names
 from s3cas.framework.writer import Writer
 from s3cas.writers.html.index import INDEX, Index, Tally, tally
