@@ -20,8 +20,7 @@ from cassis import Cas, TypeSystem
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import FORBIDDEN_IN_XML, Structure, metadata, wide_characters
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, checked_size, head, open_text, suffix
@@ -88,7 +87,7 @@ class _Builder:
         for name, view in content.get("%VIEWS", {}).items():
             self._view(name).add_all(self.made[number] for number in view.get("%MEMBERS", ()))
         if self.replaced:
-            cases.metadata(self.cas).replacedCharacters = self.replaced
+            metadata(self.cas).replacedCharacters = self.replaced
         return self.cas
 
     def _view(self, name: str) -> Cas:
@@ -100,9 +99,9 @@ class _Builder:
         view = self._view(record["sofaID"])
         view.sofa_mime, view.sofa_uri = record.get("mimeType"), record.get("sofaURI")
         if record.get("sofaString") is not None:
-            view.sofa_string, replaced = cases.FORBIDDEN_IN_XML.subn(" ", record["sofaString"])
+            view.sofa_string, replaced = FORBIDDEN_IN_XML.subn(" ", record["sofaString"])
             self.replaced += replaced
-            wide = cases.wide_characters(view.sofa_string)
+            wide = wide_characters(view.sofa_string)
             self.wide[record["sofaID"]] = [place + n for n, place in enumerate(wide)]
         return view.get_sofa()
 

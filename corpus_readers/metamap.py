@@ -13,7 +13,7 @@ from s3cas.external.metamap.alignment import align
 from s3cas.external.metamap.annotations import add_record
 from s3cas.external.metamap.annotator import NAME
 from s3cas.external.metamap.record import Record
-from s3cas.framework import cas as cases
+from s3cas.framework.cas import arrays, metadata
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, suffix, without_gz
@@ -84,5 +84,5 @@ class MetaMapDocument(Document):
     def to_cas(self, *plugin_types: Path) -> Cas:
         cas = super().to_cas(*plugin_types)
         add_record(cas, self.found[0] if self.own else align(self.found, cas.sofa_string))
-        [cases.metadata(cas).annotators] = cases.arrays(cas, "String", [[NAME]])
+        [metadata(cas).annotators] = arrays(cas, "String", [[NAME]])
         return cas

@@ -7,9 +7,9 @@ from typing import cast
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.constituents import add_trees
 from s3cas.framework.annotations.trees import Tree, unescape
+from s3cas.framework.cas import select
 from s3cas.framework.documents import Document
 from s3cas.framework.formats.brackets import read_trees
 from s3cas.framework.formats.tagged import Item, NewDocument, TaggedDocument, TaggedReader, Word
@@ -33,7 +33,7 @@ class PennDocument(TaggedDocument):
 
     def to_cas(self, *plugin_types: Path) -> Cas:
         cas = super().to_cas(*plugin_types)
-        add_trees(cas, self.trees, cases.select(cas, "Token"))
+        add_trees(cas, self.trees, select(cas, "Token"))
         return cas
 
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from cassis import Cas, TypeSystem
 
-from s3cas.framework import cas as cases
+from s3cas.framework.cas import metadata
 from s3cas.framework.documents import Document, Reader
 from s3cas.framework.files import checked_size, open_bytes, suffix, xml_root
 from s3cas.framework.formats.xmi.loading import ROOT, check_root, check_text, parse_xmi
@@ -64,7 +64,7 @@ class XmiDocument(Document):
         types = typesystem(*plugin_types, *filter(None, [self.typesystem]))
         cas = self.parse(types)
         check_text(cas)
-        about = cases.metadata(cas)
+        about = metadata(cas)
         about.documentId = about.documentId or self.id
         return cas
 

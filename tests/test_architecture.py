@@ -4,7 +4,7 @@ import ast
 
 from conftest import ROOT
 
-ANALYSIS = {"segmentation", "tagging", "senses", "assertion", "disorders", "parsing", "sublanguage"}
+ANALYSIS = {"segmentation", "tagging", "senses", "assertion", "disorders", "parsing"}
 LEVELS = [
     {"framework"},
     {"vocabulary"},

@@ -9,9 +9,9 @@ from scipy import sparse
 from support import write, write_csv
 
 import s3cas
-from s3cas.sublanguage import clustering, curves
-from s3cas.sublanguage.groups import Group, Note
-from s3cas.sublanguage.vectors import tf_idf
+from s3cas.profiling import clustering, curves
+from s3cas.profiling.groups import Group, Note
+from s3cas.profiling.vectors import tf_idf
 
 HOSTILE = '<script>alert("x")</script>'
 WORDS = {

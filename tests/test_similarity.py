@@ -3,7 +3,7 @@ from scipy.stats import chi2_contingency
 from support import write
 
 import s3cas
-from s3cas.sublanguage.similarity import Types, chi_squared, corpus_similarity
+from s3cas.profiling.similarity import Types, chi_squared, corpus_similarity
 
 PROSE = [["DT", "NN", "VBZ", "JJ"]] * 30
 LISTS = [["JJ", "NN"]] * 50 + [["DT", "NN"]] * 10

@@ -7,7 +7,7 @@ from metamap_files import as_xml, document
 from support import covered, write
 
 import s3cas
-from s3cas.framework import cas as cases
+from s3cas.framework.cas import arrays
 from s3cas.senses.terms import Features
 
 
@@ -24,7 +24,7 @@ def terms(text, *candidates):
         conceptId=[f"{name} {kinds}" for name, kinds in zip(matched, types, strict=True)],
         matchedName=matched,
         score=scores,
-        semanticTypes=cases.arrays(cas, "String", map(str.split, types)),
+        semanticTypes=arrays(cas, "String", map(str.split, types)),
     )
     Features().process(cas)
     return s3cas.select(cas, "Term")

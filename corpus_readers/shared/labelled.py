@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from cassis import Cas
 
 from s3cas.disorders.classes import is_disorder
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.mentions import FLAGS, NOT_PATIENT
 from s3cas.framework.annotations.spans import Pieces, annotate_pieces
+from s3cas.framework.cas import REVIEWED, annotate, offsets
 from s3cas.framework.documents import Document, ReadOptions
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming
@@ -70,7 +70,7 @@ class LabelledDocument(Document):
         ours, others = list[Label](), list[Label]()
         for label in self.labels:
             (ours if self.disorders and is_disorder(label.type) else others).append(label)
-        cases.annotate(cas, "Mapping", *cases.offsets(others), **_features(others))
+        annotate(cas, "Mapping", *offsets(others), **_features(others))
         annotate_pieces(cas, "Disorder", [label.pieces for label in ours], **_features(ours))
         return cas
 
@@ -120,7 +120,7 @@ def _features(labels: Sequence[Label]) -> dict[str, list[Any]]:
         "conceptId": concepts,
         "cui": [concept if concept and is_cui(concept) else None for concept in concepts],
         "semanticType": [abbreviation(code) if is_type(code) else code for code in codes],
-        "method": [cases.REVIEWED] * len(codes),
+        "method": [REVIEWED] * len(codes),
         "assessed": [None if each is None else True for each in flags],
         "experiencer": ["other" if NOT_PATIENT in (each or ()) else None for each in flags],
         **{name: [None if each is None else name in each for each in flags] for name in FLAGS},

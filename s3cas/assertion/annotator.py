@@ -9,10 +9,9 @@ from cassis import Cas
 
 from s3cas.assertion.cues import HEADINGS, Cues
 from s3cas.assertion.model import Assessor, Section, Verdict, rough_sentences
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.layers import Layer, layer
 from s3cas.framework.annotator import Annotator, parameter
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import REVIEWED, Structure, elements
 from s3cas.framework.formats.rules import read_rules, rule_files
 from s3cas.framework.store import Stored
 
@@ -40,8 +39,8 @@ class Assertion(Annotator):
     def process(self, cas: Cas) -> None:
         for name in TYPES:
             mentions = layer(cas, name, subtypes=False)
-            if cases.REVIEWED in (methods := mentions["method"]):
-                mentions = mentions.only([p for p, m in enumerate(methods) if m != cases.REVIEWED])
+            if REVIEWED in (methods := mentions["method"]):
+                mentions = mentions.only([p for p, m in enumerate(methods) if m != REVIEWED])
             if not mentions:
                 continue
             heads = mentions
@@ -63,5 +62,5 @@ class Assertion(Annotator):
 
 def _head(disorder: Structure) -> Structure:
     """The last fragment, so that a cue in a gap counts: "abdomen is not distended"."""
-    pieces = cases.elements(disorder.fragments) or [disorder]
+    pieces = elements(disorder.fragments) or [disorder]
     return max(pieces, key=lambda piece: piece.begin)

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 from s3cas.assertion.annotator import TYPES
 from s3cas.assertion.gold import Gold, Label, with_kit
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.mentions import FLAGS, NOT_PATIENT
 from s3cas.framework.annotations.spans import fragments
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, annotate, is_reviewed, offsets, select
 from s3cas.framework.descriptor import DEFAULT, Descriptor, read_descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
@@ -59,14 +58,14 @@ def judge(pipeline: Pipeline, document: Document) -> list[Outcome]:
         text, labels = document.text, document.labels
     else:
         given = document.to_cas()
-        mentions = [mention for name in TYPES for mention in cases.select(given, name)]
+        mentions = [mention for name in TYPES for mention in select(given, name)]
         text = given.sofa_string
-        gold = [m for m in mentions if cases.is_reviewed(m) and m.assessed]
+        gold = [m for m in mentions if is_reviewed(m) and m.assessed]
         labels = [Label(*fragments(m)[-1], _flags(m)) for m in gold]
     if not labels:
         return []
     cas = pipeline.to_cas(text)
-    blanks = cases.annotate(cas, "Mapping", *cases.offsets(labels))
+    blanks = annotate(cas, "Mapping", *offsets(labels))
     pipeline(cas)
     return [Outcome(label, _flags(blank)) for label, blank in zip(labels, blanks, strict=True)]
 

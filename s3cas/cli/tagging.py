@@ -134,7 +134,7 @@ def _curves(report: dict[str, Any]) -> list[str]:
 
 def _plot(report: dict[str, Any], path: Path) -> None:
     from s3cas.framework.output import write_whole
-    from s3cas.sublanguage.plots import line_plot
+    from s3cas.profiling.plots import line_plot
 
     lines = {
         f"{method}, {label}": [(p["training_tokens"], p[key]) for p in points if p[key] is not None]

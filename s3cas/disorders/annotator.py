@@ -12,11 +12,11 @@ from cassis import Cas
 from s3cas.disorders.model import Finder, Found, Model
 from s3cas.disorders.normalizer import KEPT, NO_CONCEPT, Ranking
 from s3cas.disorders.passage import Passage
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.layers import layer
 from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.annotations.spans import annotate_pieces
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.cas import arrays
 from s3cas.framework.store import Stored
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.semantic_types import main_type
@@ -57,7 +57,7 @@ class Disorders(Annotator):
         rows = [self._features(each) for each in found]
         columns = {name: [row.get(name) for row in rows] for name in set().union(*rows)}
         for name, kind in _LISTS.items():
-            columns[name] = cases.arrays(cas, kind, [row[name] for row in rows])
+            columns[name] = arrays(cas, kind, [row[name] for row in rows])
         annotate_pieces(cas, "Disorder", [each.span for each in found], **columns)
 
     def find(self, passage: Passage) -> list[Found]:

@@ -13,8 +13,8 @@ from s3cas.disorders.model import written_out
 from s3cas.disorders.normalizer import CUI_LESS, NO_CONCEPT, Normalizer
 from s3cas.disorders.passage import Passage
 from s3cas.disorders.stems import WORDS
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.spans import Pieces
+from s3cas.framework.cas import Structure, select
 from s3cas.framework.descriptor import DEFAULT, Descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
@@ -116,12 +116,12 @@ class Judge:
         """The longest matches of `concepts` as `s3` decides them, less the generic ones."""
         return {
             ((each.begin, each.end),): frozenset([each.conceptId])
-            for each in cases.select(self._lookup(text), "Mapping")
+            for each in select(self._lookup(text), "Mapping")
             if (each.semanticType in DISORDER_TYPES or self._is_untyped(each))
             and normal_form(text[each.begin : each.end]) not in GENERIC
         }
 
-    def _is_untyped(self, mapping: cases.Structure) -> bool:
+    def _is_untyped(self, mapping: Structure) -> bool:
         return (
             mapping.semanticType == UNTYPED and self._lexicon.resolve(mapping.conceptId) is not None
         )

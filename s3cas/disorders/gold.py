@@ -12,9 +12,9 @@ from s3cas.disorders.annotator import Disorders, read_passage
 from s3cas.disorders.classes import is_disorder
 from s3cas.disorders.normalizer import CUI_LESS
 from s3cas.disorders.passage import Passage
-from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
 from s3cas.framework.annotations.spans import Pieces, fragments
+from s3cas.framework.cas import is_reviewed, select
 from s3cas.framework.descriptor import Descriptor, read_descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
@@ -39,9 +39,9 @@ class Labelled(NamedTuple):
 
 def gold_mentions(cas: Cas) -> Mentions:
     """A mention with no concept is CUI-less, unless the document is silent about concepts."""
-    mappings = [each for each in cases.select(cas, "Mapping") if is_disorder(each.semanticType)]
+    mappings = [each for each in select(cas, "Mapping") if is_disorder(each.semanticType)]
     ids: dict[Pieces, list[str]] = {}
-    reviewed = list(filter(cases.is_reviewed, [*cases.select(cas, "Disorder"), *mappings]))
+    reviewed = list(filter(is_reviewed, [*select(cas, "Disorder"), *mappings]))
     for each in reviewed:
         given = re.split(r"\s*[|+]\s*", each.conceptId or each.cui or "")
         ids.setdefault(fragments(each), []).extend(filter(None, given))
@@ -52,7 +52,7 @@ def gold_mentions(cas: Cas) -> Mentions:
 def read_labelled(pipeline: Pipeline, document: Document) -> Labelled | None:
     """None for a note that nobody has labelled, which is not one without disorders."""
     cas = pipeline(document)
-    if hasattr(document, "labels") or any(map(cases.is_reviewed, cases.select(cas, "Mention"))):
+    if hasattr(document, "labels") or any(map(is_reviewed, select(cas, "Mention"))):
         return Labelled(read_passage(cas), gold_mentions(cas))
     return None
 

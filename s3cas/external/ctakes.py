@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from cassis import Cas
 
 from s3cas.external.segments import ensure_segments
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.foreign import CTAKES, CTAKES_SENTENCE, CTAKES_TOKEN
 from s3cas.framework.annotator import Annotator
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, annotate, arrays, elements, indexed, offsets, select
 from s3cas.vocabulary.semantic_types import UNTYPED, abbreviation, is_type
 
 _MENTION = f"{CTAKES}.textsem.IdentifiedAnnotation"
@@ -28,10 +27,10 @@ class Ctakes(Annotator):
 
     def process(self, cas: Cas) -> None:
         sentences, tokens = _with_text(cas, CTAKES_SENTENCE), _with_text(cas, CTAKES_TOKEN)
-        if sentences and not cases.indexed(cas, "Token"):
-            cases.annotate(cas, "Sentence", *cases.offsets(sentences))
+        if sentences and not indexed(cas, "Token"):
+            annotate(cas, "Sentence", *offsets(sentences))
             tags = [token.partOfSpeech for token in tokens]
-            cases.annotate(cas, "Token", *cases.offsets(tokens), pos=tags)
+            annotate(cas, "Token", *offsets(tokens), pos=tags)
         ensure_segments(cas)
         _add_candidates(cas)
 
@@ -41,7 +40,7 @@ def _add_candidates(cas: Cas) -> None:
     repeats: dict[tuple[int, int, str], list[Structure]] = defaultdict(list)
     polarities: dict[tuple[int, int], set[int]] = defaultdict(set)
     for mention in _with_text(cas, _MENTION):
-        for concept in filter(None, cases.elements(mention.ontologyConceptArr)):
+        for concept in filter(None, elements(mention.ontologyConceptArr)):
             if identifier := getattr(concept, "cui", None) or concept.code:
                 repeats[mention.begin, mention.end, identifier].append(concept)
                 polarities[mention.begin, mention.end].add(mention.polarity)
@@ -53,7 +52,7 @@ def _add_candidates(cas: Cas) -> None:
     begins, ends, identifiers = zip(*keys, strict=True)
     cuis = [_first(group, "cui") for group in groups]
     negated = [_NEGATED.get(min(polarities[key[:2]] & {-1, 1}, default=0)) for key in keys]
-    cases.annotate(
+    annotate(
         cas,
         "Candidate",
         begins,
@@ -65,8 +64,8 @@ def _add_candidates(cas: Cas) -> None:
         ],
         cui=cuis,
         name=[_first(group, "preferredText") for group in groups],
-        semanticTypes=cases.arrays(cas, "String", map(_types, groups)),
-        sources=cases.arrays(cas, "String", (_values(group, "codingScheme") for group in groups)),
+        semanticTypes=arrays(cas, "String", map(_types, groups)),
+        sources=arrays(cas, "String", (_values(group, "codingScheme") for group in groups)),
         assessed=[None if each is None else True for each in negated],
         negated=negated,
     )
@@ -77,7 +76,7 @@ def _with_text(cas: Cas, type_name: str) -> list[Structure]:
     if not cas.typesystem.contains_type(type_name):
         return []
     text = cas.sofa_string
-    return [each for each in cases.select(cas, type_name) if text[each.begin : each.end].strip()]
+    return [each for each in select(cas, type_name) if text[each.begin : each.end].strip()]
 
 
 def _values(concepts: Sequence[Structure], feature: str) -> list[str]:

@@ -4,15 +4,15 @@ from functools import cache
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator
+from s3cas.framework.cas import drop, indexed
 from s3cas.framework.descriptor import DEFAULT, read_descriptor
 from s3cas.framework.plugins import plugin
 
 
 def ensure_segments(cas: Cas) -> None:
-    if not cases.indexed(cas, "Token"):
-        cases.drop(cas, "Sentence")
+    if not indexed(cas, "Token"):
+        drop(cas, "Sentence")
         _segmenter().process(cas)
 
 

@@ -188,7 +188,7 @@ def metadata(cas: Cas) -> Structure:
     return indexed(cas, "Metadata")[0]
 
 
-def source(cas: Cas) -> Path | None:
+def source_file(cas: Cas) -> Path | None:
     """The file that a pipeline read the document from. It is never written out."""
     return getattr(cas, "source_file", None)
 

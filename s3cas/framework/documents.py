@@ -9,7 +9,7 @@ from typing import ClassVar, TypeVar
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
+from s3cas.framework.cas import FORBIDDEN_IN_XML, arrays, metadata, new_cas
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import suffix
 from s3cas.framework.typesystem import full_name, typesystem
@@ -50,16 +50,16 @@ class Document:
             raise S3casError(f"the text is a {type(self.text).__name__}, not a string")
         check_length(len(self.text))
         check_plain(self.text)
-        text, replaced = cases.FORBIDDEN_IN_XML.subn(" ", self.text)
-        cas = cases.new_cas(typesystem(*plugin_types), text)
-        about = cases.metadata(cas)
+        text, replaced = FORBIDDEN_IN_XML.subn(" ", self.text)
+        cas = new_cas(typesystem(*plugin_types), text)
+        about = metadata(cas)
         about.documentId, about.noteType = str(self.id) or None, self.note_type
         about.replacedCharacters = replaced or None
         if self.columns:
             column = cas.typesystem.get_type(full_name("Column"))
             cells = [column(name=str(k), value=str(v)) for k, v in self.columns.items()]
             cas.add_all(cells)
-            [about.columns] = cases.arrays(cas, "FS", [cells])
+            [about.columns] = arrays(cas, "FS", [cells])
         return cas
 
 

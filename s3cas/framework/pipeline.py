@@ -9,9 +9,9 @@ from typing import Any
 from cassis import Cas
 from threadpoolctl import ThreadpoolController
 
-from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
 from s3cas.framework.annotator import Annotator
+from s3cas.framework.cas import arrays, drop, elements, indexed, is_reviewed, metadata
 from s3cas.framework.descriptor import DEFAULT, Descriptor, read_descriptor
 from s3cas.framework.documents import Document, batches
 from s3cas.framework.errors import S3casError, unknown
@@ -129,8 +129,8 @@ class Pipeline:
 
     def _prepare(self, cas: Cas, due: list[str]) -> None:
         """Drop what this run replaces or outdates, check the needs, and record the run."""
-        about = cases.metadata(cas)
-        earlier = cases.elements(about.annotators)
+        about = metadata(cas)
+        earlier = elements(about.annotators)
         installed = [name for name in earlier if name in registered("annotator")]
         others = [name for name in installed if name in due or name not in self.annotators]
         stale = dataflow.outdated(due, others) if others else []
@@ -153,9 +153,9 @@ class Pipeline:
             plugin("annotator", name).retract(cas)
         for item in dropped:
             _erase(cas, item)
-        labels = [m for m in cases.elements(about.models) if m.partition(".")[0] in kept]
+        labels = [m for m in elements(about.models) if m.partition(".")[0] in kept]
         about.pipeline = self.descriptor.name
-        about.annotators, about.models = cases.arrays(
+        about.annotators, about.models = arrays(
             cas, "String", [[*kept, *self.annotators], labels + self._labels]
         )
         document = cas.get_document_annotation()
@@ -174,8 +174,8 @@ def _holds(cas: Cas, item: str) -> bool:
 def _erase(cas: Cas, item: str) -> None:
     name, _, feature = item.partition(":")
     if feature:
-        for structure in cases.indexed(cas, name):
-            if not cases.is_reviewed(structure):
+        for structure in indexed(cas, name):
+            if not is_reviewed(structure):
                 setattr(structure, feature, None)
-    elif cases.indexed(cas, name):
-        cases.drop(cas, name)
+    elif indexed(cas, name):
+        drop(cas, name)

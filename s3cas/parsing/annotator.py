@@ -7,10 +7,10 @@ from pathlib import Path
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.constituents import add_trees
 from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.cas import select
 from s3cas.framework.store import Stored
 from s3cas.parsing.model import MAX_LENGTH, SHIPPED_PARSER, Parser
 from s3cas.parsing.words import HYPHEN, Sentence
@@ -35,7 +35,7 @@ class Constituents(Annotator):
         return {"model": stored}
 
     def process(self, cas: Cas) -> None:
-        text, tokens = cas.sofa_string, cases.select(cas, "Token")
+        text, tokens = cas.sofa_string, select(cas, "Token")
         words = [text[token.begin : token.end] for token in tokens]
         tags = [token.pos or "" for token in tokens]
         for place in range(1, len(tokens) - 1):

@@ -1,1 +1,1 @@
-"""`s3cas profile`. It joins `sublanguage` and `senses`, which do not import one another."""
+"""`s3cas profile`: how a site's groups of notes differ, and whether each needs its own schema."""

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from s3cas.framework import cas as cases
+from s3cas.framework.cas import metadata
 from s3cas.framework.descriptor import DEFAULT
 from s3cas.framework.documents import Document, Unreadable
 from s3cas.framework.errors import S3casError
@@ -19,13 +19,13 @@ from s3cas.framework.output import write_whole
 from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
+from s3cas.profiling.analysis import analyse
+from s3cas.profiling.groups import Groups, Note
+from s3cas.profiling.report import render
 from s3cas.profiling.transfer import score_schemas
 from s3cas.senses.codes import TYPES
 from s3cas.senses.patterns import LEVELS
 from s3cas.senses.training import observe, term_pipeline
-from s3cas.sublanguage.analysis import analyse
-from s3cas.sublanguage.groups import Groups, Note
-from s3cas.sublanguage.report import render
 from s3cas.tagging.tokens import tagged_sentences
 from s3cas.vocabulary import words
 
@@ -134,7 +134,7 @@ def _note(pipeline: Pipeline, document: Document) -> tuple[Note, int]:
     text, terms = cas.sofa_string, seen.passage.terms
     in_terms = (word for form in terms.forms for word in form.lower().split())
     note = Note(
-        group=_group_name(cases.metadata(cas).noteType, document),
+        group=_group_name(metadata(cas).noteType, document),
         rank=text_hash(document.text or text),
         words=Counter(words.singular(word) for word in in_terms if _is_content(word)),
         names={

@@ -7,6 +7,8 @@ from dataclasses import fields, replace
 import numpy as np
 
 from s3cas.framework.store import Array
+from s3cas.profiling.analysis import Transfer
+from s3cas.profiling.groups import Note
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.decision import by_paper
 from s3cas.senses.evidence import Contest
@@ -14,8 +16,6 @@ from s3cas.senses.learning import Settings
 from s3cas.senses.passage import Passage
 from s3cas.senses.schema import Tables
 from s3cas.senses.training import Learner
-from s3cas.sublanguage.analysis import Transfer
-from s3cas.sublanguage.groups import Note
 
 _RIVAL_TYPES, _HIDDEN_PER_NOTE = 20, 60
 

@@ -11,8 +11,8 @@ from cassis import Cas
 
 from s3cas.external.annotation_tools.marks import Sense, key_of
 from s3cas.external.annotation_tools.project import Sheet, flat_name, spans_of
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.spans import Span
+from s3cas.framework.cas import indexed, is_reviewed, metadata, new_cas, select
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.xmi.serializer import to_xmi
@@ -67,7 +67,7 @@ def export_review(
     names, notes, rendered = Names(), {}, {}
     for document, note_type, spans in drawn:
         cas, name = _without_patient_data(pipeline(document)), flat_name(names, document.name)
-        terms = {(term.begin, term.end): term for term in cases.select(cas, "Term")}
+        terms = {(term.begin, term.end): term for term in select(cas, "Term")}
         questions = {
             key_of(span): Question(span, list(map(Sense.of, terms[span].candidates.elements)))
             for span in sorted(spans)
@@ -135,16 +135,16 @@ def _draw(
 
 def _survey(pipeline: Pipeline, plan: Plan, document: Document) -> tuple[str, list[Unit], int]:
     cas = pipeline(document)
-    note_type = " ".join((cases.metadata(cas).noteType or "").split()) or NO_TYPE
+    note_type = " ".join((metadata(cas).noteType or "").split()) or NO_TYPE
     return note_type, units(cas, document.name, plan), len(cas.sofa_string.split())
 
 
 def _without_patient_data(cas: Cas) -> Cas:
     """The terms and any earlier gold. Columns go, and so do foreign types, which may hold some."""
-    bare, about = cases.new_cas(cas.typesystem, cas.sofa_string), cases.metadata(cas)
+    bare, about = new_cas(cas.typesystem, cas.sofa_string), metadata(cas)
     about.columns = None
-    kept = [each for name in _KEPT for each in cases.indexed(cas, name)]
-    gold = filter(cases.is_reviewed, cases.indexed(cas, "Mapping"))
+    kept = [each for name in _KEPT for each in indexed(cas, name)]
+    gold = filter(is_reviewed, indexed(cas, "Mapping"))
     for structure in (about, *kept, *gold):
         bare.add(structure, keep_id=False)
     return bare

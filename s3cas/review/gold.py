@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from s3cas.external.annotation_tools.marks import Sense, add_reviewed
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.spans import Span
+from s3cas.framework.cas import select
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
 from s3cas.framework.formats.xmi.serializer import to_xmi
@@ -54,7 +54,7 @@ def write_gold(
             continue
         try:
             cas, chosen = review.source(name), labels.get(name, {})
-            for earlier in cases.select(cas, "Mapping"):
+            for earlier in select(cas, "Mapping"):
                 if (earlier.begin, earlier.end) in chosen:
                     cas.remove(earlier)
             add_reviewed(cas, [(span, known.get(s.id, s)) for span, s in sorted(chosen.items())])

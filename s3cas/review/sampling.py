@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.entries import Entry, entries
 from s3cas.framework.annotations.spans import Span
+from s3cas.framework.cas import is_reviewed, select
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.hashing import text_hash
@@ -64,13 +64,13 @@ class Unit(NamedTuple):
 def units(cas: Cas, name: str, plan: Plan) -> list[Unit]:
     """A rank depends on the note and the seed alone, so neither order nor workers change it."""
     unit = plan.unit or ("sentence" if plan.order == "random" else "term")
-    starts = [each.begin for each in cases.select(cas, "Sentence")] if unit == "sentence" else []
+    starts = [each.begin for each in select(cas, "Sentence")] if unit == "sentence" else []
     asked = {
         entry.spans[0]: _certainty(entry)
         for entry in entries(cas)
         if len(entry.candidates) > plan.ambiguous and len(entry.spans) == 1
     }
-    for mapping in filter(cases.is_reviewed, cases.select(cas, "Mapping")):
+    for mapping in filter(is_reviewed, select(cas, "Mapping")):
         asked.pop((mapping.begin, mapping.end), None)
     found = []
     for place, group in groupby(

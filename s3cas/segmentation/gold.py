@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
+from s3cas.framework.cas import indexed, offsets, select
 from s3cas.framework.documents import Document, Reader
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, suffix
@@ -83,13 +83,13 @@ def read_gold(corpus: Corpus, summary: Summary, jobs: int, progress: bool) -> li
 
 def _note(document: Document) -> Note:
     cas = document.to_cas()
-    return _from_sentences(cas) if cases.indexed(cas, "Sentence") else Note(cas.sofa_string)
+    return _from_sentences(cas) if indexed(cas, "Sentence") else Note(cas.sofa_string)
 
 
 def _from_sentences(cas: Cas) -> Note:
     text = cas.sofa_string
-    spans = list(zip(*cases.offsets(cases.select(cas, "Sentence")), strict=True))
-    words = cases.select(cas, "Abbreviation") + cases.select(cas, "Token")
+    spans = list(zip(*offsets(select(cas, "Sentence")), strict=True))
+    words = select(cas, "Abbreviation") + select(cas, "Token")
     short = {word.end - 1 for word in words if word.end - word.begin > 1}
     roles = {}
     for begin, end in spans:

@@ -11,8 +11,8 @@ from typing import Literal
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.cas import metadata, select
 from s3cas.framework.store import Stored
 from s3cas.senses import decision, sublanguages
 from s3cas.senses.evidence import Contest
@@ -70,7 +70,7 @@ class S3(Annotator):
     def process_all(self, batch: Sequence[Cas]) -> None:
         by_sublanguage = defaultdict(list)
         for note in map(Note.of, batch):
-            about = cases.metadata(note.cas)
+            about = metadata(note.cas)
             about.sublanguage = sublanguages.choose(self._schema, about.noteType, note)
             by_sublanguage[about.sublanguage].append(note)
         for name, alike in by_sublanguage.items():
@@ -81,7 +81,7 @@ class S3(Annotator):
 
     @staticmethod
     def retract(cas: Cas) -> None:
-        for abbreviation in cases.select(cas, "Abbreviation"):
+        for abbreviation in select(cas, "Abbreviation"):
             if abbreviation.inferred:
                 abbreviation.expansion = abbreviation.inferred = None
 

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, elements, metadata, select
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, load
@@ -116,14 +115,14 @@ class Judge:
             cas.remove(mapping)
         self.pipeline(cas)
         terms, mappings = (
-            {(each.begin, each.end): each for each in cases.select(cas, name)}
+            {(each.begin, each.end): each for each in select(cas, name)}
             for name in ("Term", "Mapping")
         )
         spans = [(label.begin, label.end) for label in gold]
         judge = partial(self._mention, cas.sofa_string)
         mentions = list(map(judge, gold, map(terms.get, spans), map(mappings.get, spans)))
         for mention in mentions:
-            mention.note_type = cases.metadata(cas).noteType
+            mention.note_type = metadata(cas).noteType
         return mentions
 
     def _mention(self, text: str, gold: Structure, term: Structure, mapping: Structure) -> Mention:
@@ -134,7 +133,7 @@ class Judge:
         candidates = term.candidates.elements
         right = fitting(gold, candidates)
         senses = [
-            Sense(each.conceptId, main_type(cases.elements(each.semanticTypes)), fits)
+            Sense(each.conceptId, main_type(elements(each.semanticTypes)), fits)
             for each, fits in zip(candidates, right, strict=True)
             if score(each.score) == score(candidates[0].score)
         ]

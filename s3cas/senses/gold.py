@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, elements, is_reviewed, select
 from s3cas.framework.store import Array
 from s3cas.senses.codes import name_code
 from s3cas.senses.terms import SETTLED
 
 
 def reviewed_mappings(cas: Cas) -> list[Structure]:
-    return list(filter(cases.is_reviewed, cases.select(cas, "Mapping")))
+    return list(filter(is_reviewed, select(cas, "Mapping")))
 
 
 def fitting(gold: Structure, candidates: Sequence[Structure]) -> list[bool]:
@@ -35,7 +34,7 @@ def fitting(gold: Structure, candidates: Sequence[Structure]) -> list[bool]:
             for each in candidates
         ]
     return [
-        gold.semanticType in cases.elements(each.semanticTypes) and not (gold.cui and each.cui)
+        gold.semanticType in elements(each.semanticTypes) and not (gold.cui and each.cui)
         for each in candidates
     ]
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.layers import Layer, add_layer, layer, pick
+from s3cas.framework.cas import offsets
 from s3cas.framework.memo import memo
 from s3cas.senses import decision
 from s3cas.senses.gold import reviewed_mappings
@@ -109,7 +109,7 @@ def _expand_abbreviations(cas: Cas, mappings: Layer) -> None:
 
 def _reviewed(cas: Cas, terms: Layer) -> Iterator[int]:
     """The terms that overlap something a reviewer has decided."""
-    begins, ends = cases.offsets(reviewed_mappings(cas))
+    begins, ends = offsets(reviewed_mappings(cas))
     reach = [0, *accumulate(ends, max)]
     for term, (begin, end) in enumerate(terms.rows("begin", "end") if begins else ()):
         if reach[bisect_right(begins, end - 1)] > begin:

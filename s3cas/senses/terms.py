@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.layers import Layer, Links, add_layer, layer, pick
 from s3cas.framework.annotator import Annotator
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, elements, offsets, select
 from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import memo
 from s3cas.vocabulary.concept import CANDIDATE
@@ -175,12 +174,12 @@ def _longest_from_right(begins: Sequence[int], ends: Sequence[int]) -> tuple[lis
 
 def _contiguous(cas: Cas, candidates: Sequence[Structure]) -> Iterator[int]:
     """The places of those with nothing but supporting tokens between their fragments."""
-    tokens, text = cases.select(cas, "Token"), cas.sofa_string
-    begins, _ = cases.offsets(tokens)
+    tokens, text = select(cas, "Token"), cas.sofa_string
+    begins, _ = offsets(tokens)
     for place, candidate in enumerate(candidates):
         between = (
             token
-            for left, right in pairwise(cases.elements(candidate.fragments))
+            for left, right in pairwise(elements(candidate.fragments))
             for token in tokens[bisect_left(begins, left.end) : bisect_left(begins, right.begin)]
         )
         if all(_is_supporting(token, text[token.begin : token.end]) for token in between):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework import cas as cases
+from s3cas.framework.cas import metadata
 from s3cas.framework.descriptor import DEFAULT, read_descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
@@ -119,7 +119,7 @@ def observe(pipeline: Pipeline, labelled: bool, document: Document) -> tuple[Obs
 def _observe(labelled: bool, cas: Cas, _: Document) -> tuple[Observation, int]:
     read = Note.of(cas)
     chosen = chosen_rivals(cas, read.found.terms.structures()) if labelled else None
-    note = Observation.of(read_passage([read]), cases.metadata(cas).noteType, chosen)
+    note = Observation.of(read_passage([read]), metadata(cas).noteType, chosen)
     return note, len(cas.sofa_string.split())
 
 

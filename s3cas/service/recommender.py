@@ -8,12 +8,11 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.external.annotation_tools.offsets import Offsets
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.entries import assertion
 from s3cas.framework.annotations.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
 from s3cas.framework.annotations.mentions import FLAGS
 from s3cas.framework.annotations.spans import Span
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, offsets, select
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.formats.delimited import column_key
 from s3cas.framework.formats.xmi.serializer import to_xmi
@@ -152,7 +151,7 @@ class _Anchors:
 
 def _offsets(cas: Cas, name: str) -> tuple[list[int], list[int]]:
     known = cas.typesystem.contains_type(name)
-    return cases.offsets(cases.select(cas, name) if known else [])
+    return offsets(select(cas, name) if known else [])
 
 
 def _widened(span: Span, units: tuple[list[int], list[int]]) -> tuple[Span, int]:

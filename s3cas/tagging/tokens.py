@@ -6,7 +6,6 @@ from sys import intern
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.foreign import (
     CTAKES_SENTENCE,
     CTAKES_TOKEN,
@@ -14,7 +13,7 @@ from s3cas.framework.annotations.foreign import (
     DKPRO_TOKEN,
 )
 from s3cas.framework.annotations.sentences import sentence_bounds
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, select
 from s3cas.tagging.model import Sentence, spans
 
 _LAYERS: list[tuple[str, str, Callable[[Structure], str | None]]] = [
@@ -30,7 +29,7 @@ def tagged_sentences(cas: Cas) -> list[Sentence]:
     for token_type, sentence_type, tag_of in _LAYERS:
         if not all(map(cas.typesystem.contains_type, (token_type, sentence_type))):
             continue
-        tokens = [each for each in cases.select(cas, token_type) if (tag_of(each) or "").strip()]
+        tokens = [each for each in select(cas, token_type) if (tag_of(each) or "").strip()]
         if tokens:
             words = [text[token.begin : token.end] for token in tokens]
             tags = [intern(" ".join(str(tag_of(token)).split())) for token in tokens]

@@ -10,11 +10,10 @@ from typing import Any
 
 from cassis import Cas, TypeSystem, load_typesystem
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.foreign import CTAKES
 from s3cas.framework.annotations.layers import add_layer, layer
 from s3cas.framework.annotations.mentions import is_disorder
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, annotate, is_reviewed, metadata, new_cas, select
 from s3cas.framework.documents import Document
 from s3cas.framework.files import read_list
 from s3cas.framework.formats.xmi.serializer import to_xmi
@@ -69,16 +68,14 @@ class CtakesWriter(Writer):
 
 def to_ctakes(cas: Cas, name: str = "") -> Cas:
     """A new CAS with the s3cas annotations of `cas` as cTAKES's."""
-    made = cases.new_cas(_types(), cas.sofa_string)
+    made = new_cas(_types(), cas.sofa_string)
     # cTAKES names its output files by these two, so they hold the name that is unique in the run.
     folder, _, stem = name.rpartition("/")
-    if identifier := stem or cases.metadata(cas).documentId:
+    if identifier := stem or metadata(cas).documentId:
         made.add(_type("structured.DocumentID")(documentID=identifier))
         made.add(_type("structured.DocumentIdPrefix")(documentIdPrefix=folder))
     language = cas.get_document_annotation().language
-    cases.annotate(
-        made, "uima.tcas.DocumentAnnotation", [0], [len(cas.sofa_string)], language=[language]
-    )
+    annotate(made, "uima.tcas.DocumentAnnotation", [0], [len(cas.sofa_string)], language=[language])
     segments = _segments(cas)
     begins = [begin for _, begin, _, _ in segments]
 
@@ -87,7 +84,7 @@ def to_ctakes(cas: Cas, name: str = "") -> Cas:
 
     sentences = [
         ("textspan.Sentence", s.begin, s.end, {"sentenceNumber": n, "segmentId": segment_id(s)})
-        for n, s in enumerate(cases.select(cas, "Sentence"))
+        for n, s in enumerate(select(cas, "Sentence"))
     ]
     found = [
         _mention(each, n, segment_id(each)) for n, each in enumerate(mentions(cas).structures())
@@ -110,7 +107,7 @@ def _segments(cas: Cas) -> list[Row]:
     """cTAKES's annotators work segment by segment, so no text may be left outside one."""
     text, done = cas.sofa_string, 0
     spans: list[tuple[int, int, str | None]] = []
-    for section in cases.select(cas, "Section"):
+    for section in select(cas, "Section"):
         if text[done : section.begin].strip():
             spans.append((done, section.begin, None))
         spans.append((section.begin, section.end, section.category))
@@ -173,7 +170,7 @@ def _mention(mention: Structure, number: int, segment_id: str) -> Row:
         score=mention.confidence,
         disambiguated=True,
     )
-    technique = _GOLD if cases.is_reviewed(mention) else _ENGINE if disorder else _DICTIONARY
+    technique = _GOLD if is_reviewed(mention) else _ENGINE if disorder else _DICTIONARY
     features = {
         "id": number,
         "typeID": type_id,

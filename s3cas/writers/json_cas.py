@@ -14,8 +14,7 @@ from typing import Any
 
 from cassis import Cas, TypeSystem
 
-from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, elements, wide_characters
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.xmi.features import feature_name
@@ -76,7 +75,7 @@ class _Serializer:
         self.structures: list[Structure] = []
         self.numbers: dict[int, int] = {}
         self.features: dict[str, list[tuple[str, str, str]]] = {}
-        self.wide = {s.sofaID: cases.wide_characters(s.sofaString or "") for s in cas.sofas}
+        self.wide = {s.sofaID: wide_characters(s.sofaString or "") for s in cas.sofas}
         for sofa in cas.sofas:
             self.number(sofa)
 
@@ -92,7 +91,7 @@ class _Serializer:
         name = structure.type.name
         record = {"%ID": self.number(structure), "%TYPE": name}
         if ARRAY.fullmatch(name):
-            return record | {"%ELEMENTS": self._elements(name, cases.elements(structure))}
+            return record | {"%ELEMENTS": self._elements(name, elements(structure))}
         if name not in self.features:
             self.features[name] = json_features(structure.type)
         for attribute, key, kind in self.features[name]:

@@ -6,9 +6,9 @@ from typing import Any
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.layers import Layer, layer
 from s3cas.framework.annotations.mentions import FLAGS, is_disorder
+from s3cas.framework.cas import elements, metadata
 from s3cas.framework.errors import S3casError
 
 _CONCEPT = {
@@ -54,10 +54,10 @@ def mapping_columns(cas: Cas) -> dict[str, Sequence[Any]]:
 
 def document_cells(cas: Cas, name: str | None) -> tuple[dict[str, Any], dict[str, str]]:
     """The cells that say which document it is, and the input's other columns."""
-    about = cases.metadata(cas)
+    about = metadata(cas)
     cells = (name or about.documentId, about.documentId, about.noteType)
     columns = {}
-    for column in cases.elements(about.columns):
+    for column in elements(about.columns):
         heading = column.name
         while heading in DOCUMENT_COLUMNS or heading in MAPPING_COLUMNS or heading in columns:
             heading = f"input_{heading}"

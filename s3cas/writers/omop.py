@@ -16,8 +16,8 @@ from typing import IO, Any, Literal
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotator import parameter
+from s3cas.framework.cas import elements, metadata
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import read_list
@@ -88,8 +88,8 @@ class OmopWriter(TableWriter):
 
     @staticmethod
     def render(cas: Cas, name: str) -> dict[str, Any]:
-        about = cases.metadata(cas)
-        system = [f"s3cas {_VERSION}", about.pipeline, *cases.elements(about.models)]
+        about = metadata(cas)
+        system = [f"s3cas {_VERSION}", about.pipeline, *elements(about.models)]
         return {
             "name": name,
             "id": about.documentId or name,

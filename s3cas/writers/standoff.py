@@ -6,11 +6,10 @@ from pathlib import Path, PurePosixPath
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
 from s3cas.framework.annotations.mentions import FLAGS, is_disorder
 from s3cas.framework.annotations.spans import Pieces, fragments
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, elements, is_reviewed, metadata, select
 from s3cas.framework.documents import Document
 from s3cas.framework.output import write_file
 from s3cas.framework.plugins import registered
@@ -126,11 +125,11 @@ class BratWriter(_BesideNote):
 def _groups(cas: Cas) -> list[tuple[Pieces, list[Structure]]]:
     """The mentions of each span and type. These formats cannot tell gold from a result, so
     reviewed mentions are written only if no annotator has looked for any."""
-    ran = set(cases.elements(cases.metadata(cas).annotators)).intersection(registered("annotator"))
+    ran = set(elements(metadata(cas).annotators)).intersection(registered("annotator"))
     searched = dataflow.written(ran) & dataflow.alternatives("Mapping|Disorder")
     groups: dict[tuple[Pieces, str], list[Structure]] = {}
-    for each in cases.select(cas, "Mention"):
-        if not (searched and cases.is_reviewed(each)):
+    for each in select(cas, "Mention"):
+        if not (searched and is_reviewed(each)):
             kind = "" if is_disorder(each) else _type(each)
             groups.setdefault((fragments(each), kind), []).append(each)
     return [(span, mentions) for (span, _), mentions in groups.items()]

@@ -12,10 +12,10 @@ from cassis import Cas, TypeSystem
 from s3cas.external.annotation_tools import marks
 from s3cas.external.annotation_tools.offsets import BLANK, trimmed
 from s3cas.external.annotation_tools.project import Project, Sheet, write_sealed
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
 from s3cas.framework.annotations.layers import add_layer
 from s3cas.framework.annotations.spans import Span
+from s3cas.framework.cas import new_cas
 from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.typesystem import FILE_NAME
 
@@ -49,7 +49,7 @@ class InceptionProject(Project):
     @staticmethod
     def render(sheet: Sheet) -> Rendered:
         text = sheet.text
-        cas = cases.new_cas(_types(), text)
+        cas = new_cas(_types(), text)
         sentences = list(_sentences(text, sheet.sentences))
         tokens = list(_tokens(text, sheet.tokens))
         _add(cas, DKPRO_SENTENCE, sentences)

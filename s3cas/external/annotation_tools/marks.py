@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.entries import assertion, entries
 from s3cas.framework.annotations.spans import Span
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import REVIEWED, Structure, annotate, elements
 from s3cas.framework.errors import S3casError
 from s3cas.vocabulary.concept import is_cui
 from s3cas.vocabulary.groups import GROUPS, group_of
@@ -37,7 +36,7 @@ class Sense(NamedTuple):
 
     @classmethod
     def of(cls, candidate: Structure) -> "Sense":
-        kind = main_type(cases.elements(candidate.semanticTypes))
+        kind = main_type(elements(candidate.semanticTypes))
         return cls(candidate.conceptId, candidate.name, kind, candidate.codingScheme, candidate.cui)
 
 
@@ -76,7 +75,7 @@ def pre_annotations(cas: Cas) -> list[Mark]:
         if mention and mention.conceptId and not rivals:
             rivals = [Sense(mention.conceptId, mention.name, mention.semanticType)]
         if mention and hasattr(mention, "rivalNames"):  # A Disorder keeps its runners-up itself.
-            ids, names = cases.elements(mention.rivals), cases.elements(mention.rivalNames)
+            ids, names = elements(mention.rivals), elements(mention.rivalNames)
             rivals += [Sense(*pair) for pair in zip(ids, names, strict=False)]
         marks.append(Mark(entry.spans, GROUPS[group_of(entry)][0], attributes, rivals))
     return marks
@@ -134,7 +133,7 @@ def answer(mark: Mark, offered: Sequence[Sense] = ()) -> Sense | None:
 def add_reviewed(cas: Cas, labels: Sequence[tuple[Span, Sense]]) -> None:
     senses = [sense for _, sense in labels]
     cuis = [each.cui or (each.id if is_cui(each.id or "") else None) for each in senses]
-    cases.annotate(
+    annotate(
         cas,
         "Mapping",
         [span[0] for span, _ in labels],
@@ -147,5 +146,5 @@ def add_reviewed(cas: Cas, labels: Sequence[tuple[Span, Sense]]) -> None:
         cui=cuis,
         name=[each.name for each in senses],
         semanticType=[each.type for each in senses],
-        method=[cases.REVIEWED] * len(senses),
+        method=[REVIEWED] * len(senses),
     )

@@ -6,8 +6,8 @@ from cassis import Cas
 
 from s3cas.external.metamap.record import Match, Record
 from s3cas.external.segments import ensure_segments
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.spans import Span, fragment_array
+from s3cas.framework.cas import annotate, arrays, indexed
 from s3cas.vocabulary.semantic_types import UNTYPED
 
 _TOKEN = re.compile(
@@ -17,13 +17,13 @@ _TOKEN = re.compile(
 
 def add_record(cas: Cas, record: Record) -> None:
     """Sentences and tokens that an earlier annotator has made stay, and get MetaMap's tags."""
-    if record.complete and not cases.indexed(cas, "Token"):
+    if record.complete and not indexed(cas, "Token"):
         _annotate(cas, "Sentence", record.sentences)
         _annotate(cas, "Token", [found.span() for found in _TOKEN.finditer(cas.sofa_string)])
     ensure_segments(cas)
     _annotate(cas, "Phrase", record.phrases)
     tags = {begin: (syntax, category) for begin, syntax, category in record.tags}
-    for token in cases.indexed(cas, "Token") if tags else ():
+    for token in indexed(cas, "Token") if tags else ():
         token.syntaxType, category = tags.get(token.begin, (None, None))
         token.pos = token.pos or category
     _add_abbreviations(cas, record.abbreviations)
@@ -32,7 +32,7 @@ def add_record(cas: Cas, record: Record) -> None:
 
 
 def _annotate(cas: Cas, type_name: str, spans: list[Span], **features: list[str]) -> None:
-    cases.annotate(cas, type_name, [s[0] for s in spans], [s[1] for s in spans], **features)
+    annotate(cas, type_name, [s[0] for s in spans], [s[1] for s in spans], **features)
 
 
 def _add_abbreviations(cas: Cas, long_forms: dict[str, str]) -> None:
@@ -40,7 +40,7 @@ def _add_abbreviations(cas: Cas, long_forms: dict[str, str]) -> None:
     short_forms = sorted(filter(None, long_forms), key=len, reverse=True)
     if not short_forms:
         return
-    known = {(each.begin, each.end): each for each in cases.indexed(cas, "Abbreviation")}
+    known = {(each.begin, each.end): each for each in indexed(cas, "Abbreviation")}
     pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, short_forms))})(?!\w)"
     added = {}
     for found in re.finditer(pattern, cas.sofa_string):
@@ -55,7 +55,7 @@ def _add_candidates(cas: Cas, matches: list[Match]) -> None:
     spans, cuis, names, types, sources, matched, scores, negated, cues, _ = zip(
         *matches, strict=True
     )
-    cases.annotate(
+    annotate(
         cas,
         "Candidate",
         [each[0][0] for each in spans],
@@ -65,8 +65,8 @@ def _add_candidates(cas: Cas, matches: list[Match]) -> None:
         cui=cuis,
         name=names,
         matchedName=matched,
-        semanticTypes=cases.arrays(cas, "String", (each or [UNTYPED] for each in types)),
-        sources=cases.arrays(cas, "String", sources),
+        semanticTypes=arrays(cas, "String", (each or [UNTYPED] for each in types)),
+        sources=arrays(cas, "String", sources),
         score=scores,
         fragments=[fragment_array(cas, each) if len(each) > 1 else None for each in spans],
         assessed=[None if each is None else True for each in negated],

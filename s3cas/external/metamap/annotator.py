@@ -11,8 +11,8 @@ from s3cas.external.metamap.alignment import align
 from s3cas.external.metamap.annotations import add_record
 from s3cas.external.metamap.archive import Archive
 from s3cas.external.metamap.formats import best_output, format_of, namesakes
-from s3cas.framework import cas as cases
 from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.cas import elements, metadata, source_file
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming
 from s3cas.framework.store import Stored
@@ -52,13 +52,13 @@ class MetaMap(Annotator):
         return [path for name in names for path in namesakes(source.parent, name)]
 
     def is_done(self, cas: Cas) -> bool:
-        return not self.output and NAME in cases.elements(cases.metadata(cas).annotators)
+        return not self.output and NAME in elements(metadata(cas).annotators)
 
     def process(self, cas: Cas) -> None:
-        text, source = cas.sofa_string, cases.source(cas)
+        text, source = cas.sofa_string, source_file(cas)
         if not text.strip():
             return
-        name = cases.metadata(cas).documentId or ""
+        name = metadata(cas).documentId or ""
         path = self._find(name, source)
         with blaming(path):
             archive = self._archive(path, path.stat().st_mtime_ns)

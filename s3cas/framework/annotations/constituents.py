@@ -11,9 +11,8 @@ from typing import Any
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.trees import NULL, Tree, leaf
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, annotate, arrays, elements, select
 
 _NULLS = {True: ("nullElements", "nullPositions"), False: ("traces", "tracePositions")}
 """The features for restored words, and for the null elements of ordinary grammar."""
@@ -48,7 +47,7 @@ def add_trees(cas: Cas, trees: Iterable[Tree], tokens: Sequence[Structure]) -> N
         ends.append(tokens[stop - 1].end if first < stop else begins[-1])
 
     labels = [phrase.category for phrase in phrases]
-    made = cases.annotate(cas, "Constituent", begins, ends, label=labels)
+    made = annotate(cas, "Constituent", begins, ends, label=labels)
     for constituent, phrase, parent in zip(made, phrases, parents, strict=True):
         constituent.parent = made[parent] if parent >= 0 else None
         constituent.functionTags = phrase.label[len(constituent.label) :] or None
@@ -58,10 +57,10 @@ def add_trees(cas: Cas, trees: Iterable[Tree], tokens: Sequence[Structure]) -> N
 
 def trees_in(cas: Cas) -> list[Tree]:
     """The document's trees in text order, each under ROOT."""
-    text, tokens = cas.sofa_string, cases.select(cas, "Token")
+    text, tokens = cas.sofa_string, select(cas, "Token")
     begins = [token.begin for token in tokens]
     within: dict[int, list[Structure]] = defaultdict(list)
-    for constituent in cases.select(cas, "Constituent"):
+    for constituent in select(cas, "Constituent"):
         within[id(constituent.parent)].append(constituent)
 
     def words(start: int, stop: int) -> list[Tree]:
@@ -89,12 +88,12 @@ def _add_nulls(cas: Cas, constituent: Structure, phrase: Tree) -> None:
             if child.label == NULL and child.word and phrase.restores(child) == is_restored
         }
         if nulls:
-            setattr(constituent, words, cases.arrays(cas, "String", [nulls.values()])[0])
-            setattr(constituent, positions, cases.arrays(cas, "Integer", [nulls])[0])
+            setattr(constituent, words, arrays(cas, "String", [nulls.values()])[0])
+            setattr(constituent, positions, arrays(cas, "Integer", [nulls])[0])
 
 
 def _nulls(constituent: Structure) -> Iterable[tuple[int, Any]]:
     for words, positions in _NULLS.values():
-        given = cases.elements(getattr(constituent, positions))
-        for number, word in enumerate(cases.elements(getattr(constituent, words))):
+        given = elements(getattr(constituent, positions))
+        for number, word in enumerate(elements(getattr(constituent, words))):
             yield (given[number] if number < len(given) else number), word

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.mentions import FLAGS
 from s3cas.framework.annotations.spans import Span, fragments
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, elements, select
 
 
 class Entry(NamedTuple):
@@ -19,14 +18,14 @@ class Entry(NamedTuple):
 
     @property
     def candidates(self) -> Sequence[Structure]:
-        return cases.elements(self.term.candidates) if self.term else []
+        return elements(self.term.candidates) if self.term else []
 
 
 def entries(cas: Cas) -> list[Entry]:
     """In text order, the longer first."""
-    terms = {(term.begin, term.end): term for term in cases.select(cas, "Term")}
+    terms = {(term.begin, term.end): term for term in select(cas, "Term")}
     undecided, found = dict(terms), []
-    for mention in cases.select(cas, "Mention"):
+    for mention in select(cas, "Mention"):
         span = mention.begin, mention.end
         found.append(Entry(list(fragments(mention)), mention, terms.get(span)))
         undecided.pop(span, None)

@@ -15,8 +15,18 @@ from typing import Any, NamedTuple, TypeVar
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import (
+    Structure,
+    add_to_index,
+    arrays,
+    construct,
+    has_subtypes,
+    index_later,
+    indexed,
+    new_columns,
+    select,
+    type_named,
+)
 
 Item = TypeVar("Item")
 
@@ -104,14 +114,14 @@ class Layer:
         with _making:
             if self.deferred:
                 columns = {name: self._wrap(name, self[name]) for name in self.deferred}
-                self._structures = cases.construct(self.type, columns)
+                self._structures = construct(self.type, columns)
                 self.deferred = {}
         return self._structures
 
     def _wrap(self, name: str, values: Sequence[Any]) -> Sequence[Any]:
         if not (found := collection(self.type, name)):
             return values
-        made = iter(cases.arrays(self.type, found[0], [row for row in values if row is not None]))
+        made = iter(arrays(self.type, found[0], [row for row in values if row is not None]))
         return [None if row is None else next(made) for row in values]
 
 
@@ -152,13 +162,13 @@ class Links(NamedTuple):
 
 def layer(cas: Cas, type_name: str, *, subtypes: bool = True) -> Layer:
     """The annotations of a type, in text order."""
-    cas_type = cases.type_named(cas, type_name)
-    if not subtypes or not cases.has_subtypes(cas_type):
-        return layer_of(cas_type, cases.indexed(cas, cas_type.name))
-    kinds = [kind for kind in cas_type.descendants if cases.indexed(cas, kind.name)]
+    cas_type = type_named(cas, type_name)
+    if not subtypes or not has_subtypes(cas_type):
+        return layer_of(cas_type, indexed(cas, cas_type.name))
+    kinds = [kind for kind in cas_type.descendants if indexed(cas, kind.name)]
     if len(kinds) == 1:
-        return layer_of(kinds[0], cases.indexed(cas, kinds[0].name))
-    return Layer(cas_type, cases.select(cas, type_name) if kinds else ())
+        return layer_of(kinds[0], indexed(cas, kinds[0].name))
+    return Layer(cas_type, select(cas, type_name) if kinds else ())
 
 
 def layer_of(cas_type: Any, index: Sequence[Structure]) -> Layer:
@@ -177,16 +187,16 @@ def add_layer(
     **features: Sequence[Any] | Links | Rows,
 ) -> Layer:
     """As `annotate`, but with arrays as tuples or Links. `words` saves cutting them out again."""
-    added = Layer(cases.type_named(cas, type_name), ())
+    added = Layer(type_named(cas, type_name), ())
     if not begins:
         return added
     begins, ends = list(begins), list(ends)
     added._size, added._words = len(begins), words
-    added.deferred = cases.new_columns(cas, added.type, begins, ends, features)
-    if cases.indexed(cas, type_name) or not all(sorted(c) == c for c in (begins, ends)):
-        cases.add_to_index(cas, added.type, added.structures())
+    added.deferred = new_columns(cas, added.type, begins, ends, features)
+    if indexed(cas, type_name) or not all(sorted(c) == c for c in (begins, ends)):
+        add_to_index(cas, added.type, added.structures())
     else:
-        cases.index_later(cas, added.type, added)
+        index_later(cas, added.type, added)
     return added
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
+from s3cas.framework.cas import annotate
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, check_expansion, open_text, suffix
@@ -57,8 +57,8 @@ class TaggedDocument(Document):
                 tags.append(tag)
                 place += len(text) + len(after)
             lasts.append(ends[-1])
-        cases.annotate(cas, "Sentence", firsts, lasts)
-        cases.annotate(cas, "Token", begins, ends, pos=tags)
+        annotate(cas, "Sentence", firsts, lasts)
+        annotate(cas, "Token", begins, ends, pos=tags)
         return cas
 
 

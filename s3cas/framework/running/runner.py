@@ -14,8 +14,8 @@ from zlib import crc32
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework import dataflow
+from s3cas.framework.cas import indexed, metadata
 from s3cas.framework.descriptor import DEFAULT
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
@@ -185,8 +185,8 @@ def _check_found(corpus: Corpus, summary: Summary) -> None:
 
 
 def _render(render: Callable[[Cas, str], Any], cas: Cas, document: Document) -> tuple[Any, Counts]:
-    mentions = sum(len(cases.indexed(cas, name)) for name in ("Mapping", "Disorder"))
-    replaced = cases.metadata(cas).replacedCharacters or 0
+    mentions = sum(len(indexed(cas, name)) for name in ("Mapping", "Disorder"))
+    replaced = metadata(cas).replacedCharacters or 0
     return render(cas, document.name), (len(cas.sofa_string.split()), mentions, replaced)
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.entries import entries
+from s3cas.framework.cas import metadata
 from s3cas.framework.documents import Document
 from s3cas.framework.output import write_file
 from s3cas.framework.running.naming import Names
@@ -19,7 +19,7 @@ from s3cas.writers.html.note import note_page
 
 def to_html(cas: Cas) -> str:
     """The CAS as one page."""
-    return note_page(cas, entries(cas), cases.metadata(cas).documentId or "Note")
+    return note_page(cas, entries(cas), metadata(cas).documentId or "Note")
 
 
 class HtmlWriter(Writer):

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.entries import Entry, assertion
+from s3cas.framework.cas import metadata
 from s3cas.framework.errors import plural
 from s3cas.vocabulary.groups import GROUPS, group_of
 from s3cas.writers.html.page import group_filter, page
@@ -29,7 +29,7 @@ class Tally(NamedTuple):
 
 
 def tally(cas: Cas, entries: Sequence[Entry]) -> Tally:
-    found = Tally(cases.metadata(cas).noteType or "", len(entries), {}, {}, {})
+    found = Tally(metadata(cas).noteType or "", len(entries), {}, {}, {})
     for entry in entries:
         if (mention := entry.mention) and (concept := mention.conceptId):
             found.concepts[concept] = mention.name or concept, group_of(entry)

@@ -8,9 +8,8 @@ from typing import Any
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.entries import Entry, assertion
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, elements, metadata, select
 from s3cas.framework.errors import plural
 from s3cas.vocabulary.groups import GROUPS, group_of
 from s3cas.vocabulary.semantic_types import GROUP, main_type
@@ -34,12 +33,12 @@ _HELP = """<p class="hint">Select a term to see its concept, its rivals and the 
 
 def note_page(cas: Cas, entries: Sequence[Entry], title: str, index: str | None = None) -> str:
     text, patterns = cas.sofa_string, defaultdict(list)
-    for pattern in cases.select(cas, "Pattern"):
+    for pattern in select(cas, "Pattern"):
         patterns[pattern.begin, pattern.end].append(pattern)
     details = [_details(text, entry, patterns.get(entry.spans[0], ())) for entry in entries]
     # Escaped, no `<` can end the script element.
     data = json.dumps(details, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    facts = [cases.metadata(cas).noteType, plural(len(entries), "term")]
+    facts = [metadata(cas).noteType, plural(len(entries), "term")]
     if entries and not any(entry.mention and entry.mention.assessed for entry in entries):
         facts.append("negation not assessed")
     link = f'<a href="{index}">← Index</a>' if index else ""
@@ -100,27 +99,27 @@ def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str
         details |= {name: getattr(mention, name) for name in _ASSERTED if mention.assessed}
         details["assertion"] = assertion(mention)
     if entry.term and (len(entry.candidates) > 1 or not (mention and mention.conceptId)):
-        chances = cases.elements(entry.term.probabilities)
+        chances = elements(entry.term.probabilities)
         details["rivals"] = [
             _rival(candidate, chances[place] if place < len(chances) else None)
             for place, candidate in enumerate(entry.candidates)
         ]
         details["evidence"] = entry.term.evidence and entry.term.evidence.split(", ")
-    elif mention and (ids := cases.elements(getattr(mention, "rivals", None))):
-        names, scores = map(cases.elements, (mention.rivalNames, mention.rivalScores))
+    elif mention and (ids := elements(getattr(mention, "rivals", None))):
+        names, scores = map(elements, (mention.rivalNames, mention.rivalScores))
         details["rivals"] = [
             {"id": id_, "name": name, "group": group_of(entry), "score": score, "probability": None}
             for id_, name, score in zip(ids, names, scores, strict=False)
         ]
     if patterns:
         details["patterns"] = [
-            [cases.elements(each.types), each.semanticType, each.probability] for each in patterns
+            [elements(each.types), each.semanticType, each.probability] for each in patterns
         ]
     return {name: value for name, value in details.items() if value is not None}
 
 
 def _rival(candidate: Structure, probability: float | None) -> dict[str, Any]:
-    kind = main_type(cases.elements(candidate.semanticTypes))
+    kind = main_type(elements(candidate.semanticTypes))
     return {
         "id": candidate.conceptId,
         "name": candidate.name,

@@ -13,9 +13,16 @@ from xml.etree.ElementTree import Element, ParseError, XMLParser
 from cassis import Cas, TypeSystem
 from lxml import etree
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.layers import Layer, collection, is_own_elements
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import (
+    Structure,
+    add_to_index,
+    construct,
+    continue_ids,
+    is_annotation_type,
+    set_text,
+    wide_characters,
+)
 from s3cas.framework.documents import check_length
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import malformed
@@ -103,7 +110,7 @@ class _Loader:
         for each in views:
             members = dict.fromkeys(map(int, each.get("members", "").split()))
             self._index(named[int(each.attrib["sofa"])], map(self.structures.__getitem__, members))
-        cases.continue_ids(self.cas, max(self.structures))
+        continue_ids(self.cas, max(self.structures))
         return self.cas
 
     def _view(self, sofa: dict[str, str]) -> Cas:
@@ -114,7 +121,7 @@ class _Loader:
         made.xmiID, made.sofaNum = int(sofa[_ID]), int(sofa["sofaNum"])
         made.mimeType, made.sofaURI = sofa.get("mimeType"), sofa.get("sofaURI")
         if "sofaString" in sofa:
-            cases.set_text(view, sofa["sofaString"])
+            set_text(view, sofa["sofaString"])
         return view
 
     def _layer(self, type_name: str, elements: list[Element]) -> Layer:
@@ -131,7 +138,7 @@ class _Loader:
                 columns[feature.name] = _parsed(column, parse)
             else:
                 linked.append((feature, column))
-        layer = Layer(cas_type, cases.construct(cas_type, columns))
+        layer = Layer(cas_type, construct(cas_type, columns))
         self.structures.update(zip(columns["xmiID"], layer.structures(), strict=True))
         self.later += [(layer, feature, column) for feature, column in linked]
         return layer
@@ -170,7 +177,7 @@ class _Loader:
         for member in members:
             by_type[type(member)].append(member)
         for alike in by_type.values():
-            cases.add_to_index(view, alike[0].type, alike)
+            add_to_index(view, alike[0].type, alike)
 
 
 def _values(element: Element) -> dict[str, Any]:
@@ -191,7 +198,7 @@ def _parsed(column: list[Any], parse: Callable[[str], Any]) -> list[Any]:
 
 def _place(layer: Layer, initial: Any) -> None:
     """Give each annotation a sofa and offsets, in code points rather than UTF-16 units."""
-    if not cases.is_annotation_type(layer.type):
+    if not is_annotation_type(layer.type):
         return
     sofa, units, limit = None, list[int](), None
     for each in layer.structures():
@@ -199,7 +206,7 @@ def _place(layer: Layer, initial: Any) -> None:
             each.sofa = sofa = each.sofa or initial
             if type(sofa) is not type(initial):
                 raise TypeError
-            wide = cases.wide_characters(sofa.sofaString or "")
+            wide = wide_characters(sofa.sofaString or "")
             units = [place + number for number, place in enumerate(wide)]
             limit = None if sofa.sofaString is None else len(sofa.sofaString) + len(wide)
         begin, end = each.begin, each.end

@@ -15,9 +15,8 @@ from typing import Any
 
 from cassis import Cas
 
-from s3cas.framework import cas as cases
 from s3cas.framework.annotations.layers import Layer, Links, layer_of
-from s3cas.framework.cas import Structure
+from s3cas.framework.cas import Structure, next_id, wide_characters
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.xmi.features import feature_name, inline_kind, primitive_kind
 from s3cas.framework.formats.xmi.values import (
@@ -151,7 +150,7 @@ class _Serializer:
             return "0"
         if structure.xmiID not in self.seen:
             if structure.xmiID is None:
-                structure.xmiID = cases.next_id(self.cas)
+                structure.xmiID = next_id(self.cas)
             self.seen.add(structure.xmiID)
             self.waiting[structure.type.name].append(structure)
         return str(structure.xmiID)
@@ -224,6 +223,6 @@ def _java_offsets(layer: Layer, text: str | None) -> list[Sequence[str]]:
     if least < 0 or largest > limit or any(map(gt, begins, ends)):
         begin, end = next(s for s in zip(*columns, strict=True) if not 0 <= s[0] <= s[1] <= limit)
         raise S3casError(f"{layer.type.name} at {begin}-{end} does not lie within the text")
-    if wide := cases.wide_characters(text or ""):
+    if wide := wide_characters(text or ""):
         return [[str(offset + bisect_left(wide, offset)) for offset in c] for c in columns]
     return [numerals(column, int(largest)) for column in columns]

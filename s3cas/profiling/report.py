@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.sublanguage import plots
-from s3cas.sublanguage.analysis import Profile
-from s3cas.sublanguage.curves import COMMONEST, COVERED
-from s3cas.sublanguage.grammar_report import similarity_section
-from s3cas.sublanguage.plots import Markup, table, tag
+from s3cas.profiling import plots
+from s3cas.profiling.analysis import Profile
+from s3cas.profiling.curves import COMMONEST, COVERED
+from s3cas.profiling.grammar_report import similarity_section
+from s3cas.profiling.plots import Markup, table, tag
 
 _TITLE = "Sublanguage profile"
 _HEAD = Markup(

@@ -4,9 +4,9 @@ from operator import attrgetter
 
 import numpy as np
 
-from s3cas.sublanguage.analysis import Profile
-from s3cas.sublanguage.plots import Markup, heat_map, table, tag
-from s3cas.sublanguage.similarity import CRITICAL, FREQUENT, ORDERS, RARE, Similarity
+from s3cas.profiling.analysis import Profile
+from s3cas.profiling.plots import Markup, heat_map, table, tag
+from s3cas.profiling.similarity import CRITICAL, FREQUENT, ORDERS, RARE, Similarity
 
 _NAMES = {1: "Unigrams", 2: "Bigrams", 3: "Trigrams"}
 

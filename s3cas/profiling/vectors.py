@@ -9,7 +9,7 @@ from scipy import sparse
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import read_words
-from s3cas.sublanguage.groups import Note
+from s3cas.profiling.groups import Note
 from s3cas.vocabulary.words import common_words, singular
 
 STOP_WORDS = read_words(Path(__file__).with_name("stop_words.txt"))

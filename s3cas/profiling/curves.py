@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.sublanguage.groups import Note
+from s3cas.profiling.groups import Note
 
 COVERED, COMMONEST = 0.9, 100
 

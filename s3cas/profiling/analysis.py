@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.sublanguage import clustering, curves
-from s3cas.sublanguage.groups import Group, Note
-from s3cas.sublanguage.similarity import Similarity, corpus_similarity
-from s3cas.sublanguage.vectors import tf_idf
+from s3cas.profiling import clustering, curves
+from s3cas.profiling.groups import Group, Note
+from s3cas.profiling.similarity import Similarity, corpus_similarity
+from s3cas.profiling.vectors import tf_idf
 
 _TELLING = 8
 _HELD_OUT_EVERY = 4

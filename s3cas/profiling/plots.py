@@ -8,8 +8,8 @@ from html import escape
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.sublanguage.clustering import Cluster
-from s3cas.sublanguage.curves import COVERED, Curve
+from s3cas.profiling.clustering import Cluster
+from s3cas.profiling.curves import COVERED, Curve
 
 ROW = 40
 """The height of a leaf of the tree, and of the table row beside it."""

@@ -1,1 +1,0 @@
-"""How the language of one note type differs from another's (Patterson, chapter 3)."""
