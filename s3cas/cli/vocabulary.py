@@ -1,5 +1,6 @@
-"""`s3cas vocabulary build` and `s3cas vocabulary lookup`"""
+"""`s3cas vocabulary build`, `lookup` and `expand`"""
 
+import csv
 import sys
 from argparse import Namespace
 
@@ -37,9 +38,10 @@ def add_commands(commands: shared.Commands) -> None:
     )
     parser.add_argument("--encoding", help="of tables and OBO files (default: UTF-8)")
 
-    parser = shared.add_command(group, "lookup", lookup)
-    parser.add_argument("term", nargs="+", metavar="TERM", help="a name, not an id or CUI")
-    parser.add_argument("--vocabulary", default="starter", metavar="V", help="default: starter")
+    for name, command in (("lookup", lookup), ("expand", expand)):
+        parser = shared.add_command(group, name, command)
+        parser.add_argument("term", nargs="+", metavar="TERM", help="a name, id, CUI or code")
+        parser.add_argument("--vocabulary", default="starter", metavar="V", help="default: starter")
 
 
 def build(options: Namespace) -> int:
@@ -69,11 +71,27 @@ def lookup(options: Namespace) -> int:
     hits = vocabulary.lookup(term)
     for concept, score in hits:
         types, sources = ",".join(concept.types), ",".join(concept.sources)
-        print(score, concept.id, concept.cui or "-", types, concept.name, sources, sep="\t")
+        parents = filter(None, map(vocabulary.concept, concept.parents))
+        above = "; ".join(f"{parent.name} ({parent.id})" for parent in parents)
+        cells = (concept.cui, types, concept.name, sources, ",".join(concept.codes), above)
+        print(score, concept.id, *(cell or "-" for cell in cells), sep="\t")
     if not hits:
         parts = ", ".join(repr(term[begin:end]) for begin, end, _ in vocabulary.find(term))
         print(f"no concept has this name{parts and f'; found within it: {parts}'}", file=sys.stderr)
     return 0 if hits else 1
+
+
+def expand(options: Namespace) -> int:
+    """List a concept and all its descendants with their codes, as a tab-separated value set."""
+    from s3cas.vocabulary import Vocabulary, codes
+
+    members = Vocabulary.open(options.vocabulary).expand(" ".join(options.term))
+    table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
+    table.writerow(["id", "name", "cui", *codes.COLUMNS.values(), "parents"])
+    for concept in members:
+        cells = codes.code_cells(concept.codes)
+        table.writerow([concept.id, concept.name, concept.cui, *cells, "|".join(concept.parents)])
+    return 0
 
 
 def _items(text: str) -> list[str]:

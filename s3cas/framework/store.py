@@ -4,8 +4,8 @@ import hashlib
 import json
 import shutil
 import zlib
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -24,15 +24,22 @@ MANIFEST = "manifest.json"
 
 @dataclass(frozen=True)
 class Stored:
+    """An opened model: its manifest, and its arrays by name."""
+
     folder: Path
     manifest: dict[str, Any]
+    migrated: Mapping[str, Callable[[], Array]] = field(default_factory=dict)
+    """For a model of an older format: how to make each array that it lacks or has otherwise."""
 
     @property
     def label(self) -> str:
-        """Names the model by folder and content, as recorded in each document."""
+        """The folder's name and the content's fingerprint, which each document records."""
         return f"{self.folder.name}@{self.manifest['fingerprint']}"
 
     def array(self, name: str) -> Array:
+        """The named array, checked against the manifest."""
+        if name in self.migrated:
+            return self.migrated[name]()
         try:
             entry = self.manifest["arrays"][name]
             path = self.folder / Path(entry["file"]).name
@@ -53,10 +60,16 @@ class Stored:
         raise damaged(self.folder, f"its array '{name}' is missing or cut short, or has changed")
 
     def lines(self, name: str) -> list[str]:
+        """The strings that `pack_lines` made into the named array."""
         try:
             return self.array(name).tobytes().decode().split("\n")[:-1]
         except UnicodeError:
             raise damaged(self.folder, f"its array '{name}' has changed") from None
+
+
+Migration = Callable[[Stored], Mapping[str, Callable[[], Array]]]
+"""Takes a model of one format version, and tells how to make each array that the next version
+adds or changes. An array is made only when it is asked for, so opening stays quick."""
 
 
 def damaged(folder: Path, problem: str) -> S3casError:
@@ -64,7 +77,7 @@ def damaged(folder: Path, problem: str) -> S3casError:
 
 
 def _checksum(path: Path) -> int:
-    """Read, not mapped, so that the file does not count as this process's memory."""
+    """The file's CRC-32. It is read, since a mapped file would count as this process's memory."""
     checksum = 0
     with path.open("rb") as stream:
         while block := stream.read(1 << 20):
@@ -89,7 +102,14 @@ def locate(name: str | Path, base: Path = Path()) -> Path:
     return path.resolve()
 
 
-def open_model(folder: Path, kind: str, version: int) -> Stored:
+def open_model(
+    folder: Path, kind: str, version: int, migrations: Mapping[int, Migration] | None = None
+) -> Stored:
+    """Open a model as format `version`.
+
+    `migrations` holds, for each older version, the step to the next. They work in memory, and the
+    folder is never changed.
+    """
     if not folder.exists():
         raise S3casError(f"{folder} is not a built {kind}: there is no such folder")
     if not (folder / MANIFEST).is_file():
@@ -107,7 +127,19 @@ def open_model(folder: Path, kind: str, version: int) -> Stored:
             f"{folder} has {kind} format {manifest['format_version']}, and this s3cas reads up "
             f"to {version}. Upgrade s3cas"
         )
-    return Stored(folder, manifest)
+    return _migrate(Stored(folder, manifest), version, migrations or {})
+
+
+def _migrate(stored: Stored, version: int, migrations: Mapping[int, Migration]) -> Stored:
+    kind, written = stored.manifest["kind"], stored.manifest["format_version"]
+    for step in range(written, version):
+        if step not in migrations:
+            raise S3casError(
+                f"{stored.folder} has {kind} format {written}, which this s3cas cannot migrate "
+                f"to format {version}. Build it again"
+            )
+        stored = replace(stored, migrated={**stored.migrated, **migrations[step](stored)})
+    return stored
 
 
 def check_target(folder: Path, kind: str) -> None:

@@ -128,7 +128,7 @@ class Judge:
     def _mention(self, text: str, gold: Structure, term: Structure, mapping: Structure) -> Mention:
         form, labelled = text[gold.begin : gold.end], bool(gold.conceptId or gold.semanticType)
         if term is None:
-            hits = self.vocabulary.lookup(form) if self.vocabulary else ()
+            hits = self.vocabulary.named(form) if self.vocabulary else ()
             return Mention(form.lower(), labelled, len(hits) > 1 and hits[0].score == hits[1].score)
         candidates = term.candidates.elements
         right = fitting(gold, candidates)

@@ -10,6 +10,7 @@ from s3cas.framework.formats import delimited
 from s3cas.framework.store import MANIFEST, check_target, locate
 from s3cas.vocabulary import index, semantic_types
 from s3cas.vocabulary.concept import Concept
+from s3cas.vocabulary.hierarchy import keep_only
 from s3cas.vocabulary.lookup import Vocabulary
 from s3cas.vocabulary.merge import merge
 from s3cas.vocabulary.sources.mesh import read_mesh
@@ -68,7 +69,7 @@ def build_vocabulary(
             f"'{fallback}' (Entity); --default-type gives them another"
         )
     if wanted:
-        concepts = [concept for concept in concepts if wanted.intersection(concept.types)]
+        concepts = keep_only(concepts, lambda concept: not wanted.isdisjoint(concept.types))
     settings = {
         "languages": languages,
         "umls_sources": umls_sources,

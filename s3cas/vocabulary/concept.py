@@ -26,6 +26,12 @@ class Concept:
     cui: str | None = None
     xrefs: tuple[str, ...] = ()
     """Its ids in other sources. They serve merging and are not stored."""
+    codes: tuple[str, ...] = ()
+    """Its own standard codes, such as `ICD10CM:I50.9`. A drug has those of its ingredients."""
+    parents: tuple[str, ...] = ()
+    """The ids of the concepts directly above it."""
+    other_ids: tuple[str, ...] = ()
+    """The ids of the concepts that were merged into it, by which it can still be found."""
 
     def __post_init__(self) -> None:
         if is_cui(self.id):
@@ -38,3 +44,21 @@ class Concept:
     @property
     def coding_scheme(self) -> str:
         return "UMLS" if self.id == self.cui else self.sources[0]
+
+
+def to_record(concept: Concept) -> str:
+    """A concept's id, name, types, sources and CUI as the one line that models store."""
+    types, sources = " ".join(concept.types), "|".join(concept.sources)
+    return "\t".join(map(tidy, (concept.id, concept.name, types, sources, concept.cui or "")))
+
+
+def parse_record(record: str) -> Concept:
+    identifier, name, types, sources, cui = record.split("\t")
+    return Concept(
+        identifier, name, tuple(types.split()), tuple(sources.split("|")), [], cui or None
+    )
+
+
+def tidy(text: str) -> str:
+    """The text on one line, with single spaces."""
+    return " ".join(text.split())

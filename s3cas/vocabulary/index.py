@@ -2,7 +2,8 @@
 
 A name's key is a 64-bit hash of its words, taken from right to left. Keys are sorted for binary
 search. A bit table holds the hash of every tail of every name, so that lookup stops extending a
-span to the left as soon as no name can end that way.
+span to the left as soon as no name can end that way. The concepts themselves are stored as
+`catalogue.py` describes.
 """
 
 import re
@@ -14,11 +15,13 @@ from typing import Any
 import numpy as np
 
 from s3cas.framework.errors import S3casError
-from s3cas.framework.store import Array, pack_lines, save_model
+from s3cas.framework.store import Array, save_model
 from s3cas.vocabulary import words
-from s3cas.vocabulary.concept import Concept
+from s3cas.vocabulary.catalogue import catalogue_arrays, from_version_1
+from s3cas.vocabulary.concept import Concept, tidy
 
-KIND, VERSION = "vocabulary", 1
+KIND, VERSION = "vocabulary", 2
+MIGRATIONS = {1: from_version_1}
 MULTIPLIER = 0x9E3779B97F4A7C15
 MAX_WORDS = 60
 
@@ -43,7 +46,7 @@ def write_vocabulary(
     for number, concept in enumerate(concepts):
         names = concept.names
         name_count += len(names)
-        synonyms += "\t".join(map(_tidy, names[1:])).encode() + b"\n"
+        synonyms += "\t".join(map(tidy, names[1:])).encode() + b"\n"
         entries = {entry for name in names for entry in _entries(name)}
         for hashes, spelling, flag in sorted(entries):
             tails.extend(hashes)
@@ -54,28 +57,18 @@ def write_vocabulary(
     if not keys:
         raise S3casError("no names are left to build a vocabulary from")
     order = np.argsort(np.asarray(keys), kind="stable")
-    records = pack_lines(map(_record, concepts))
-    ends = np.flatnonzero(records == ord("\n")) + 1
     arrays = {
         "keys": np.asarray(keys)[order],
         "owners": np.asarray(owners)[order],
         "spellings": np.asarray(spellings)[order],
         "flags": np.asarray(flags)[order],
         "tails": _bit_table(np.asarray(tails)),
-        "records": records,
-        "record_offsets": np.append(0, ends).astype(np.min_scalar_type(len(records))),
+        **catalogue_arrays(concepts),
         "synonyms": np.frombuffer(synonyms, np.uint8),
     }
     summary = {"concepts": len(concepts), "names": name_count, **(details or {})}
     save_model(folder, KIND, VERSION, summary, arrays, compressed=["synonyms"])
     return name_count
-
-
-def parse_record(record: str) -> Concept:
-    identifier, name, types, sources, cui = record.split("\t")
-    return Concept(
-        identifier, name, tuple(types.split()), tuple(sources.split("|")), [], cui or None
-    )
 
 
 def bit_places(hashes: Array, table: Array) -> Array:
@@ -85,9 +78,9 @@ def bit_places(hashes: Array, table: Array) -> Array:
 
 def readings(name: str) -> Iterator[tuple[str, int]]:
     """The ways that a name is written in a note, each with its flags."""
-    if (tidy := _tidy(name)).endswith((")", "]", "NOS")) or tidy.startswith("["):
-        tidy = _QUALIFIER.sub("", tidy)
-    name = tidy or name
+    if (plain := tidy(name)).endswith((")", "]", "NOS")) or plain.startswith("["):
+        plain = _QUALIFIER.sub("", plain)
+    name = plain or name
     parts = name.split(", ")
     if not 1 < len(parts) <= 4 or _LIST.search(name):
         yield name, 0
@@ -129,12 +122,3 @@ def _bit_table(hashes: Array) -> Array:
         places = bit_places(hashes[start : start + (1 << 22)], table)
         np.bitwise_or.at(table, places >> 3, (1 << (places & 7)).astype(np.uint8))
     return table
-
-
-def _record(concept: Concept) -> str:
-    types, sources = " ".join(concept.types), "|".join(concept.sources)
-    return "\t".join(map(_tidy, (concept.id, concept.name, types, sources, concept.cui or "")))
-
-
-def _tidy(text: str) -> str:
-    return " ".join(text.split())

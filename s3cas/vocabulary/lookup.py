@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import CACHED, Cache, Shared, memo
 from s3cas.framework.store import Array, Stored, locate, open_model
 from s3cas.vocabulary import index, words
+from s3cas.vocabulary.catalogue import Catalogue
 from s3cas.vocabulary.concept import Concept
 
 EXACT = 1000
@@ -67,23 +69,23 @@ class Vocabulary:
         self._keys, self._tails = stored.array("keys"), stored.array("tails")
         # A memoryview reads single items several times faster than an array does.
         self._key_at = self._keys.data
-        self._owners, self._spellings, self._flags, self._records, self._offsets = (
-            stored.array(name).data
-            for name in ("owners", "spellings", "flags", "records", "record_offsets")
+        self._owners, self._spellings, self._flags = (
+            stored.array(name).data for name in ("owners", "spellings", "flags")
         )
-        self._concept = memo(self._read_concept)
+        self._catalogue = Catalogue(stored)
+        self._concept = memo(self._catalogue.read)
         self._plain = Cache[str, tuple[tuple[Hit, ...], int]]()
         """The hits of the terms that mean the same wherever they stand."""
         self._hits = lru_cache(CACHED)(self._read_hits)
 
     @classmethod
     def open(cls, name: str | Path = "starter") -> "Vocabulary":
-        return cls(open_model(locate(name), index.KIND, index.VERSION))
+        return cls(open_model(locate(name), index.KIND, index.VERSION, index.MIGRATIONS))
 
     def concepts(self) -> Iterator[Concept]:
         """Every concept with all its names. The concepts in a `Hit` have no synonyms."""
         for number, synonyms in enumerate(self.stored.lines("synonyms")):
-            concept = self._read_concept(number)
+            concept = self._catalogue.read(number)
             concept.synonyms = synonyms.split("\t") if synonyms else []
             yield concept
 
@@ -92,9 +94,36 @@ class Vocabulary:
         owners = np.asarray(self._owners)
         shared = np.flatnonzero((self._keys[1:] == self._keys[:-1]) & (owners[1:] != owners[:-1]))
         numbers = np.union1d(owners[shared], owners[shared + 1])
-        return [self._read_concept(number).name for number in numbers.tolist()]
+        return [self._catalogue.read(number).name for number in numbers.tolist()]
 
     def lookup(self, term: str) -> tuple[Hit, ...]:
+        """The concepts that `term` names or, failing that, whose id, CUI or code it is."""
+        return self.named(term) or tuple(
+            Hit(self._concept(number), EXACT) for number in self._catalogue.identify(term)
+        )
+
+    def concept(self, concept_id: str) -> Concept | None:
+        """The concept with this id, or the one that it was merged into."""
+        number = self._catalogue.number(concept_id)
+        return None if number is None else self._concept(number)
+
+    def ancestors(self, concept_id: str) -> frozenset[str]:
+        """The ids of all concepts above this one. Cached, so it can be asked of every mention."""
+        return self._catalogue.ancestors(concept_id)
+
+    def expand(self, term: str) -> list[Concept]:
+        """A value set: the concept with this name, id, CUI or code, and all its descendants."""
+        hits = self.named(term)
+        meant = [hit.concept for hit in hits if hit.score == hits[0].score]
+        if len(meant) > 1:
+            senses = ", ".join(f"{concept.name} ({concept.id})" for concept in meant)
+            raise S3casError(f"'{term}' can mean {senses}. Give the id of one")
+        numbers = self._catalogue.identify(meant[0].id if meant else term)
+        if not numbers:
+            raise S3casError(f"no concept has the name, id or code '{term}'")
+        return list(map(self._catalogue.read, self._catalogue.with_descendants(numbers)))
+
+    def named(self, term: str) -> tuple[Hit, ...]:
         """The concepts that the whole of `term` can name."""
         length = len(words.split(term))
         for match in self.find(term):
@@ -228,10 +257,6 @@ class Vocabulary:
             while place < len(self._key_at) and self._key_at[place] == key:
                 yield place
                 place += 1
-
-    def _read_concept(self, number: int) -> Concept:
-        record = self._records[self._offsets[number] : self._offsets[number + 1] - 1]
-        return index.parse_record(str(record, "utf-8"))
 
 
 def _by_span(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from s3cas.vocabulary import words
 from s3cas.vocabulary.concept import Concept
+from s3cas.vocabulary.hierarchy import break_cycles, resolve_parents
 from s3cas.vocabulary.index import readings
 from s3cas.vocabulary.semantic_types import GROUP
 
@@ -13,7 +14,8 @@ def merge(sources: Iterable[Iterable[Concept]], by_name: bool = False) -> list[C
     """Join concepts by id, by cross-reference and, if asked, by name within a semantic group.
 
     The earlier source keeps its id and preferred name. Two concepts that one source tells apart
-    are never joined.
+    are never joined. Codes and parents are pooled, but for a later source's parent that would
+    make a concept its own ancestor.
     """
     merged: dict[str, Concept] = {}
     for source in sources:
@@ -21,14 +23,24 @@ def merge(sources: Iterable[Iterable[Concept]], by_name: bool = False) -> list[C
         for concept in source:
             if incoming.setdefault(concept.id, concept) is not concept:
                 absorb(incoming[concept.id], concept, add_types=True)
-        if merged:
-            _join(merged, incoming, by_name)
+        if not merged:
+            merged = incoming
+            continue
+        trusted = {key: len(concept.parents) for key, concept in merged.items() if concept.parents}
+        _join(merged, incoming, by_name)
         merged.update(incoming)
+        resolve_parents(merged.values())
+        break_cycles(merged.values(), trusted)
     return list(merged.values())
 
 
 def absorb(kept: Concept, other: Concept, add_types: bool = False) -> None:
+    """Give `kept` all that is known of `other`, which is the same thing."""
     kept.synonyms += other.names
+    kept.codes = _union(kept.codes, other.codes)
+    kept.parents = _union(kept.parents, other.parents)
+    other_ids = _union(kept.other_ids, [other.id], other.other_ids)
+    kept.other_ids = tuple(each for each in other_ids if each != kept.id)
     kept.sources = _union(kept.sources, other.sources)
     kept.xrefs = _union(kept.xrefs, other.xrefs, [other.id] if other.id != kept.id else [])
     kept.cui = kept.cui or other.cui
@@ -51,7 +63,7 @@ def _join(merged: dict[str, Concept], incoming: dict[str, Concept], by_name: boo
     referred: defaultdict[str, list[Concept]] = defaultdict(list)
     named: defaultdict[str, list[Concept]] = defaultdict(list)
     for concept in merged.values():
-        for alias in _union(concept.xrefs, [concept.cui] if concept.cui else []):
+        for alias in _union(concept.xrefs, concept.other_ids, [concept.cui] if concept.cui else []):
             if alias != concept.id:
                 referred[alias].append(concept)
         for form in name_forms(concept.names) if by_name else ():

@@ -17,6 +17,6 @@ def public_words(vocabulary: str | Path, more: Iterable[str] = ()) -> Callable[[
     @cache
     def is_public(small: str) -> bool:
         parts = [part for part in _LETTERS.findall(small) if len(part) > 1 or not part.isascii()]
-        return small in common or all(part in common or terms.lookup(part) for part in parts)
+        return small in common or all(part in common or terms.named(part) for part in parts)
 
     return is_public

@@ -1,12 +1,14 @@
-"""OBO ontologies: each current term, with its name and exact synonyms."""
+"""OBO ontologies: each current term, with its name, exact synonyms, parents and codes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, check_decoded, open_text
+from s3cas.vocabulary.codes import standard_code
 from s3cas.vocabulary.concept import Concept, is_cui
 
 # OBO has no semantic types, so each well-known ontology gets the one that fits most of it.
@@ -31,10 +33,21 @@ _TRAILER = re.compile(r"(?<!\s)\s+(?:!|\{\w+=).*")
 Stanza = dict[str, list[str]]
 
 
-def read_obo(path: Path, encoding: str | None = None) -> Iterator[Concept]:
-    for stanza in read_terms(path, encoding):
-        if "name" in stanza and stanza.get("is_obsolete") != ["true"]:
-            yield to_concept(stanza)
+def read_obo(path: Path, encoding: str | None = None) -> list[Concept]:
+    concepts = [
+        to_concept(stanza)
+        for stanza in read_terms(path, encoding)
+        if "name" in stanza and stanza.get("is_obsolete") != ["true"]
+    ]
+    drop_shared_codes(concepts)
+    return concepts
+
+
+def drop_shared_codes(concepts: list[Concept]) -> None:
+    """Remove each code that several terms of one ontology refer to: it is broader than they are."""
+    uses = Counter(code for concept in concepts for code in concept.codes)
+    for concept in concepts:
+        concept.codes = tuple(code for code in concept.codes if uses[code] == 1)
 
 
 def read_terms(path: Path, encoding: str | None = None) -> Iterator[Stanza]:
@@ -66,7 +79,9 @@ def to_concept(stanza: Stanza) -> Concept:
     older = map(_SYNONYM.match, stanza.get("exact_synonym", []))  # As OBO 1.0 has them.
     synonyms += [_unescape(found[1]) for found in older if found]
     xrefs = [xref.split()[0] for xref in stanza.get("xref", []) if xref]
-    return ontology_concept(stanza["id"][0], _unescape(stanza["name"][0]), synonyms, xrefs)
+    concept = ontology_concept(stanza["id"][0], _unescape(stanza["name"][0]), synonyms, xrefs)
+    concept.parents = tuple(parent.split()[0] for parent in stanza.get("is_a", []) if parent)
+    return concept
 
 
 def ontology_concept(
@@ -78,7 +93,8 @@ def ontology_concept(
     cuis = list(filter(is_cui, bare))
     types = (_TYPES[source],) if source in _TYPES else ()
     cui = cuis[0] if len(cuis) == 1 else None
-    return Concept(identifier, name, types, (source,), synonyms, cui, bare)
+    codes = tuple(dict.fromkeys(filter(None, map(standard_code, bare))))
+    return Concept(identifier, name, types, (source,), synonyms, cui, bare, codes)
 
 
 def _unescape(text: str) -> str:

@@ -1,4 +1,7 @@
-"""A table with the columns id, name and types, one name a row; cui and source are optional."""
+"""A table with the columns id, name and types, and one name a row.
+
+The columns cui, source, codes and parents are optional.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +10,7 @@ from pathlib import Path
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, without_gz
 from s3cas.framework.formats.delimited import Table, column_key
+from s3cas.vocabulary.codes import checked_code
 from s3cas.vocabulary.concept import Concept, is_cui
 from s3cas.vocabulary.semantic_types import abbreviation
 
@@ -14,7 +18,7 @@ _REQUIRED = ("id", "name", "types")
 
 
 def read_table(path: Path, encoding: str | None = None, typed: bool = True) -> Iterator[Concept]:
-    """Unless it must be `typed`, the table may lack that column."""
+    """A concept for each row. The column `types` is required only if `typed` is set."""
     table = Table.open(path, _REQUIRED, encoding)
     columns = [column_key(cell) for cell in table.header]
     for column in _REQUIRED:
@@ -41,6 +45,14 @@ def _concept(row: dict[str, str], default_source: str) -> Concept:
     cui = row.get("cui") or None
     if cui and not is_cui(cui):
         raise S3casError(f"'{cui}' is not a CUI, which is C and seven digits")
-    codes = re.findall(r"[^\s,;|]+", row.get("types", ""))
-    types = tuple(dict.fromkeys(abbreviation(code) for code in codes if code != "UnknownType"))
-    return Concept(row["id"], row["name"], types, (row.get("source") or default_source,), cui=cui)
+    written = re.findall(r"[^\s,;|]+", row.get("types", ""))
+    types = tuple(dict.fromkeys(abbreviation(each) for each in written if each != "UnknownType"))
+    sources = (row.get("source") or default_source,)
+    concept = Concept(row["id"], row["name"], types, sources, cui=cui)
+    concept.codes = tuple(dict.fromkeys(map(checked_code, _values(row.get("codes", "")))))
+    concept.parents = _values(row.get("parents", ""))
+    return concept
+
+
+def _values(cell: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[,;|]", cell)))))
