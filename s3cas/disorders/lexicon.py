@@ -14,7 +14,8 @@ from s3cas.disorders.stems import STOP_WORDS, WORDS, pieces, respellings, stem, 
 from s3cas.framework.files import read_list
 from s3cas.framework.memo import memo
 from s3cas.framework.store import Array, Stored, pack_lines
-from s3cas.vocabulary import Concept, Vocabulary, parse_record
+from s3cas.vocabulary import Concept, Vocabulary
+from s3cas.vocabulary.concept import parse_record
 from s3cas.vocabulary.index import MAX_WORDS, readings
 from s3cas.vocabulary.words import is_acronym
 
