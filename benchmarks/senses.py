@@ -5,10 +5,12 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest import mock
 
 import s3cas
 from benchmarks.results import print_heading, print_row
 from recipes.clinical_senses import write_gold
+from s3cas.senses import weighting
 
 PAPER = {"s3.rule": "paper", "s3.features": "paper", "s3.level": 2, "s3.threshold": 0.1}
 BASELINES = ("Random", "Type prior", "Most frequent sense")
@@ -53,7 +55,11 @@ class MedMentions:
 def medmentions(data: Path, scratch: Path, dev: bool) -> None:
     task = MedMentions(data, scratch, "train" if dev else "test")
     print_heading("MedMentions", *COLUMNS)
-    row("default, no labels", default := task.score({})[0])
+    row("default", default := task.score({})[0])
+    # The shipped weights of the evidence were fitted to labels. These owe nothing to any.
+    equal = dict.fromkeys(weighting.shipped_weights(), [1.0, 1.0])
+    with mock.patch.object(weighting, "shipped_weights", return_value=equal):
+        row("equal weights", task.score({})[0])
     if not dev:
         row("`--reviewed` with the training part", task.score({}, reviewed=task.train)[0])
     row("the paper's classifier alone", task.score({"s3.features": "paper"})[0])
