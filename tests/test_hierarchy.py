@@ -2,6 +2,7 @@
 
 import graphlib
 import random
+import zipfile
 
 import numpy as np
 import pytest
@@ -114,6 +115,33 @@ def test_mesh_parents(tmp_path):
         write(tmp_path / "desc.xml", f"<DescriptorRecordSet>{records}</DescriptorRecordSet>"),
     ]
     assert ids(s3cas.build_vocabulary(sources, tmp_path / "v").expand("D1")) == ["D1", "D2", "C1"]
+
+
+TABULAR = """<ICD10CM.tabular><chapter><name>9</name><section id="I30-I5A">
+<diag><name>I50</name><desc>Heart failure</desc>
+<diag><name>I50.2</name><desc>Systolic (congestive) heart failure</desc>
+<inclusionTerm><note>Heart failure with reduced ejection fraction [HFrEF]</note></inclusionTerm>
+<diag><name>I50.20</name><desc>Unspecified systolic (congestive) heart failure</desc></diag></diag>
+<diag><name>I50.8</name><desc>Other heart failure</desc>
+<inclusionTerm><note>Something narrower</note></inclusionTerm></diag>
+<diag><name>I50.9</name><desc>Heart failure, unspecified</desc></diag>
+</diag></section></chapter></ICD10CM.tabular>"""
+
+
+@pytest.mark.parametrize("name", ["tabular.xml", "release.zip"])
+def test_icd10cm(tmp_path, name):
+    write(tmp_path / "tabular.xml", TABULAR)
+    with zipfile.ZipFile(tmp_path / "release.zip", "w") as archive:
+        archive.writestr("Table and Index/icd10cm_index_2026.xml", "<ICD10CM.index/>")
+        archive.writestr("Table and Index/icd10cm_tabular_2026.xml", TABULAR)
+    built = s3cas.build_vocabulary(tmp_path / name, tmp_path / "v")
+    assert [(concept.name, *concept.codes) for concept in built.expand("I50")] == [
+        ("Heart failure", "ICD10CM:I50.9"),
+        ("Systolic heart failure", "ICD10CM:I50.20"),
+        ("Other heart failure", "ICD10CM:I50.8"),
+    ]
+    assert built.lookup("heart failure with reduced ejection fraction") == built.lookup("I50.20")
+    assert not built.lookup("something narrower")
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -14,7 +14,8 @@ def add_commands(commands: shared.Commands) -> None:
         "sources",
         nargs="+",
         metavar="SOURCE",
-        help="a UMLS RRF folder, a table, an OBO file, MeSH XML, a built vocabulary or `starter`",
+        help="a UMLS RRF folder, a table, an OBO file, MeSH XML, the ICD-10-CM tabular list, "
+        "a built vocabulary or `starter`",
     )
     parser.add_argument("-o", "--output", required=True, metavar="V", help="the folder to write")
     for flags, metavar, text in (

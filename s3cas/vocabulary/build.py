@@ -13,6 +13,7 @@ from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.hierarchy import keep_only
 from s3cas.vocabulary.lookup import Vocabulary
 from s3cas.vocabulary.merge import merge
+from s3cas.vocabulary.sources.icd10cm import holds_icd10cm, read_icd10cm
 from s3cas.vocabulary.sources.mesh import read_mesh
 from s3cas.vocabulary.sources.obo import read_obo
 from s3cas.vocabulary.sources.rrf import read_rrf
@@ -94,11 +95,13 @@ def _read_source(
         return read_rrf(path if path.is_dir() else path.parent, languages, umls_sources)
     if suffix(path) == ".obo":
         return read_obo(path, encoding)
+    if holds_icd10cm(path):
+        return read_icd10cm(path)
     if suffix(path) in (".xml", ""):  # NLM publishes desc2025.gz, with no inner extension.
         return read_mesh(path)
     if suffix(path) in (*delimited.SUFFIXES, ".txt"):
         return read_table(path, encoding, typed)
     raise S3casError(
-        "not a known source; give an RRF folder, a .tsv or .csv table, an .obo file, MeSH .xml "
-        "or a built vocabulary"
+        "not a known source; give an RRF folder, a .tsv or .csv table, an .obo file, MeSH .xml, "
+        "the ICD-10-CM tabular list or a built vocabulary"
     )

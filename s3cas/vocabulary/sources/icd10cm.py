@@ -1,0 +1,135 @@
+"""The ICD-10-CM tabular list, as the XML file that the CDC publishes or the zip that holds it."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from lxml import etree
+
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import (
+    check_no_entities,
+    check_size,
+    checked_size,
+    open_bytes,
+    suffix,
+    xml_errors,
+    xml_root,
+)
+from s3cas.vocabulary.codes import ICD10CM
+from s3cas.vocabulary.concept import Concept, tidy
+
+ROOT = "ICD10CM.tabular"
+
+# The type of a code follows from how it begins. The first pattern that fits counts.
+_TYPES = {
+    "neop": re.compile(r"C|D[0-4]"),
+    "mobd": re.compile(r"F"),
+    "cgab": re.compile(r"Q"),
+    "sosy": re.compile(r"R[0-6]"),
+    "fndg": re.compile(r"R|Z"),
+    "inpo": re.compile(r"[STV-Y]"),
+    "dsyn": re.compile(r""),
+}
+# Parentheses hold words that may be present or absent, and square brackets hold synonyms.
+_ASIDE = re.compile(r" ?\([^()]*\)| ?\[[^\[\]]*\]")
+_UNSPECIFIED = re.compile(
+    r"^unspecified |,? NOS$|, not elsewhere classified|, (?:site |part )?(?:unspecified|not"
+    r" specified)(?: (?:site|part|organism|type|side|eye|ear|laterality))?(?=,|$)",
+    re.IGNORECASE,
+)
+_RESIDUAL = re.compile(r"\bother\b|classified elsewhere", re.IGNORECASE)
+
+
+def holds_icd10cm(path: Path) -> bool:
+    """Whether this is the tabular list, or a zip file with it."""
+    if suffix(path) != ".zip":
+        return suffix(path) == ".xml" and xml_root(path).tag == ROOT
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return any(map(_is_tabular_list, archive.infolist()))
+
+
+def read_icd10cm(path: Path, inclusion_terms: bool = True) -> Iterator[Concept]:
+    """A concept for each category and code, under the one that encloses it.
+
+    `Heart failure, unspecified` (I50.9) says no more than its category `Heart failure` (I50), so
+    the two are one concept, with the longer code. Seventh characters are not added.
+    """
+    for category in _parse(path).iterfind("chapter/section/diag"):
+        yield from _branch(category, (), inclusion_terms)
+
+
+def plain_title(title: str) -> str:
+    """A title as a note would have it: `Heart failure` for `Heart failure, unspecified`."""
+    plain = tidy(_UNSPECIFIED.sub("", _ASIDE.sub("", title))) or title
+    return plain[0].upper() + plain[1:]
+
+
+def is_residual(title: str) -> bool:
+    """Whether a title, such as `Other chest pain`, collects what has no code of its own."""
+    return _RESIDUAL.search(title) is not None
+
+
+def _branch(
+    diag: etree._Element, parents: tuple[str, ...], inclusion_terms: bool
+) -> Iterator[Concept]:
+    code, title = _code_and_title(diag)
+    kind = next(kind for kind, start in _TYPES.items() if start.match(code))
+    concept = Concept(f"{ICD10CM}:{code}", plain_title(title), (kind,), (ICD10CM,), parents=parents)
+    same = [diag]
+    narrower: list[etree._Element] = []
+    for element in same:
+        for child in element.iterfind("diag"):
+            is_same = plain_title(_code_and_title(child)[1]).lower() == concept.name.lower()
+            (same if is_same else narrower).append(child)
+    for element in same:
+        code, title = _code_and_title(element)
+        concept.synonyms.append(title)
+        concept.codes = (f"{ICD10CM}:{code}",)
+        concept.other_ids += concept.codes if element is not diag else ()
+        if inclusion_terms and not is_residual(title):
+            notes = element.iterfind("inclusionTerm/note")
+            concept.synonyms += [plain_title(note.text) for note in notes if note.text]
+    yield concept
+    for child in narrower:
+        yield from _branch(child, (concept.id,), inclusion_terms)
+
+
+def _code_and_title(diag: etree._Element) -> tuple[str, str]:
+    code, title = tidy(diag.findtext("name", "")), tidy(diag.findtext("desc", ""))
+    if not code or not title:
+        raise S3casError(f"line {diag.sourceline}: a diag without a name or a desc")
+    return code, title
+
+
+def _parse(path: Path) -> etree._ElementTree:
+    if suffix(path) != ".zip":
+        checked_size(path)
+        with open_bytes(path) as stream:
+            return _parse_stream(stream)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            member = next(filter(_is_tabular_list, archive.infolist()))
+            check_size(member.file_size, member.compress_size)
+            with archive.open(member) as packed:
+                return _parse_stream(packed)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise S3casError("the zip file is damaged, cut short or encrypted") from None
+
+
+def _parse_stream(stream: IO[bytes]) -> etree._ElementTree:
+    with xml_errors():
+        tree = etree.parse(stream, etree.XMLParser(resolve_entities=False))
+    check_no_entities(tree.getroot())
+    return tree
+
+
+def _is_tabular_list(member: zipfile.ZipInfo) -> bool:
+    """The zip also has the indexes, and their schemas."""
+    name = PurePosixPath(member.filename).name
+    return re.fullmatch(r"icd.?10.?cm.*tabular.*\.xml", name, re.IGNORECASE) is not None
