@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from cassis import Cas, TypeSystem
 
+from s3cas.framework.annotations.migration import migrate
 from s3cas.framework.cas import metadata
 from s3cas.framework.documents import Document, Reader
 from s3cas.framework.files import checked_size, open_bytes, suffix, xml_root
@@ -64,6 +65,7 @@ class XmiDocument(Document):
         types = typesystem(*plugin_types, *filter(None, [self.typesystem]))
         cas = self.parse(types)
         check_text(cas)
+        migrate(cas)
         about = metadata(cas)
         about.documentId = about.documentId or self.id
         return cas

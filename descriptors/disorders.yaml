@@ -6,4 +6,6 @@ annotators:
   - sections
   - tagger
   - disorders
+  - features
+  - s3
   - assertion

@@ -4,6 +4,6 @@ language: en
 annotators:
   - metamap
   - sections
-  - features
+  - features: {nested: false}
   - s3: {rule: paper, features: paper, level: 2, threshold: 0.1}
   - assertion

@@ -33,7 +33,7 @@ from s3cas.writers.athena import Athena
 Rows = list[Sequence[Any]]
 _NOTES_IN_BATCH = 200
 _MAPPING_TYPES = {"begin": "int32", "end": "int32", "confidence": "double"} | dict.fromkeys(
-    FLAGS, "bool"
+    (*FLAGS, "nested"), "bool"
 )
 _pipelines: dict[str, Pipeline] = {}
 """Those loaded in this process, which Spark keeps from one task to the next."""

@@ -39,7 +39,7 @@ def test_not_assessed_is_not_affirmed_and_no_cui_is_invented():
 
 def test_a_disorder_without_a_concept_is_a_disease_mention():
     cas = annotated("heart big", {})
-    s3cas.annotate(cas, "Disorder", [0], [9])
+    s3cas.annotate(cas, "Disorder", [0], [9], group=["DISO"])
     [mention] = s3cas.select(to_ctakes(cas), MENTION)
     assert mention.type.short_name == "DiseaseDisorderMention"
     assert mention.ontologyConceptArr.elements == []

@@ -55,7 +55,10 @@ def test_a_batch_gives_what_each_note_gives_alone(pipeline, texts):
 def test_the_default_run_makes_no_structure_of_a_word(pipeline):
     cas = pipeline(NOTE)
     s3cas.to_xmi(cas), s3cas.mapping_rows(cas)
-    assert all(layer(cas, name).deferred for name in ("Token", "Candidate", "Term", "Mapping"))
+    # Once structures are made, a layer can no longer tell that a feature is unset throughout.
+    unset = {"Token": "syntaxType", "Candidate": "cue", "Mapping": "group"}
+    assert not any(layer(cas, name).may_have(feature) for name, feature in unset.items())
+    assert layer(cas, "Term").is_linked("candidates")
 
 
 def test_edits_through_cassis_reach_the_output(pipeline):
@@ -98,7 +101,7 @@ def test_spans_out_of_order_or_beside_earlier_ones_are_sorted_in():
     cas = s3cas.Document("abcdef").to_cas()
     add_layer(cas, "Token", [4, 0], [5, 1], pos=["e", "a"])
     add_layer(cas, "Token", [2], [3], pos=["c"])
-    assert layer(cas, "Token")["pos"] == ["a", "c", "e"]
+    assert layer(cas, "Token")["pos"] == ("a", "c", "e")
 
 
 def test_a_term_without_candidates_is_refused_by_offset(pipeline):
@@ -125,6 +128,44 @@ def test_a_csv_line_reads_back(cells):
 def test_a_column_must_fit_the_spans(tags):
     with pytest.raises(s3cas.S3casError, match="'pos' needs a list with one value for each"):
         s3cas.annotate(s3cas.Document("ab").to_cas(), "Token", [0, 1], [1, 2], pos=tags)
+
+
+@pytest.mark.parametrize("as_structures", [False, True])
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("negatd", True, "unknown Mapping feature 'negatd'. Did you mean 'negated'"),
+        ("negated", "yes", "Mapping:negated holds True or False or None, not a str"),
+        ("confidence", True, "Mapping:confidence holds a number or None, not a bool"),
+        ("codes", "RXNORM:1", "Mapping:codes holds a tuple of elements or None, not a str"),
+        ("begin", 0, "a layer cannot change 'begin'"),
+    ],
+)
+def test_a_wrong_column_is_refused_at_once(pipeline, as_structures, name, value, message):
+    mappings = s3cas.layer(pipeline(NOTE), "Mapping")
+    if as_structures:
+        mappings.structures()
+    with pytest.raises(s3cas.S3casError, match=message):
+        mappings[name] = [value] * len(mappings)
+
+
+def test_a_misspelt_feature_cannot_be_read_nor_a_column_changed_in_place(pipeline):
+    mappings = s3cas.layer(pipeline(NOTE), "Mapping")
+    with pytest.raises(s3cas.S3casError, match="Did you mean 'negated'"):
+        mappings["negatd"]
+    with pytest.raises(TypeError):
+        mappings["negated"][0] = True
+
+
+def test_numpy_columns_and_lists_for_arrays_are_written(pipeline):
+    cas = pipeline("Fever and cough.")
+    mappings = s3cas.layer(cas, "Mapping")
+    mappings["negated"], mappings["codes"] = np.array([True, False]), [["A:1", "B:2"], None]
+    loaded = load_cas_from_xmi(s3cas.to_xmi(cas).decode(), pipeline.typesystem)
+    assert list(s3cas.layer(loaded, "Mapping").rows("negated", "codes")) == [
+        (True, ("A:1", "B:2")),
+        (False, None),
+    ]
 
 
 def test_a_backward_span_is_not_written():

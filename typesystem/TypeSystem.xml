@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <typeSystemDescription xmlns="http://uima.apache.org/resourceSpecifier">
   <name>s3cas</name>
-  <version>1</version>
+  <version>2</version>
   <types>
     <typeDescription>
       <name>s3cas.type.Metadata</name>
@@ -47,6 +47,11 @@
         <featureDescription>
           <name>replacedCharacters</name>
           <description>How many characters that XML forbids became spaces.</description>
+          <rangeTypeName>uima.cas.Integer</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>formatVersion</name>
+          <description>The version of the s3cas types that the document follows. Version 1 did not record it.</description>
           <rangeTypeName>uima.cas.Integer</rangeTypeName>
         </featureDescription>
       </features>
@@ -165,9 +170,19 @@
           <rangeTypeName>uima.cas.StringArray</rangeTypeName>
         </featureDescription>
         <featureDescription>
+          <name>codes</name>
+          <description>The concept's own standard codes, each as SYSTEM:code.</description>
+          <rangeTypeName>uima.cas.StringArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
           <name>score</name>
           <description>How well the name fits the text, 0 to 1000.</description>
           <rangeTypeName>uima.cas.Integer</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>finder</name>
+          <description>The shipped finder that proposed it: concepts, disorders, metamap or ctakes.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
         </featureDescription>
         <featureDescription>
           <name>fragments</name>
@@ -195,6 +210,26 @@
           <description>The words behind that negation.</description>
           <rangeTypeName>uima.cas.String</rangeTypeName>
         </featureDescription>
+        <featureDescription>
+          <name>method</name>
+          <description>How a finder that ranks its candidates came to this one. A Mention takes it over.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>similarity</name>
+          <description>That finder's score for the concept's best name; 1 or more for an exact name.</description>
+          <rangeTypeName>uima.cas.Double</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>confidence</name>
+          <description>That finder's confidence in its first choice, from 0 to 1.</description>
+          <rangeTypeName>uima.cas.Double</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>conjunct</name>
+          <description>Where one span names several things, as in lung and skin cancer, which of them this is a concept for, from 1.</description>
+          <rangeTypeName>uima.cas.Integer</rangeTypeName>
+        </featureDescription>
       </features>
     </typeDescription>
     <typeDescription>
@@ -215,7 +250,7 @@
         </featureDescription>
         <featureDescription>
           <name>test</name>
-          <description>The test of unambiguity passed: single-candidate, identical-match or best-score, which settle on the first candidate, or same-type, which settles the type only.</description>
+          <description>The test of unambiguity passed: single-candidate, identical-match or best-score, which settle on the first candidate, ranked, where its finder has put the candidates in order, or same-type, which settles the type only.</description>
           <rangeTypeName>uima.cas.String</rangeTypeName>
         </featureDescription>
         <featureDescription>
@@ -227,6 +262,17 @@
           <name>evidence</name>
           <description>The kinds of evidence that most favoured the best candidate over the next, strongest first.</description>
           <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>fragments</name>
+          <description>The pieces, if the term is discontinuous.</description>
+          <rangeTypeName>uima.cas.FSArray</rangeTypeName>
+          <elementType>s3cas.type.Fragment</elementType>
+        </featureDescription>
+        <featureDescription>
+          <name>nested</name>
+          <description>Whether it lies within a longer term.</description>
+          <rangeTypeName>uima.cas.Boolean</rangeTypeName>
         </featureDescription>
       </features>
     </typeDescription>
@@ -261,6 +307,16 @@
           <rangeTypeName>uima.cas.String</rangeTypeName>
         </featureDescription>
         <featureDescription>
+          <name>codes</name>
+          <description>The concept's own standard codes, each as SYSTEM:code.</description>
+          <rangeTypeName>uima.cas.StringArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>group</name>
+          <description>The UMLS semantic group, where the mention was marked as one of a group: DISO for a Disorder. Otherwise it follows from the semantic type.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
           <name>confidence</name>
           <description>From 0 to 1. It is 1 only where there was no rival.</description>
           <rangeTypeName>uima.cas.Double</rangeTypeName>
@@ -269,6 +325,23 @@
           <name>method</name>
           <description>How the concept was chosen; reviewed marks gold.</description>
           <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>fragments</name>
+          <description>The pieces, if the mention is discontinuous. Its begin and end cover them all.</description>
+          <rangeTypeName>uima.cas.FSArray</rangeTypeName>
+          <elementType>s3cas.type.Fragment</elementType>
+        </featureDescription>
+        <featureDescription>
+          <name>candidates</name>
+          <description>The concepts that it was chosen from, the chosen one included.</description>
+          <rangeTypeName>uima.cas.FSArray</rangeTypeName>
+          <elementType>s3cas.type.Candidate</elementType>
+        </featureDescription>
+        <featureDescription>
+          <name>nested</name>
+          <description>It lies within a longer mention and is true of the patient too, as the site in lung cancer.</description>
+          <rangeTypeName>uima.cas.Boolean</rangeTypeName>
         </featureDescription>
         <featureDescription>
           <name>assessed</name>
@@ -319,15 +392,9 @@
     </typeDescription>
     <typeDescription>
       <name>s3cas.type.Disorder</name>
-      <description>A disorder mention.</description>
+      <description>A mention whose concept the finder disorders proposed, or that a corpus labels as a disorder.</description>
       <supertypeName>s3cas.type.Mention</supertypeName>
       <features>
-        <featureDescription>
-          <name>fragments</name>
-          <description>The pieces, if the mention is discontinuous.</description>
-          <rangeTypeName>uima.cas.FSArray</rangeTypeName>
-          <elementType>s3cas.type.Fragment</elementType>
-        </featureDescription>
         <featureDescription>
           <name>score</name>
           <description>The ranking's score for the concept's best name; 1 or more for an exact name.</description>
@@ -335,7 +402,7 @@
         </featureDescription>
         <featureDescription>
           <name>rivals</name>
-          <description>The ids of the runners-up, best first.</description>
+          <description>The ids of the other candidates, best first.</description>
           <rangeTypeName>uima.cas.StringArray</rangeTypeName>
         </featureDescription>
         <featureDescription>

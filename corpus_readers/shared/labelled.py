@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from cassis import Cas
 
-from s3cas.disorders.classes import is_disorder
-from s3cas.framework.annotations.mentions import FLAGS, NOT_PATIENT
+from s3cas.disorders.classes import is_disorder_label
+from s3cas.framework.annotations.mentions import DISORDERS, FLAGS, NOT_PATIENT
 from s3cas.framework.annotations.spans import Pieces, annotate_pieces
-from s3cas.framework.cas import REVIEWED, annotate, offsets
+from s3cas.framework.cas import REVIEWED
 from s3cas.framework.documents import Document, ReadOptions
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming
@@ -69,9 +69,10 @@ class LabelledDocument(Document):
         cas = super().to_cas(*plugin_types)
         ours, others = list[Label](), list[Label]()
         for label in self.labels:
-            (ours if self.disorders and is_disorder(label.type) else others).append(label)
-        annotate(cas, "Mapping", *offsets(others), **_features(others))
-        annotate_pieces(cas, "Disorder", [label.pieces for label in ours], **_features(ours))
+            (ours if self.disorders and is_disorder_label(label.type) else others).append(label)
+        annotate_pieces(cas, "Mapping", [label.pieces for label in others], **_features(others))
+        spans, groups = [label.pieces for label in ours], [DISORDERS] * len(ours)
+        annotate_pieces(cas, "Disorder", spans, group=groups, **_features(ours))
         return cas
 
 

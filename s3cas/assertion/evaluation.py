@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from s3cas.assertion.annotator import TYPES
 from s3cas.assertion.gold import Gold, Label, with_kit
 from s3cas.framework.annotations.mentions import FLAGS, NOT_PATIENT
 from s3cas.framework.annotations.spans import fragments
@@ -58,7 +57,7 @@ def judge(pipeline: Pipeline, document: Document) -> list[Outcome]:
         text, labels = document.text, document.labels
     else:
         given = document.to_cas()
-        mentions = [mention for name in TYPES for mention in select(given, name)]
+        mentions = select(given, "Mention")
         text = given.sofa_string
         gold = [m for m in mentions if is_reviewed(m) and m.assessed]
         labels = [Label(*fragments(m)[-1], _flags(m)) for m in gold]

@@ -1,37 +1,54 @@
-"""The `disorders` annotator."""
+"""The `disorders` annotator: a finder whose candidates come ranked."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from math import exp
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cassis import Cas
 
 from s3cas.disorders.model import Finder, Found, Model
 from s3cas.disorders.normalizer import KEPT, NO_CONCEPT, Ranking
 from s3cas.disorders.passage import Passage
-from s3cas.framework.annotations.layers import layer
+from s3cas.framework.annotations.layers import Rows, add_layer, layer
 from s3cas.framework.annotations.sentences import sentence_bounds
-from s3cas.framework.annotations.spans import annotate_pieces
+from s3cas.framework.annotations.spans import extent, new_fragments
 from s3cas.framework.annotator import Annotator, parameter
-from s3cas.framework.cas import arrays
 from s3cas.framework.store import Stored
 from s3cas.vocabulary import Vocabulary
-from s3cas.vocabulary.semantic_types import main_type
+from s3cas.vocabulary.concept import CANDIDATE, candidate_row
+from s3cas.vocabulary.lookup import EXACT
+from s3cas.vocabulary.words import is_acronym
+
+NAME = "disorders"
+SIMILAR = 800
+"""The highest score of a candidate that is only similar. Any name that matches outranks it."""
 
 _TEMPERATURE = 0.05
-_LISTS = {"rivals": "String", "rivalNames": "String", "rivalScores": "Double"}
+_NO_CONCEPT_ROW = tuple(NAME if feature == "finder" else None for feature in CANDIDATE)
+
+
+class _Proposal(NamedTuple):
+    """The features of one Candidate, other than its span."""
+
+    row: tuple[Any, ...]
+    """Those in `CANDIDATE`."""
+    method: str | None
+    similarity: float | None
+    confidence: float | None = None
 
 
 @dataclass
 class Disorders(Annotator):
-    """Finds mentions of disorders, listed in a dictionary or not, and gives each its concept."""
+    """Finds mentions of disorders, listed in a dictionary or not, and ranks concepts for each."""
 
     reads = ("Sentence", "Token", "Token:pos")
     uses = ("Abbreviation", "Section")
-    writes = ("Disorder",)
+    writes = ("Candidate",)
+    followed_by = ("features", "s3")
 
     model: Path = parameter(help="From `s3cas train disorders`.", shipped={"en": "disorders"})
     vocabulary: Path = parameter(help="A built vocabulary.", shipped={"en": "starter"})
@@ -46,53 +63,69 @@ class Disorders(Annotator):
     rivals: int = parameter(4, "How many runners-up to keep.", between=(0, KEPT - 1))
 
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
-        vocabulary = Vocabulary.open(self.vocabulary)
-        model, stored = Model.open(self.model, vocabulary)
+        self._vocabulary = Vocabulary.open(self.vocabulary)
+        model, stored = Model.open(self.model, self._vocabulary)
         self.finder = Finder(model)
-        return {"model": stored, "vocabulary": vocabulary.stored}
+        return {"model": stored, "vocabulary": self._vocabulary.stored}
 
     def process(self, cas: Cas) -> None:
-        if not (found := self.find(read_passage(cas))):
+        passage = read_passage(cas)
+        found = self.finder.find(passage, self.eagerness, self.revise, self.shorthand)
+        candidates = []
+        for span, alike in groupby(found, lambda each: each.span):
+            conjuncts, place = list(alike), (*extent(span), new_fragments(cas, span))
+            for number, each in enumerate(conjuncts, 1):
+                conjunct = number if len(conjuncts) > 1 else None
+                proposals = self._senses(passage, each) or self._ranked(each)
+                candidates += [(*place, conjunct, *proposal) for proposal in proposals]
+        if not candidates:
             return
-        rows = [self._features(each) for each in found]
-        columns = {name: [row.get(name) for row in rows] for name in set().union(*rows)}
-        for name, kind in _LISTS.items():
-            columns[name] = arrays(cas, kind, [row[name] for row in rows])
-        annotate_pieces(cas, "Disorder", [each.span for each in found], **columns)
-
-    def find(self, passage: Passage) -> list[Found]:
-        return self.finder.find(passage, self.eagerness, self.revise, self.shorthand)
+        begins, ends, fragments, conjunct, rows, *others = zip(*candidates, strict=True)
+        add_layer(
+            cas,
+            "Candidate",
+            begins,
+            ends,
+            fragments=fragments,
+            conjunct=conjunct,
+            **dict(zip(_Proposal._fields[1:], others, strict=True)),
+            **Rows(CANDIDATE, rows).features(),
+        )
 
     def answer(self, ranking: Ranking) -> int:
+        """The number of the ranking's best concept, if it scores enough."""
         return ranking.best if ranking.score >= self.min_score else NO_CONCEPT
 
-    def _features(self, found: Found) -> dict[str, Any]:
-        ranking, lexicon = found.ranking, self.finder.normalizer.lexicon
-        best = self.answer(ranking)
-        others = [
-            (lexicon.concept(number), round(score, 3))
-            for number, score in zip(ranking.concepts, ranking.scores, strict=True)
-            if number not in (best, NO_CONCEPT)
-        ][: self.rivals]
-        features = {
-            "method": "cui-less",
-            "rivals": [concept.id for concept, _ in others],
-            "rivalNames": [concept.name for concept, _ in others],
-            "rivalScores": [score for _, score in others],
-        }
+    def _senses(self, passage: Passage, found: Found) -> list[_Proposal]:
+        """The disorders that an undefined short form may mean, if there are several.
+
+        They are left unranked, since only the context can tell, and that is for `s3` to read.
+        """
+        text = passage.text[slice(*extent(found.span))]
+        if found.method != "exact" or not is_acronym(text) or text in passage.definitions:
+            return []
+        is_listed = self.finder.normalizer.lexicon.resolve
+        hits = [h for h in self._vocabulary.lookup(text) if is_listed(h.concept.id) is not None]
+        return [_Proposal(candidate_row(*hit, NAME), None, 1.0) for hit in hits if len(hits) > 1]
+
+    def _ranked(self, found: Found) -> list[_Proposal]:
+        """The first choice, which may be that no concept fits, and then the runners-up."""
+        ranking, best = found.ranking, self.answer(found.ranking)
+        others = list(self._runners_up(ranking, best))[: self.rivals]
         if best == NO_CONCEPT:
-            return features
-        concept = lexicon.concept(best)
-        return features | {
-            "conceptId": concept.id,
-            "codingScheme": concept.coding_scheme,
-            "cui": concept.cui,
-            "name": concept.name,
-            "semanticType": main_type(concept.types),
-            "score": round(ranking.score, 3),
-            "confidence": _confidence(ranking),
-            "method": found.method,
-        }
+            return [_Proposal(_NO_CONCEPT_ROW, "cui-less", None), *others]
+        first = self._proposal(best, ranking.score, found.method)
+        return [first._replace(confidence=_confidence(ranking)), *others]
+
+    def _runners_up(self, ranking: Ranking, best: int) -> Iterator[_Proposal]:
+        for number, similarity in zip(ranking.concepts, ranking.scores, strict=True):
+            if number not in (best, NO_CONCEPT):
+                yield self._proposal(number, similarity, "ranked")
+
+    def _proposal(self, number: int, similarity: float, method: str) -> _Proposal:
+        concept = self.finder.normalizer.lexicon.concept(number)
+        score = round(SIMILAR * min(similarity, 1.0)) if method == "ranked" else EXACT
+        return _Proposal(candidate_row(concept, score, NAME), method, round(similarity, 3))
 
 
 def read_passage(cas: Cas) -> Passage:

@@ -13,6 +13,6 @@ _CLASS = re.compile(
 )
 
 
-def is_disorder(label: str | None) -> bool:
+def is_disorder_label(label: str | None) -> bool:
     """Whether a semantic type, or a class such as `SpecificDisease` or `Sign_symptom`, is one."""
     return label in DISORDER_TYPES or _CLASS.fullmatch(label or "") is not None

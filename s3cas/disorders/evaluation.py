@@ -2,18 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
+
+from cassis import Cas
 
 from s3cas.disorders import scoring
-from s3cas.disorders.annotator import Disorders
+from s3cas.disorders.annotator import NAME, Disorders
 from s3cas.disorders.classes import DISORDER_TYPES
-from s3cas.disorders.gold import NAME, NO_GOLD, read_labelled, split_pipeline, warn_of_unlabelled
+from s3cas.disorders.gold import NO_GOLD, labelled_in, split_pipeline, warn_of_unlabelled
 from s3cas.disorders.model import written_out
 from s3cas.disorders.normalizer import CUI_LESS, NO_CONCEPT, Normalizer
 from s3cas.disorders.passage import Passage
 from s3cas.disorders.stems import WORDS
-from s3cas.framework.annotations.spans import Pieces
+from s3cas.framework.annotations.spans import Pieces, fragments
 from s3cas.framework.cas import Structure, select
 from s3cas.framework.descriptor import DEFAULT, Descriptor
 from s3cas.framework.documents import Document
@@ -74,8 +78,9 @@ class Judge:
     ) -> None:
         self._arguments = upstream, descriptor, schema
         self._upstream = upstream
-        self._annotator = Disorders(**descriptor.annotators[NAME])
-        self._annotator.load({})
+        rest = dropwhile(lambda step: step[0] != NAME, descriptor.annotators.items())
+        self._downstream = Pipeline(replace(descriptor, annotators=dict(rest)))
+        self._annotator = cast(Disorders, self._downstream.annotators[NAME])
         self._lexicon = self._annotator.finder.normalizer.lexicon
         self._cosine = Normalizer(self._lexicon)
         self._lookup = load(DEFAULT, vocabulary=self._annotator.vocabulary, schema=schema)
@@ -84,13 +89,12 @@ class Judge:
         return Judge, self._arguments  # A worker opens the models for itself.
 
     def __call__(self, document: Document) -> Counts:
-        if not (labelled := read_labelled(self._upstream, document)):
+        cas = self._upstream(document)
+        if not (labelled := labelled_in(cas, document)):
             return {}
         passage, mentions = labelled
         gold = {span: frozenset(map(self._own_id, ids)) for span, ids in mentions.items()}
-        found: defaultdict[Pieces, frozenset[str]] = defaultdict(frozenset)
-        for span, ranking, _ in self._annotator.find(passage):
-            found[span] |= self._ids([self._annotator.answer(ranking)])
+        found = self._by_pipeline(cas)
         counts = {
             NAME: scoring.tally(gold, found),
             "cosine": scoring.tally(gold, self._by_cosine(passage, list(found))),
@@ -107,6 +111,15 @@ class Judge:
             any(self._cosine.resolve(each) is None for each in ids) for ids in gold.values()
         )
         return counts
+
+    def _by_pipeline(self, cas: Cas) -> scoring.Answers:
+        """The Disorders that the rest of the pipeline writes, once the gold is out of its sight."""
+        for mention in select(cas, "Mention"):
+            cas.remove(mention)
+        found: defaultdict[Pieces, frozenset[str]] = defaultdict(frozenset)
+        for disorder in select(self._downstream(cas), "Disorder"):
+            found[fragments(disorder)] |= {disorder.conceptId or CUI_LESS}
+        return found
 
     def _by_cosine(self, passage: Passage, spans: list[Pieces]) -> scoring.Answers:
         texts = zip(spans, written_out(passage, spans), strict=True)

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from cassis import Cas
 
-from s3cas.disorders.annotator import Disorders, read_passage
-from s3cas.disorders.classes import is_disorder
+from s3cas.disorders.annotator import NAME, Disorders, read_passage
+from s3cas.disorders.classes import is_disorder_label
 from s3cas.disorders.normalizer import CUI_LESS
 from s3cas.disorders.passage import Passage
-from s3cas.framework import dataflow
 from s3cas.framework.annotations.spans import Pieces, fragments
 from s3cas.framework.cas import is_reviewed, select
+from s3cas.framework.dataflow import written
 from s3cas.framework.descriptor import Descriptor, read_descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
@@ -22,7 +22,6 @@ from s3cas.framework.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 
-NAME = "disorders"
 NO_GOLD = (
     "the input has no gold disorders; give PubTator, brat, Anafora or ShARe pipe files, or XMI "
     "with reviewed Disorders"
@@ -39,7 +38,7 @@ class Labelled(NamedTuple):
 
 def gold_mentions(cas: Cas) -> Mentions:
     """A mention with no concept is CUI-less, unless the document is silent about concepts."""
-    mappings = [each for each in select(cas, "Mapping") if is_disorder(each.semanticType)]
+    mappings = [each for each in select(cas, "Mapping") if is_disorder_label(each.semanticType)]
     ids: dict[Pieces, list[str]] = {}
     reviewed = list(filter(is_reviewed, [*select(cas, "Disorder"), *mappings]))
     for each in reviewed:
@@ -50,8 +49,12 @@ def gold_mentions(cas: Cas) -> Mentions:
 
 
 def read_labelled(pipeline: Pipeline, document: Document) -> Labelled | None:
-    """None for a note that nobody has labelled, which is not one without disorders."""
-    cas = pipeline(document)
+    return labelled_in(pipeline(document), document)
+
+
+def labelled_in(cas: Cas, document: Document) -> Labelled | None:
+    """A document's passage and gold. None if nobody has labelled it, which is not the same as
+    having no disorders."""
     if hasattr(document, "labels") or any(map(is_reviewed, select(cas, "Mention"))):
         return Labelled(read_passage(cas), gold_mentions(cas))
     return None
@@ -71,6 +74,6 @@ def split_pipeline(
         raise S3casError(f"the pipeline '{descriptor.name}' has no `{NAME}`; try -p {NAME}")
     upstream = Pipeline(descriptor.before(NAME))
     for need in Disorders.reads:
-        if not dataflow.alternatives(need) & dataflow.written(upstream.annotators):
+        if not upstream.dataflow.provides(written(upstream.descriptor.steps().values()), need):
             upstream.needs.setdefault(need, NAME)
     return upstream, descriptor

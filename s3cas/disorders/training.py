@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+from s3cas.disorders.annotator import NAME
 from s3cas.disorders.features import Features
 from s3cas.disorders.fitting import fit_crf
 from s3cas.disorders.gold import (
-    NAME,
     NO_GOLD,
     Labelled,
     read_labelled,

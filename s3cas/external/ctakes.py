@@ -63,6 +63,7 @@ def _add_candidates(cas: Cas) -> None:
             for cui, group in zip(cuis, groups, strict=True)
         ],
         cui=cuis,
+        finder=["ctakes"] * len(cuis),
         name=[_first(group, "preferredText") for group in groups],
         semanticTypes=arrays(cas, "String", map(_types, groups)),
         sources=arrays(cas, "String", (_values(group, "codingScheme") for group in groups)),

@@ -6,7 +6,6 @@ from cassis import Cas
 
 from s3cas.framework.annotator import Annotator
 from s3cas.framework.cas import drop, indexed
-from s3cas.framework.descriptor import DEFAULT, read_descriptor
 from s3cas.framework.plugins import plugin
 
 
@@ -18,7 +17,5 @@ def ensure_segments(cas: Cas) -> None:
 
 @cache
 def _segmenter() -> Annotator:
-    """`sentences`, as the default pipeline sets it."""
-    annotator = plugin("annotator", "sentences")(**read_descriptor(DEFAULT).annotators["sentences"])
-    annotator.load({})
-    return annotator
+    """The annotator `sentences`, with its defaults."""
+    return plugin("annotator", "sentences")()

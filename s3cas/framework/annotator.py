@@ -5,29 +5,34 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Literal, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from cassis import Cas
 
-from s3cas.framework.errors import S3casError
-from s3cas.framework.store import Stored, locate
+from s3cas.framework.parameters import BY_LANGUAGE, parameters
+from s3cas.framework.parameters import parameter as parameter
+from s3cas.framework.store import Stored
+
+DEFAULT_LANGUAGE = "en"
 
 
 @dataclass
 class Annotator(ABC):
     """One step of a pipeline.
 
-    Subclass it as a dataclass whose fields are its parameters, and register it under the entry
-    point group `s3cas.annotators`. Types are named in full, or by short name within
-    `s3cas.type`. `Token:pos` names one feature.
+    Subclass it as a dataclass whose fields are its parameters. Types are named in full, or by
+    short name within `s3cas.type`, and `Token:pos` names one feature. A type stands for its
+    subtypes too, so a step that reads `Mention` is served by one that writes `Mapping`.
     """
 
     reads: ClassVar[tuple[str, ...]] = ()
-    """What must be there. `Mapping|Disorder` asks for either."""
+    """What must be there. `Token|Phrase` asks for either."""
     uses: ClassVar[tuple[str, ...]] = ()
     """What it reads if it is there."""
     writes: ClassVar[tuple[str, ...]] = ()
     """What it makes. Earlier annotations of these types are dropped before the pipeline runs."""
+    followed_by: ClassVar[tuple[str, ...]] = ()
+    """The annotators without which it has no result. A pipeline puts them after it."""
     typesystem: ClassVar[Path | None] = None
     """A file that declares types of its own."""
     imports: ClassVar[bool] = False
@@ -37,6 +42,39 @@ class Annotator(ABC):
         for name in ("reads", "uses", "writes"):
             if isinstance(value := getattr(cls, name), str):  # As `("Section")` is, with no comma.
                 setattr(cls, name, (value,))
+
+    def __post_init__(self) -> None:
+        """Check the values given for what `parameter` declared, and fill in English defaults."""
+        self._left_to_language = []
+        for field in dataclasses.fields(self):
+            value = vars(self).get(field.name)
+            if value is BY_LANGUAGE:
+                self._left_to_language.append(field.name)
+            elif "help" in field.metadata and value is not None and value is not field.default:
+                setattr(self, field.name, parameters(type(self))[field.name].check(value, Path()))
+        self.use_language(DEFAULT_LANGUAGE)
+
+    def use_language(self, language: str) -> None:
+        """Give this language's defaults to the parameters that were not set."""
+        for name in vars(self).get("_left_to_language", ()):
+            setattr(self, name, parameters(type(self))[name].default_for(language))
+
+    if not TYPE_CHECKING:  # A checker would otherwise accept any misspelt attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            """Load an annotator that is used outside a pipeline, when it first lacks something."""
+            if not name.startswith("__") and "_loaded" not in vars(self):
+                self.prepare_models({})
+            return object.__getattribute__(self, name)
+
+    def prepare_models(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
+        """Call `load`, and remember that it has been called."""
+        self._loaded = True
+        try:
+            return self.load(earlier)
+        except BaseException:
+            del self._loaded
+            raise
 
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
         """Open what it needs, once per process, and return its stored models by parameter name.
@@ -66,70 +104,3 @@ class Annotator(ABC):
         """Annotate several, with the same result as one by one. Worth overriding for speed only."""
         for cas in batch:
             self.process(cas)
-
-
-def parameter(
-    default: Any = dataclasses.MISSING,
-    help: str = "",
-    *,
-    between: tuple[float, float] | None = None,
-    shipped: Mapping[str, str | None] | None = None,
-) -> Any:
-    """Declare a parameter.
-
-    `shipped` gives the default for each language, which for a path is a shipped model's name.
-    `default` then serves the other languages.
-    """
-    details = {"help": help, "between": between, "shipped": shipped}
-    return dataclasses.field(default=default, kw_only=True, metadata=details)
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    kind: Any
-    default: Any
-    help: str = ""
-    between: tuple[float, float] | None = None
-    shipped: Mapping[str, str | None] | None = None
-
-    @property
-    def allowed(self) -> str:
-        if get_origin(self.kind) is Literal:
-            return " or ".join(map(str, get_args(self.kind)))
-        names = {bool: "true or false", int: "a whole number", float: "a number", Path: "a path"}
-        limits = " from {} to {}".format(*self.between) if self.between else ""
-        return names.get(self.kind, "a list" if get_origin(self.kind) is list else "text") + limits
-
-    def check(self, value: Any, base: Path) -> Any:
-        """The value as the annotator gets it; a path is taken as relative to `base`."""
-        if not _fits(value, self.kind) or (
-            self.between and not self.between[0] <= value <= self.between[1]
-        ):
-            raise S3casError(f"{self.name} must be {self.allowed}, not {value!r}")
-        if self.kind is Path:
-            return locate(value if isinstance(value, Path) else str(value), base)
-        return float(value) if self.kind is float else value
-
-
-def parameters(annotator: type[Annotator]) -> dict[str, Parameter]:
-    hints = get_type_hints(annotator)
-    found = {}
-    for field in dataclasses.fields(annotator):
-        factory = field.default_factory
-        default = field.default if factory is dataclasses.MISSING else factory()
-        if field.init:
-            kind = Path if hints[field.name] == Path | None else hints[field.name]
-            found[field.name] = Parameter(field.name, kind, default, **field.metadata)
-    return found
-
-
-def _fits(value: Any, kind: Any) -> bool:
-    if get_origin(kind) is Literal:
-        return value in get_args(kind)
-    if get_origin(kind) is list:
-        return isinstance(value, list) and all(_fits(item, get_args(kind)[0]) for item in value)
-    if isinstance(value, bool):
-        return kind is bool
-    # YAML reads a folder named 2024 as a number.
-    return isinstance(value, {float: (int, float), Path: (str, Path, int)}.get(kind, kind))

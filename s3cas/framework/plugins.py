@@ -28,7 +28,26 @@ def registered(kind: Kind) -> dict[str, EntryPoint]:
 def plugin(kind: Kind, name: str) -> Any:
     if name not in registered(kind):
         raise unknown("format" if kind == "writer" else kind, name, registered(kind))
+    return _load(kind, registered(kind)[name])
+
+
+def imported(kind: Kind, reference: str) -> Any:
+    """What `module:Class` names, whether or not it is registered."""
+    if not EntryPoint.pattern.match(reference):
+        raise S3casError(f"'{reference}' is neither a registered {kind} nor module:Class")
+    return _load(kind, EntryPoint(reference, reference, f"s3cas.{kind}s"))
+
+
+def registered_name(kind: Kind, plugin_class: type) -> str | None:
+    """The name under which a class is registered, if it is."""
+    reference = f"{plugin_class.__module__}:{plugin_class.__qualname__}"
+    return next(
+        (name for name, point in registered(kind).items() if point.value == reference), None
+    )
+
+
+def _load(kind: Kind, point: EntryPoint) -> Any:
     try:
-        return registered(kind)[name].load()
+        return point.load()
     except (ImportError, AttributeError) as error:
-        raise S3casError(f"the {kind} '{name}' cannot be loaded: {error}") from error
+        raise S3casError(f"the {kind} '{point.name}' cannot be loaded: {error}") from error

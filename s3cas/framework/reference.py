@@ -3,14 +3,16 @@
 import dataclasses
 import inspect
 import json
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
-from s3cas.framework import dataflow
-from s3cas.framework.annotator import Parameter, parameters
+from s3cas.framework.annotator import Annotator
+from s3cas.framework.dataflow import Dataflow, installed
 from s3cas.framework.descriptor import SHIPPED_PIPELINES, read_descriptor
 from s3cas.framework.errors import unknown
 from s3cas.framework.files import blaming
+from s3cas.framework.parameters import Parameter, parameters
 from s3cas.framework.plugins import plugin, registered
 from s3cas.framework.store import MANIFEST, SHIPPED, locate, read_manifest
 from s3cas.framework.typesystem import PACKAGE, full_name, typesystem
@@ -33,7 +35,7 @@ def everything() -> str:
     writers = map(_writer, registered("writer"))
     sections = {
         "Pipelines": "\n".join(pipelines),
-        "Annotators": "\n\n".join(map(_annotator, registered("annotator"))),
+        "Annotators": "\n\n".join(starmap(_annotator, installed(registered("annotator")).items())),
         "Input formats": "\n".join(readers),
         "Output formats": "\n".join(writers),
         f"Types, in `{PACKAGE}`": "\n\n".join(map(_type, _type_names())),
@@ -47,7 +49,7 @@ def describe(name: str) -> str:
     if name in SHIPPED_PIPELINES or Path(name).is_file():
         return _pipeline(name)
     if name in registered("annotator"):
-        parts.append(_annotator(name))
+        parts.append(_annotator(name, plugin("annotator", name)))
     if name.removeprefix(f"{PACKAGE}.") in _type_names():
         parts.append(_type(name))
     if (locate(name) / MANIFEST).is_file() and not parts:
@@ -64,16 +66,18 @@ def describe(name: str) -> str:
 def _pipeline(name: str) -> str:
     descriptor = read_descriptor(name)
     with blaming(name):
-        needs = dataflow.outside_needs(list(descriptor.annotators))
+        needs = Dataflow(typesystem(*descriptor.type_files())).outside_needs(descriptor.steps())
     head = f"## {descriptor.name} (language: {descriptor.language})\n\n{descriptor.description}"
     if needs:
         head += f"\n\nThe input must provide {', '.join(needs)}."
-    steps = (_annotator(*step) for step in descriptor.annotators.items())
+    steps = (
+        _annotator(step, annotator, descriptor.annotators[step])
+        for step, annotator in descriptor.steps().items()
+    )
     return "\n\n".join([head.rstrip(), *steps])
 
 
-def _annotator(name: str, values: dict[str, Any] | None = None) -> str:
-    annotator = plugin("annotator", name)
+def _annotator(name: str, annotator: type[Annotator], values: dict[str, Any] | None = None) -> str:
     lines = [f"### {name}", "", _summary(annotator), ""]
     for label, items in (
         ("Reads", annotator.reads),

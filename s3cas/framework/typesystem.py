@@ -13,6 +13,8 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, open_bytes, xml_errors, xml_root
 
 PACKAGE = "s3cas.type"
+FORMAT_VERSION = 2
+"""Of the types. `annotations/migration.py` brings an older document up to it."""
 FILE_NAME = "TypeSystem.xml"
 SHIPPED_FILE = Path(s3cas.__path__[-1], "typesystem", FILE_NAME)
 _NS = "{http://uima.apache.org/resourceSpecifier}"
@@ -63,16 +65,32 @@ def merged_description(others: Iterable[Path]) -> etree._Element:
                 if known.setdefault(name, description) is description:
                     types.append(description)
                 else:
-                    _merge_type(known[name], description)
+                    _merge_type(known[name], description, _features(known, name))
     etree.indent(merged)
     return merged
 
 
-def _merge_type(kept: etree._Element, other: etree._Element) -> None:
+def _features(known: dict[str, etree._Element], name: str) -> dict[str, etree._Element]:
+    """A type's features by name, with those that it inherits.
+
+    A later version of a type system may have moved a feature to a supertype.
+    """
+    features: dict[str, etree._Element] = {}
+    visited = set()
+    while name in known and name not in visited:
+        visited.add(name)
+        features |= {_text(f, "name"): f for f in known[name].iter(f"{_NS}featureDescription")}
+        name = _text(known[name], "supertypeName")
+    return features
+
+
+def _merge_type(
+    kept: etree._Element, other: etree._Element, features: dict[str, etree._Element]
+) -> None:
+    """Give `kept`, which has these `features`, the others that `other` declares."""
     name = _text(kept, "name")
     if _text(kept, "supertypeName") != _text(other, "supertypeName"):
         raise S3casError(f"type {name} has another supertype in a type system already in use")
-    features = {_text(f, "name"): f for f in kept.iter(f"{_NS}featureDescription")}
     for feature in list(other.iter(f"{_NS}featureDescription")):
         twin = features.get(_text(feature, "name"))
         if twin is None:

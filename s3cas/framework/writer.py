@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 
 from cassis import Cas
 
-from s3cas.framework.annotator import Parameter, parameters
 from s3cas.framework.descriptor import typed
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, unknown
+from s3cas.framework.parameters import Parameter, parameters
 
 
 class Writer(ABC):

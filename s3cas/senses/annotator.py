@@ -17,7 +17,7 @@ from s3cas.framework.store import Stored
 from s3cas.senses import decision, sublanguages
 from s3cas.senses.evidence import Contest
 from s3cas.senses.passage import Passage, blocks
-from s3cas.senses.reading import Note, read_passage
+from s3cas.senses.reading import ReadNote, read_passage
 from s3cas.senses.results import Outcome, write_results
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import group_starts, pair, softmax_within, sum_alike
@@ -31,7 +31,10 @@ class S3(Annotator):
 
     reads = ("Sentence", "Token", "Term")
     uses = ("Token:pos", "Section", "Abbreviation")
-    writes = ("Mapping", "Pattern", "Term:probabilities", "Term:evidence", "Metadata:sublanguage")
+    writes = (
+        *("Mapping", "Disorder", "Pattern"),
+        *("Term:probabilities", "Term:evidence", "Metadata:sublanguage"),
+    )
 
     schema: Path = parameter(
         help="A trained schema.", shipped={"en": "mtsamples", "de": "mtsamples"}
@@ -57,7 +60,9 @@ class S3(Annotator):
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
         self._schema, stored = Schema.open(self.schema)
         trained, used = stored.manifest["trained_on"]["vocabulary"], earlier.get("vocabulary")
-        if trained and used and not trained.endswith(used.manifest["fingerprint"]):
+        # After `disorders`, which ranks by itself, the schema has only a few short forms to decide.
+        ranked = any(each.manifest["kind"] == "disorder model" for each in earlier.values())
+        if trained and used and not ranked and not trained.endswith(used.manifest["fingerprint"]):
             log.warning(
                 f"the schema {stored.label} was trained with the vocabulary {trained}, not "
                 f"{used.label}. It works, but one from `s3cas train schema` with yours does better"
@@ -69,12 +74,13 @@ class S3(Annotator):
 
     def process_all(self, batch: Sequence[Cas]) -> None:
         by_sublanguage = defaultdict(list)
-        for note in map(Note.of, batch):
+        for note in map(ReadNote.of, batch):
             about = metadata(note.cas)
             about.sublanguage = sublanguages.choose(self._schema, about.noteType, note)
             by_sublanguage[about.sublanguage].append(note)
         for name, alike in by_sublanguage.items():
-            parts = blocks(read_passage(alike))
+            any_open = not all(all(note.found.settled) for note in alike)
+            parts = blocks(read_passage(alike)) if any_open else ()
             outcomes = chain.from_iterable(self._decide(part, name) for part in parts)
             for note in alike:
                 write_results(note, outcomes)

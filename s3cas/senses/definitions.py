@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import layer
-from s3cas.senses.terms import ID, NAME, TYPES, Contenders, Rival
+from s3cas.senses.terms import ID, NAME, TYPES, NoteTerms, Rival
 from s3cas.vocabulary import words
 
 _MAX_DEFINITIONS = 200  # Each is searched for in the whole text.
@@ -22,7 +22,7 @@ class Defined(NamedTuple):
     """Whether the long form is something that none of the rivals is."""
 
 
-def definitions(cas: Cas, note: Contenders) -> Iterator[Defined]:
+def definitions(cas: Cas, note: NoteTerms) -> Iterator[Defined]:
     abbreviations = layer(cas, "Abbreviation").rows("begin", "end", "expansion")
     long_forms = {(begin, end): expansion for begin, end, expansion in abbreviations if expansion}
     if not long_forms:

@@ -12,6 +12,7 @@ import numpy as np
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import Layer, layer
+from s3cas.framework.annotations.spans import pieces_column
 from s3cas.framework.memo import memo
 from s3cas.framework.store import Array
 from s3cas.senses import codes
@@ -19,31 +20,33 @@ from s3cas.senses.codes import CONTENT, NUMBER, PUNCTUATION
 from s3cas.senses.definitions import Defined, definitions
 from s3cas.senses.passage import Passage, Rivals, Terms, Units
 from s3cas.senses.tables import group_starts, pair
-from s3cas.senses.terms import SOURCES, Contenders, contenders
+from s3cas.senses.terms import SOURCES, NoteTerms
 
 MAX_SOURCES = 12
 _BLANK = bytes(12)
 _code = memo(codes.code)
 
 
-class Note(NamedTuple):
+class ReadNote(NamedTuple):
+    """What is read from one CAS before it joins a passage."""
+
     cas: Cas
     tokens: Layer
-    found: Contenders
+    found: NoteTerms
     defined: list[Defined]
 
     @classmethod
-    def of(cls, cas: Cas) -> "Note":
-        found = contenders(cas)
+    def of(cls, cas: Cas) -> "ReadNote":
+        found = NoteTerms.of(cas)
         return cls(cas, layer(cas, "Token"), found, list(definitions(cas, found)))
 
 
-def content_words(note: Note) -> Array:
+def content_words(note: ReadNote) -> Array:
     word, _, kind = _token_codes([note]).T
     return np.unique(word[kind == CONTENT])
 
 
-def read_passage(notes: Sequence[Note]) -> Passage:
+def read_passage(notes: Sequence[ReadNote]) -> Passage:
     origins = np.array([*accumulate((len(n.cas.sofa_string) + 2 for n in notes[:-1]), initial=0)])
     tokens, terms = [n.tokens for n in notes], [n.found.terms for n in notes]
     sentences, sections = ([layer(n.cas, name) for n in notes] for name in ("Sentence", "Section"))
@@ -66,7 +69,8 @@ def read_passage(notes: Sequence[Note]) -> Passage:
 
     starts = offsets(tokens)
     begins, ends = offsets(terms, blank=False), offsets(terms, "end", blank=False)
-    covered = starts < np.append(0, ends)[begins.searchsorted(starts, "right")]
+    reach = np.maximum.accumulate(np.append(0, _solid_ends(notes, ends, begins)))
+    covered = starts < reach[begins.searchsorted(starts, "right")]
     kept = np.flatnonzero(~covered & (kind[:-1] != PUNCTUATION))
     heads = starts.searchsorted(ends) - 1
     offset = np.concatenate((starts[kept], begins))
@@ -110,7 +114,15 @@ def read_passage(notes: Sequence[Note]) -> Passage:
     return Passage(units, read_terms, rivals, words, keys.astype(np.uint16))
 
 
-def _token_codes(notes: Sequence[Note]) -> Array:
+def _solid_ends(notes: Sequence[ReadNote], ends: Array, begins: Array) -> Array:
+    """How far each term covers the tokens. The words in the gap of a discontinuous one stay."""
+    if not any(note.found.terms.may_have("fragments") for note in notes):
+        return ends
+    firsts = (span[0] for note in notes for span in pieces_column(note.found.terms))
+    return begins + np.fromiter((end - begin for begin, end in firsts), np.intp, len(begins))
+
+
+def _token_codes(notes: Sequence[ReadNote]) -> Array:
     """One more blank row stands for what lies after the last token."""
     packed = [_BLANK]
     for note in notes:
@@ -119,7 +131,7 @@ def _token_codes(notes: Sequence[Note]) -> Array:
     return _rows(packed, 3)
 
 
-def _read_rivals(notes: Sequence[Note], types: Array) -> tuple[Array, Array, Rivals]:
+def _read_rivals(notes: Sequence[ReadNote], types: Array) -> tuple[Array, Array, Rivals]:
     """Each term's concept and name if it is settled, and the rivals of the others."""
     settled = np.frombuffer(b"".join([bytes(note.found.settled) for note in notes]), bool)
     rivals = chain.from_iterable(note.found.rivals for note in notes)
@@ -145,7 +157,7 @@ def _read_rivals(notes: Sequence[Note], types: Array) -> tuple[Array, Array, Riv
     return described[edges[:-1], 0] * settled, described[edges[:-1], 3] * settled, open_rivals
 
 
-def _sources(notes: Sequence[Note], width: int) -> Array:
+def _sources(notes: Sequence[ReadNote], width: int) -> Array:
     """Of each settled term's concept, in the notes that MetaMap has parsed."""
     firsts = [*accumulate((len(note.found.terms) for note in notes), initial=0)]
     sources = np.zeros((firsts[-1], width), np.uint32)

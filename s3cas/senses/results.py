@@ -1,21 +1,22 @@
-"""Writing what `s3` has decided into the CAS."""
+"""Writing what `s3` has decided into the CAS: Mentions, Patterns and each Term's probabilities."""
 
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import Layer, add_layer, layer, pick
-from s3cas.framework.cas import offsets
+from s3cas.framework.annotations.mentions import DISORDERS
 from s3cas.framework.memo import memo
 from s3cas.senses import decision
 from s3cas.senses.gold import reviewed_mappings
 from s3cas.senses.patterns import describe_pattern
-from s3cas.senses.reading import Note
-from s3cas.senses.terms import SCORE, SINGLE, Contenders, Rival, score
+from s3cas.senses.reading import ReadNote
+from s3cas.senses.terms import RANKED, SCORE, SINGLE, NoteTerms, Rival, score
 from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.semantic_types import main_type
 
@@ -23,94 +24,168 @@ Outcome = tuple[int, float, str, list[float], str | None, Sequence[tuple[int, fl
 """For an open term: the winner's place or -1, the confidence, the method, every rival's
 probability, the evidence, and the keys and probabilities of its patterns."""
 
+_COPIED = ("conceptId", "codingScheme", "cui", "name")
+# The last three are what MetaMap or cTAKES said of negation, which stands until `assertion` runs.
+_COPIED_IF_SET = ("codes", "assessed", "negated", "cue")
 
-def write_results(read: Note, outcomes: Iterator[Outcome]) -> None:
-    """Takes one of the `outcomes` for each term that is not settled."""
+
+@dataclass
+class _Choices:
+    """For each term of a note: the number of the chosen rival, how sure that is, and why."""
+
+    winners: list[int]
+    confidences: list[float | None]
+    methods: list[str | None]
+
+
+def write_results(read: ReadNote, outcomes: Iterator[Outcome]) -> None:
+    """Write one note's results. It takes one of the `outcomes` for each term that is open."""
     cas, _, note, defined = read
-    terms, bounds, size = note.terms, note.links.bounds, len(note.terms)
-    winners, confidences, methods = list(bounds[:-1]), [1.0] * size, list(terms["test"])
+    terms, size = note.terms, len(note.terms)
+    choices = _Choices(list(note.links.bounds[:-1]), [1.0] * size, list(terms["test"]))
+    confidences, methods = choices.confidences, choices.methods
     shares: list[Sequence[float] | None] = [None] * size
     reasons: list[str | None] = [None] * size
     patterns, unmapped = [], {each.term for each in defined if each.contradicted}
     for term, settled in enumerate(note.settled):
         if not settled:
             winner, confidences[term], method, shares[term], reasons[term], known = next(outcomes)
-            winners[term] += winner
+            choices.winners[term] += winner
             methods[term] = methods[term] or method
             if winner < 0:
                 unmapped.add(term)
             for key, probability in known:
                 patterns.append((term, probability, *describe_pattern(key)))
-        elif methods[term] != SINGLE:
+        elif methods[term] not in (SINGLE, RANKED):
             confidences[term] = _confidence(note.rivals_of(term))
+    if RANKED in methods:
+        _take_over_rankings(note, choices)
     terms["probabilities"], terms["evidence"] = shares, reasons
-    if patterns:
-        places, odds, levels, formats, sequences, types = zip(*patterns, strict=True)
-        add_layer(
-            cas,
-            "Pattern",
-            pick(terms["begin"], places),
-            pick(terms["end"], places),
-            level=levels,
-            format=formats,
-            types=sequences,
-            semanticType=types,
-            probability=odds,
-        )
-    columns = [*terms.offsets(), terms["semanticType"], winners, confidences, methods]
-    if unmapped := unmapped.union(_reviewed(cas, terms)):
-        mapped = [term for term in range(size) if term not in unmapped]
-        columns = [pick(column, mapped) for column in columns]
-    _write_mappings(cas, note, *columns)
+    _write_patterns(cas, terms, patterns)
+    unmapped.update(_reviewed(cas, terms))
+    mapped = [term for term in range(size) if term not in unmapped] if unmapped else range(size)
+    _write_mentions(cas, note, choices, mapped)
 
 
-def _write_mappings(cas: Cas, note: Contenders, *columns: Sequence[Any]) -> None:
-    begins, ends, known_types, winners, confidences, methods = columns
-    if not winners:
+def _take_over_rankings(note: NoteTerms, choices: _Choices) -> None:
+    """Where a finder has ranked a term's candidates, its method and confidence stand."""
+    methods, confidences = note.links.column("method"), note.links.column("confidence")
+    for term, winner in enumerate(choices.winners):
+        if choices.methods[term] == RANKED:
+            choices.methods[term], choices.confidences[term] = methods[winner], confidences[winner]
+
+
+def _write_patterns(cas: Cas, terms: Layer, patterns: Sequence[tuple[Any, ...]]) -> None:
+    if not patterns:
         return
-    chosen = dict(zip(CANDIDATE, zip(*pick(note.rivals, winners), strict=True), strict=True))
-    # What MetaMap or cTAKES said of negation stands until `assertion` runs.
-    said = filter(note.links.target.may_have, ("assessed", "negated", "cue"))
-    mappings = add_layer(
+    places, odds, levels, formats, sequences, types = zip(*patterns, strict=True)
+    add_layer(
         cas,
-        "Mapping",
-        begins,
-        ends,
-        semanticType=[
-            known or main_type(types or ())
-            for known, types in zip(known_types, chosen["semanticTypes"], strict=True)
-        ],
-        confidence=confidences,
-        method=methods,
-        **{name: chosen[name] for name in ("conceptId", "codingScheme", "cui", "name")},
-        **{name: pick(note.links.column(name), winners) for name in said},
+        "Pattern",
+        *(pick(column, places) for column in terms.offsets()),
+        level=levels,
+        format=formats,
+        types=sequences,
+        semanticType=types,
+        probability=odds,
     )
-    _expand_abbreviations(cas, mappings)
+
+
+def _write_mentions(cas: Cas, note: NoteTerms, choices: _Choices, mapped: Sequence[int]) -> None:
+    """A Disorder where the finder `disorders` proposed the chosen concept, or else a Mapping."""
+    if not mapped:
+        return
+    finders = pick(note.links.column("finder"), choices.winners)
+    if "disorders" in finders:
+        disorders = [term for term in mapped if finders[term] == "disorders"]
+        mapped = [term for term in mapped if finders[term] != "disorders"]
+        _describe_rankings(_add_mentions(cas, "Disorder", note, choices, disorders))
+    _add_mentions(cas, "Mapping", note, choices, mapped)
+
+
+def _add_mentions(
+    cas: Cas, type_name: str, note: NoteTerms, choices: _Choices, places: Sequence[int]
+) -> Layer:
+    """Add a mention for each of the terms at these places."""
+    terms, links = note.terms, note.links
+
+    def of_terms(column: Sequence[Any]) -> Sequence[Any]:
+        return column if len(places) == len(column) else pick(column, places)
+
+    winners = of_terms(choices.winners)
+    rivals = zip(*pick(note.rivals, winners), strict=True) if winners else [()] * len(CANDIDATE)
+    chosen = dict(zip(CANDIDATE, rivals, strict=True))
+    types = zip(of_terms(terms["semanticType"]), chosen["semanticTypes"], strict=True)
+    mentions = add_layer(
+        cas,
+        type_name,
+        of_terms(terms["begin"]),
+        of_terms(terms["end"]),
+        semanticType=[known or (own and main_type(own)) or None for known, own in types],
+        confidence=of_terms(choices.confidences),
+        method=of_terms(choices.methods),
+        candidates=links.only(places),
+        **{name: chosen[name] for name in _COPIED},
+        **{
+            name: chosen.get(name) or pick(links.column(name), winners)
+            for name in filter(links.target.may_have, _COPIED_IF_SET)
+        },
+        **{name: of_terms(terms[name]) for name in filter(terms.may_have, ("fragments", "nested"))},
+    )
+    _expand_abbreviations(cas, mentions)
+    return mentions
+
+
+def _describe_rankings(disorders: Layer) -> None:
+    """Set the features that Disorders have beyond those of any Mention."""
+    if not disorders:
+        return
+    links = disorders.links("candidates")
+    rows = links.rows("conceptId", "name", "similarity")
+    scores, others = [], []
+    for chosen, (start, stop) in zip(disorders["conceptId"], pairwise(links.bounds), strict=True):
+        scores.append(next((row[2] for row in rows[start:stop] if row[0] == chosen), None))
+        others.append([row for row in rows[start:stop] if row[0] not in (chosen, None)])
+    disorders["group"], disorders["score"] = [DISORDERS] * len(scores), scores
+    disorders["rivals"] = [[row[0] for row in each] for each in others]
+    disorders["rivalNames"] = [[row[1] for row in each] for each in others]
+    disorders["rivalScores"] = [[row[2] or 1.0 for row in each] for each in others]
 
 
 @memo
 def _confidence(rivals: Sequence[Rival]) -> float:
+    """The confidence in a term that its candidates' scores have settled."""
     scores = [score(rival[SCORE]) for rival in rivals]
     # Each 40 points of score make a rival e times less likely.
     odds = sum(math.exp((each - scores[0]) / 40) for each in scores)
     return round(min(1 / odds, decision.MAX_CONFIDENCE), 3)
 
 
-def _expand_abbreviations(cas: Cas, mappings: Layer) -> None:
-    abbreviations, (begins, ends) = layer(cas, "Abbreviation"), mappings.offsets()
+def _expand_abbreviations(cas: Cas, mentions: Layer) -> None:
+    """Give an abbreviation that the note does not define the name of its chosen concept."""
+    abbreviations = layer(cas, "Abbreviation")
+    if not (mentions and abbreviations):
+        return
+    begins, ends = mentions.offsets()
     expansions, inferred = list(abbreviations["expansion"]), list(abbreviations["inferred"])
-    names = mappings["name"]
+    names = mentions["name"]
     for place, (begin, end) in enumerate(abbreviations.rows("begin", "end")):
         at = bisect_left(begins, begin)
-        if not expansions[place] and at < len(begins) and (begins[at], ends[at]) == (begin, end):
+        same = at < len(begins) and (begins[at], ends[at]) == (begin, end)
+        if same and names[at] and not expansions[place]:
             expansions[place], inferred[place] = names[at], True
     abbreviations["expansion"], abbreviations["inferred"] = expansions, inferred
 
 
 def _reviewed(cas: Cas, terms: Layer) -> Iterator[int]:
-    """The terms that overlap something a reviewer has decided."""
-    begins, ends = offsets(reviewed_mappings(cas))
-    reach = [0, *accumulate(ends, max)]
-    for term, (begin, end) in enumerate(terms.rows("begin", "end") if begins else ()):
-        if reach[bisect_right(begins, end - 1)] > begin:
+    """The terms that a reviewer has decided, or replaced by another span that overlaps them."""
+    decided = {(each.begin, each.end) for each in reviewed_mappings(cas)}
+    if not decided:
+        return
+    spans = list(terms.rows("begin", "end"))
+    redrawn = sorted(decided.difference(spans))
+    begins = [begin for begin, _ in redrawn]
+    reach = [0, *accumulate((end for _, end in redrawn), max)]
+    for term, (begin, end) in enumerate(spans):
+        if (begin, end) in decided or reach[bisect_right(begins, end - 1)] > begin:
             yield term

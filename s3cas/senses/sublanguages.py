@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from s3cas.senses.reading import Note, content_words
+from s3cas.senses.reading import ReadNote, content_words
 from s3cas.senses.sample import Sample
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import Table
@@ -33,7 +33,7 @@ def learn_selector(samples: Sequence[Sample]) -> Table:
     return Table(idf.keys, (centroids * idf.values[:, None]).astype(np.float16))
 
 
-def choose(schema: Schema, note_type: str | None, note: Note) -> str | None:
+def choose(schema: Schema, note_type: str | None, note: ReadNote) -> str | None:
     """The name of the sublanguage to use, or None for the general tables alone."""
     names = list(schema.sublanguages)
     for name in names:

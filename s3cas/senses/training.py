@@ -24,7 +24,7 @@ from s3cas.senses.codes import name_code
 from s3cas.senses.evidence import Contest
 from s3cas.senses.gold import chosen_rivals
 from s3cas.senses.learning import Settings, learn_sublanguage, learn_tables
-from s3cas.senses.reading import Note, read_passage
+from s3cas.senses.reading import ReadNote, read_passage
 from s3cas.senses.schema import KIND, Schema, Weights
 from s3cas.senses.statistics import Observation, Statistics
 from s3cas.vocabulary import Vocabulary
@@ -117,7 +117,7 @@ def observe(pipeline: Pipeline, labelled: bool, document: Document) -> tuple[Obs
 
 
 def _observe(labelled: bool, cas: Cas, _: Document) -> tuple[Observation, int]:
-    read = Note.of(cas)
+    read = ReadNote.of(cas)
     chosen = chosen_rivals(cas, read.found.terms.structures()) if labelled else None
     note = Observation.of(read_passage([read]), metadata(cas).noteType, chosen)
     return note, len(cas.sofa_string.split())

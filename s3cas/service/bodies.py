@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from cassis import Cas, TypeSystem
 from starlette.exceptions import HTTPException
 
+from s3cas.framework.annotations.migration import migrate
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import root_of
@@ -57,6 +58,7 @@ def read_xmi(
     if view not in [sofa.sofaID for sofa in cas.sofas]:
         raise S3casError("the XMI has no view of the name given")
     check_text(cas.get_view(view))
+    migrate(cas.get_view(view))
     return cas.get_view(view)
 
 

@@ -43,6 +43,8 @@ class Mapping(BaseModel):
     experiencer: str | None
     section: str | None
     cue: str | None
+    nested: bool
+    fragments: str | None
 
 
 class Mappings(BaseModel):

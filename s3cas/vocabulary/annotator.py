@@ -14,7 +14,7 @@ from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Stored
-from s3cas.vocabulary.concept import CANDIDATE
+from s3cas.vocabulary.concept import CANDIDATE, candidate_row
 from s3cas.vocabulary.german import GermanVocabulary
 from s3cas.vocabulary.lookup import Hit, Text, Vocabulary
 
@@ -78,10 +78,7 @@ class Concepts(Annotator):
 
 @memo
 def _candidates(hits: tuple[Hit, ...]) -> list[Shared[Any]]:
-    return [
-        _shared((c.id, c.coding_scheme, c.cui, c.name, score, c.types, c.sources))
-        for c, score in hits
-    ]
+    return [_shared(candidate_row(concept, score, "concepts")) for concept, score in hits]
 
 
 _shared: Callable[[tuple[Any, ...]], Shared[Any]] = memo(Shared)

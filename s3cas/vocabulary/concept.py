@@ -2,10 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 _CUI = re.compile(r"C\d{7}")
 
-CANDIDATE = ("conceptId", "codingScheme", "cui", "name", "score", "semanticTypes", "sources")
+CANDIDATE = (
+    *("conceptId", "codingScheme", "cui", "name", "score", "finder"),
+    *("semanticTypes", "sources"),
+)
 """The features of a Candidate that a vocabulary gives, in the order in which XMI has them."""
 
 
@@ -62,3 +66,9 @@ def parse_record(record: str) -> Concept:
 def tidy(text: str) -> str:
     """The text on one line, with single spaces."""
     return " ".join(text.split())
+
+
+def candidate_row(concept: Concept, score: int, finder: str) -> tuple[Any, ...]:
+    """The values of the features in `CANDIDATE`, for a concept that a finder proposes."""
+    identity = concept.id, concept.coding_scheme, concept.cui, concept.name
+    return *identity, score, finder, concept.types, concept.sources

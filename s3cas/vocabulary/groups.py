@@ -1,7 +1,6 @@
 """The semantic groups as a person is shown them."""
 
 from s3cas.framework.annotations.entries import Entry
-from s3cas.framework.annotations.mentions import is_disorder
 from s3cas.vocabulary.semantic_types import GROUP
 
 UNDECIDED = "OPEN"
@@ -30,5 +29,5 @@ GROUPS = {
 def group_of(entry: Entry) -> str:
     if entry.mention is None:
         return UNDECIDED
-    untyped = "DISO" if is_disorder(entry.mention) else "NONE"
-    return GROUP.get(entry.mention.semanticType, untyped)
+    given = entry.mention.group
+    return GROUP.get(entry.mention.semanticType, given if given in GROUPS else "NONE")

@@ -12,7 +12,7 @@ from cassis import Cas, TypeSystem, load_typesystem
 
 from s3cas.framework.annotations.foreign import CTAKES
 from s3cas.framework.annotations.layers import add_layer, layer
-from s3cas.framework.annotations.mentions import is_disorder
+from s3cas.framework.annotations.mentions import DISORDERS
 from s3cas.framework.cas import Structure, annotate, is_reviewed, metadata, new_cas, select
 from s3cas.framework.documents import Document
 from s3cas.framework.files import read_list
@@ -156,7 +156,7 @@ def _token_class(word: str) -> tuple[str, dict[str, int]]:
 
 
 def _mention(mention: Structure, number: int, segment_id: str) -> Row:
-    tui, disorder = TUI.get(mention.semanticType), is_disorder(mention)
+    tui, disorder = TUI.get(mention.semanticType), mention.group == DISORDERS
     type_id, name = MENTION_CLASSES.get(
         "T047" if disorder else tui or "", (0, "IdentifiedAnnotation")
     )

@@ -1,4 +1,4 @@
-"""A CAS's Mappings and Disorders as rows, which every flat export starts from."""
+"""A CAS's mentions as rows, which every flat export starts from."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,8 +7,9 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import Layer, layer
-from s3cas.framework.annotations.mentions import FLAGS, is_disorder
-from s3cas.framework.cas import elements, metadata
+from s3cas.framework.annotations.mentions import FLAGS
+from s3cas.framework.annotations.spans import pieces_column
+from s3cas.framework.cas import REVIEWED, elements, metadata
 from s3cas.framework.errors import S3casError
 
 _CONCEPT = {
@@ -20,13 +21,14 @@ _CONCEPT = {
     "confidence": "confidence",
     "method": "method",
 }
+_SHAPE = ("nested", "fragments")
 ASSERTION = (*FLAGS, "experiencer", "section", "cue")
-MAPPING_COLUMNS = ("begin", "end", "text", *_CONCEPT, "rivals", *ASSERTION)
+MAPPING_COLUMNS = ("begin", "end", "text", *_CONCEPT, "rivals", *ASSERTION, *_SHAPE)
 DOCUMENT_COLUMNS = ("document", "document_id", "note_type")
 
 
 def mapping_rows(cas: Cas, name: str | None = None) -> list[dict[str, Any]]:
-    """One row for each Mapping or Disorder. An assertion that was not assessed is None."""
+    """One row for each mention. An assertion that was not assessed is None."""
     if not isinstance(cas, Cas):
         raise S3casError(f"expected what a pipeline returns, not a {type(cas).__name__}")
     document, others = document_cells(cas, name)
@@ -48,7 +50,7 @@ def mapping_columns(cas: Cas) -> dict[str, Sequence[Any]]:
         ]
     concept = [found[name] for name in _CONCEPT.values()]
     place = *found.offsets(), found.words(cas.sofa_string)
-    columns = *place, *concept, _rivals(cas, found), *assertion
+    columns = *place, *concept, _rivals(found), *assertion, *_shape(found)
     return dict(zip(MAPPING_COLUMNS, columns, strict=True))
 
 
@@ -66,26 +68,32 @@ def document_cells(cas: Cas, name: str | None) -> tuple[dict[str, Any], dict[str
 
 
 def mentions(cas: Cas) -> Layer:
-    """The Mappings and Disorders, without a reviewer's verdicts that no candidate fits."""
+    """The mentions, without a reviewer's verdicts that no candidate fits."""
     found = layer(cas, "Mention")
     if all(found["conceptId"]):
         return found
-    kept = [
-        place
-        for place, each in enumerate(found.structures())
-        if each.conceptId or each.semanticType or is_disorder(each)
-    ]
-    return found.only(kept)
+    rows = found.rows("method", "conceptId", "semanticType", "group")
+    return found.only(
+        [p for p, (method, *said) in enumerate(rows) if method != REVIEWED or any(said)]
+    )
 
 
-def _rivals(cas: Cas, found: Layer) -> list[tuple[str, ...]]:
-    """A Disorder's own, or else the other candidates of the term."""
-    terms = layer(cas, "Term")
-    links = terms.links("candidates")
-    ids, bounds = links.column("conceptId"), pairwise(links.bounds)
-    at = dict(zip(terms.rows("begin", "end"), bounds, strict=True))
+def _rivals(found: Layer) -> list[tuple[str, ...]]:
+    """For each mention, the ids of the candidates that were not chosen."""
+    links = found.links("candidates")
+    ids = links.column("conceptId")
     return [
-        own or tuple([each for each in ids[start:stop] if each != chosen])
-        for begin, end, chosen, own in found.rows("begin", "end", "conceptId", "rivals")
-        for start, stop in [at.get((begin, end), (0, 0))]
+        tuple([each for each in ids[start:stop] if each and each != chosen])
+        for chosen, (start, stop) in zip(found["conceptId"], pairwise(links.bounds), strict=True)
+    ]
+
+
+def _shape(found: Layer) -> tuple[list[bool], Sequence[str | None]]:
+    """The columns `nested` and `fragments`. The latter has offsets, such as `0-6|19-25`."""
+    nested = list(map(bool, found["nested"]))
+    if not any(found["fragments"]):
+        return nested, [None] * len(found)
+    return nested, [
+        "|".join(f"{begin}-{end}" for begin, end in span) if len(span) > 1 else None
+        for span in pieces_column(found)
     ]

@@ -6,13 +6,12 @@ from pathlib import Path, PurePosixPath
 
 from cassis import Cas
 
-from s3cas.framework import dataflow
-from s3cas.framework.annotations.mentions import FLAGS, is_disorder
+from s3cas.framework.annotations.mentions import DISORDERS, FLAGS
 from s3cas.framework.annotations.spans import Pieces, fragments
 from s3cas.framework.cas import Structure, elements, is_reviewed, metadata, select
+from s3cas.framework.dataflow import Dataflow, installed, written
 from s3cas.framework.documents import Document
 from s3cas.framework.output import write_file
-from s3cas.framework.plugins import registered
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.semantic_types import TUI
 from s3cas.writers.tables import TableWriter
@@ -37,7 +36,8 @@ class PubtatorWriter(TableWriter):
         lines = [f"{key}|t|{text[:cut]}", f"{key}|a|{text[cut + 1 :]}"]
         for span, mentions in groups:
             begin, end, first = span[0][0], span[-1][1], mentions[0]
-            kind = "Disease" if is_disorder(first) else TUI.get(first.semanticType, _type(first))
+            label = _label(first, "Disease")
+            kind = TUI.get(label, label)
             ids = "|".join(each.conceptId for each in mentions if each.conceptId) or "-1"
             lines.append(f"{key}\t{begin}\t{end}\t{text[begin:end]}\t{kind}\t{ids}")
         return "\n".join([*lines, "", ""]).encode()
@@ -66,7 +66,7 @@ class PipeWriter(_BesideNote):
             "||".join(
                 [
                     f"{PurePosixPath(name).name}.txt",
-                    "Disease_Disorder" if is_disorder(each) else _type(each),
+                    _label(each, "Disease_Disorder"),
                     concept,
                     *(str(offset) for run in span for offset in run),
                 ]
@@ -97,9 +97,7 @@ class BratWriter(_BesideNote):
             runs = [found.span() for run in span for found in _LINE.finditer(text, *run)]
             offsets = ";".join(f"{begin} {end}" for begin, end in runs)
             covered = " ".join(text[begin:end] for begin, end in runs)
-            entities.append(
-                f"{'Disorder' if is_disorder(first) else _type(first)} {offsets}\t{covered}"
-            )
+            entities.append(f"{_label(first, 'Disorder')} {offsets}\t{covered}")
             references += [
                 f"Reference T{number} {_scheme(each)}:{concept}\t{each.name or ''}"
                 for each in mentions
@@ -125,13 +123,12 @@ class BratWriter(_BesideNote):
 def _groups(cas: Cas) -> list[tuple[Pieces, list[Structure]]]:
     """The mentions of each span and type. These formats cannot tell gold from a result, so
     reviewed mentions are written only if no annotator has looked for any."""
-    ran = set(elements(metadata(cas).annotators)).intersection(registered("annotator"))
-    searched = dataflow.written(ran) & dataflow.alternatives("Mapping|Disorder")
+    ran = installed(elements(metadata(cas).annotators))
+    searched = Dataflow(cas.typesystem).provides(written(ran.values()), "Mention")
     groups: dict[tuple[Pieces, str], list[Structure]] = {}
     for each in select(cas, "Mention"):
         if not (searched and is_reviewed(each)):
-            kind = "" if is_disorder(each) else _type(each)
-            groups.setdefault((fragments(each), kind), []).append(each)
+            groups.setdefault((fragments(each), _label(each, "")), []).append(each)
     return [(span, mentions) for (span, _), mentions in groups.items()]
 
 
@@ -143,8 +140,9 @@ def _attributes(mention: Structure) -> Iterator[str]:
             yield "Experiencer {} " + _word(mention.experiencer)
 
 
-def _type(mention: Structure) -> str:
-    return _word(mention.semanticType or "Concept")
+def _label(mention: Structure, for_disorders: str) -> str:
+    """A mention's class: its semantic type, or the format's own word for a disorder."""
+    return for_disorders if mention.group == DISORDERS else _word(mention.semanticType or "Concept")
 
 
 def _scheme(mention: Structure) -> str:

@@ -71,12 +71,9 @@ def pre_annotations(cas: Cas) -> list[Mark]:
             values["assertion"] = ", ".join(assertion(mention)) or "not assessed"
             values |= {name: getattr(mention, name) for name in ASSERTED if mention.assessed}
         attributes = {name: str(value) for name, value in values.items() if value not in (None, "")}
-        rivals = list(map(Sense.of, entry.candidates))
+        rivals = [Sense.of(each) for each in entry.candidates if each.conceptId]
         if mention and mention.conceptId and not rivals:
             rivals = [Sense(mention.conceptId, mention.name, mention.semanticType)]
-        if mention and hasattr(mention, "rivalNames"):  # A Disorder keeps its runners-up itself.
-            ids, names = elements(mention.rivals), elements(mention.rivalNames)
-            rivals += [Sense(*pair) for pair in zip(ids, names, strict=False)]
         marks.append(Mark(entry.spans, GROUPS[group_of(entry)][0], attributes, rivals))
     return marks
 

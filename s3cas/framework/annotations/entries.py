@@ -18,18 +18,22 @@ class Entry(NamedTuple):
 
     @property
     def candidates(self) -> Sequence[Structure]:
-        return elements(self.term.candidates) if self.term else []
+        owner = self.term or self.mention
+        return elements(owner.candidates) if owner else []
 
 
 def entries(cas: Cas) -> list[Entry]:
-    """In text order, the longer first."""
-    terms = {(term.begin, term.end): term for term in select(cas, "Term")}
-    undecided, found = dict(terms), []
+    """A document's entries in text order, the longer first."""
+    terms = select(cas, "Term")
+    by_candidate = {id(each): term for term in terms for each in elements(term.candidates)[:1]}
+    by_span = {fragments(term): term for term in terms}
+    found = []
     for mention in select(cas, "Mention"):
-        span = mention.begin, mention.end
-        found.append(Entry(list(fragments(mention)), mention, terms.get(span)))
-        undecided.pop(span, None)
-    found += [Entry([span], None, term) for span, term in undecided.items()]
+        span, first = fragments(mention), next(iter(elements(mention.candidates)), None)
+        # A reviewer's mention was not made from a term, but answers the one with its span.
+        found.append(Entry(list(span), mention, by_candidate.get(id(first), by_span.get(span))))
+    decided = {id(entry.term) for entry in found}
+    found += [Entry(list(fragments(each)), None, each) for each in terms if id(each) not in decided]
     return sorted(found, key=lambda entry: (entry.spans[0][0], -entry.spans[-1][1]))
 
 

@@ -1,124 +1,146 @@
-"""The annotations of one type, read and written a feature at a time.
+"""Layers: the annotations of one type, read and written one feature at a time, as columns.
 
-A note has three annotations for each word, and making an object of each, only to take it apart
-again for the output, is a third of a pipeline's time. So `add_layer` leaves them in the CAS as
-columns. They become ordinary cassis structures the moment anything asks the CAS for one, and a
-Layer reads and writes them alike before and after.
+A note has three annotations for each word. Making an object of each, only to take it apart again
+for the output, would be a third of a pipeline's time, so `add_layer` leaves them in the CAS as
+columns. They become ordinary cassis structures the moment anything asks the CAS for one. A Layer
+behaves the same before and after.
 """
 
-import re
 import threading
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise
-from operator import attrgetter, itemgetter
+from operator import attrgetter, itemgetter, le
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 from cassis import Cas
 
-from s3cas.framework.cas import (
-    Structure,
-    add_to_index,
-    arrays,
-    construct,
-    has_subtypes,
-    index_later,
-    indexed,
-    new_columns,
-    select,
-    type_named,
+from s3cas.framework import internals
+from s3cas.framework.annotations.features import (
+    check_feature,
+    check_length,
+    check_values,
+    collection,
 )
+from s3cas.framework.cas import Structure, arrays, indexed, placing, select, type_named
+from s3cas.framework.errors import S3casError
 
 Item = TypeVar("Item")
 
-_COLLECTION = re.compile(r"uima\.cas\.(\w+?)(Array|List)")
 _making = threading.RLock()  # Two threads that only read a CAS must get the same structures.
 
 
 def pick(column: Sequence[Item], places: Sequence[int]) -> Sequence[Item]:
-    return itemgetter(*places)(column) if len(places) > 1 else [column[p] for p in places]
+    """The items at these places."""
+    return itemgetter(*places)(column) if len(places) > 1 else tuple(column[p] for p in places)
 
 
 class Layer:
-    """In a column, an array or list is a tuple of its elements. Never change a column in place."""
+    """Annotations of one type. `layer["pos"]` is a column: a tuple with a value for each.
+
+    In a column, an array is a tuple of its elements, and a feature that is not set is None.
+    """
 
     def __init__(self, cas_type: Any, structures: Sequence[Structure]) -> None:
         self.type, self._structures, self._size = cas_type, structures, len(structures)
-        self.deferred: dict[str, Any] = {}
-        """The columns that have values, for as long as no structure has been made of them."""
+        # Until structures are made, the columns that have values. They are then in text order.
+        self._columns: dict[str, Any] = {}
         self._words: Sequence[str] | None = None
 
     def __len__(self) -> int:
         return self._size
 
     def __getitem__(self, name: str) -> Sequence[Any]:
-        if columns := self.deferred:
-            column = columns.get(name) or [None] * self._size
-            if isinstance(column, Rows):
-                return list(map(itemgetter(column.names.index(name)), column.rows))
-            return column.structures() if isinstance(column, Links) else column
-        if name != "xmiID" and not self.type.get_feature(name):  # Some subtypes may have it.
-            return [
-                Layer(s.type, [s])[name][0] if hasattr(s, name) else None for s in self._structures
-            ]
-        values = list(map(attrgetter(name), self._structures))
+        column = self._columns.get(name)
+        if isinstance(column, Rows):
+            return tuple(map(itemgetter(column.names.index(name)), column.rows))
+        if isinstance(column, Links):
+            return column.structures(single=not collection(self.type, name))
+        if column is not None:
+            return column
+        if name != "xmiID":
+            check_feature(self.type, name)
+        if self._columns:
+            return (None,) * self._size
+        values = tuple(map(attrgetter(name), self._structures))
         if not (found := collection(self.type, name)):
             return values
         if found[1] == "List":
-            return [value and _list_items(value) for value in values]
-        arrays = (getattr(value, "elements", value) for value in values)  # Or an array's own.
-        return [None if elements is None else tuple(elements) for elements in arrays]
+            return tuple(value and _list_items(value) for value in values)
+        items = (getattr(value, "elements", value) for value in values)  # Or an array's own.
+        return tuple(None if each is None else tuple(each) for each in items)
 
-    def __setitem__(self, name: str, values: Sequence[Any]) -> None:
-        if len(values) != self._size:
-            raise ValueError("a column differs in length from its layer")
-        if self.deferred:
-            self.deferred[name] = values
-        else:
-            for structure, value in zip(self._structures, self._wrap(name, values), strict=True):
-                setattr(structure, name, value)
+    def __setitem__(self, name: str, values: "Column") -> None:
+        if name in ("begin", "end", "sofa"):
+            raise S3casError(f"a layer cannot change '{name}'; remove the annotation and add it")
+        column = _checked(self.type, name, values, self._size)
+        if self._columns:
+            self._columns[name] = column
+            return
+        if isinstance(column, Links):
+            column = column.structures(single=not collection(self.type, name))
+        for structure, value in zip(self._structures, self._wrap(name, column), strict=True):
+            setattr(structure, name, value)
+
+    def filled(self) -> frozenset[str]:
+        """The features that may have values. Any other is surely None throughout."""
+        return frozenset(self._columns or (each.name for each in self.type.all_features))
 
     def may_have(self, name: str) -> bool:
-        """False only where it takes no time to tell that the feature has no values."""
-        return name in self.deferred if self.deferred else bool(self._size)
+        """Whether a feature may have values. If not, it is surely None throughout."""
+        return name in self._columns if self._columns else bool(self._size)
 
     def rows(self, *names: str) -> Iterable[tuple[Any, ...]]:
-        column = self.deferred.get(names[0])
+        """For each annotation, a tuple of these features."""
+        column = self._columns.get(names[0])
         whole = isinstance(column, Rows) and column.names == names
-        if column and whole and all(self.deferred[name] is column for name in names):
+        if column and whole and all(self._columns[name] is column for name in names):
             return column.rows
         return zip(*map(self.__getitem__, names), strict=True)
 
     def offsets(self) -> tuple[Sequence[int], Sequence[int]]:
+        """The columns `begin` and `end`."""
         return self["begin"], self["end"]
 
     def words(self, text: str) -> Sequence[str]:
-        """What each annotation covers."""
-        if self._words is None or not self.deferred:
-            self._words = [text[begin:end] for begin, end in self.rows("begin", "end")]
+        """The part of the document's `text` that each annotation covers."""
+        if self._words is None:
+            self._words = tuple([text[begin:end] for begin, end in self.rows("begin", "end")])
         return self._words
 
     def links(self, name: str) -> "Links":
-        """An array of annotations."""
-        if isinstance(links := self.deferred.get(name), Links):
+        """A feature that refers to other annotations, without making structures of them."""
+        if isinstance(links := self._columns.get(name), Links):
             return links
-        groups = [group or () for group in self[name]]
+        if collection(self.type, name):
+            groups = [group or () for group in self[name]]
+        else:
+            groups = [() if member is None else (member,) for member in self[name]]
         members = list(chain.from_iterable(groups))
-        target = Layer(members[0].type if members else self.type, members)
-        return Links(target, None, [0, *accumulate(map(len, groups))])
+        declared = self.type.get_feature(name)
+        kind = self.type.typesystem.get_type((declared.elementType or declared.rangeType).name)
+        return Links(Layer(kind, members), None, [0, *accumulate(map(len, groups))])
+
+    def is_linked(self, name: str) -> bool:
+        """Whether the feature was given as Links, so that `links` takes no time."""
+        return isinstance(self._columns.get(name), Links)
 
     def only(self, places: Sequence[int]) -> "Layer":
+        """A layer of the annotations at these places. Changes to it reach the CAS."""
         whole = len(places) == self._size
         return self if whole else Layer(self.type, pick(self.structures(), places))
 
     def structures(self) -> Sequence[Structure]:
+        """The annotations as cassis objects."""
         with _making:
-            if self.deferred:
-                columns = {name: self._wrap(name, self[name]) for name in self.deferred}
-                self._structures = construct(self.type, columns)
-                self.deferred = {}
+            if self._columns:
+                columns = {name: self._wrap(name, self[name]) for name in self._columns}
+                self._structures = internals.construct(self.type, columns)
+                self._columns = {}
         return self._structures
 
     def _wrap(self, name: str, values: Sequence[Any]) -> Sequence[Any]:
+        """A column as structures hold it, with UIMA arrays in place of tuples."""
         if not (found := collection(self.type, name)):
             return values
         made = iter(arrays(self.type, found[0], [row for row in values if row is not None]))
@@ -126,44 +148,69 @@ class Layer:
 
 
 class Rows(NamedTuple):
-    """Several columns at once. With `Shared` rows, what depends on them is cached cheaply."""
+    """Several columns, given as a tuple for each annotation.
+
+    If the tuples are `Shared`, whatever is computed from them is cached by their identity.
+    """
 
     names: tuple[str, ...]
     rows: Sequence[tuple[Any, ...]]
 
     def features(self) -> dict[str, Any]:
+        """The keyword arguments for `add_layer`."""
         return dict.fromkeys(self.names, self)
 
 
 class Links(NamedTuple):
-    """A column of arrays of annotations, as one array after another."""
+    """A column that refers to annotations of another layer: one or an array for each row."""
 
     target: Layer
     places: Sequence[int] | None
-    """Of the members in `target`. None stands for all of it, in order."""
+    """The place in `target` of each member, row after row. None stands for all, in order."""
     bounds: Sequence[int]
-    """Where each array starts among the members, and where the last one ends."""
+    """Where each row starts among the members, and where the last one ends."""
+
+    @classmethod
+    def one_each(cls, target: Layer, places: Sequence[int]) -> "Links":
+        """The column for a feature that refers to a single annotation."""
+        return cls(target, places, range(len(places) + 1))
 
     def column(self, name: str) -> Sequence[Any]:
         """A feature of the members."""
         return self._members(self.target[name])
 
     def rows(self, *names: str) -> Sequence[tuple[Any, ...]]:
+        """Several features of the members."""
         rows = self.target.rows(*names)
         return self._members(rows if isinstance(rows, Sequence) else list(rows))
 
-    def structures(self) -> list[tuple[Structure, ...]]:
+    def only(self, rows: Sequence[int]) -> "Links":
+        """The column with these rows alone, in rising order."""
+        bounds = self.bounds
+        if len(rows) == len(bounds) - 1:
+            return self
+        places = range(bounds[-1]) if self.places is None else self.places
+        groups = [places[bounds[row] : bounds[row + 1]] for row in rows]
+        members = list(chain.from_iterable(groups))
+        return Links(self.target, members, [0, *accumulate(map(len, groups))])
+
+    def structures(self, single: bool) -> tuple[Any, ...]:
+        """Each row's members as cassis objects: a tuple of them, or with `single` the one."""
         members = tuple(self._members(self.target.structures()))
-        return [members[start:stop] for start, stop in pairwise(self.bounds)]
+        groups = [members[start:stop] for start, stop in pairwise(self.bounds)]
+        return tuple((group[0] if group else None) if single else group for group in groups)
 
     def _members(self, column: Sequence[Item]) -> Sequence[Item]:
         return column if self.places is None else pick(column, self.places)
 
 
+Column = Sequence[Any] | Links | Rows
+
+
 def layer(cas: Cas, type_name: str, *, subtypes: bool = True) -> Layer:
-    """The annotations of a type, in text order."""
+    """The annotations of a type, in text order. Ask again after adding or removing any."""
     cas_type = type_named(cas, type_name)
-    if not subtypes or not has_subtypes(cas_type):
+    if not subtypes or not internals.has_subtypes(cas_type):
         return layer_of(cas_type, indexed(cas, cas_type.name))
     kinds = [kind for kind in cas_type.descendants if indexed(cas, kind.name)]
     if len(kinds) == 1:
@@ -172,9 +219,9 @@ def layer(cas: Cas, type_name: str, *, subtypes: bool = True) -> Layer:
 
 
 def layer_of(cas_type: Any, index: Sequence[Structure]) -> Layer:
-    """From a view's index of one type."""
-    source = getattr(index, "source", None)
-    return source if source is not None and source.deferred else Layer(cas_type, list(index))
+    """The layer for a view's index of one type."""
+    source = internals.source_of(index)
+    return source if source is not None and source._columns else Layer(cas_type, list(index))
 
 
 def add_layer(
@@ -184,37 +231,51 @@ def add_layer(
     ends: Sequence[int],
     *,
     words: Sequence[str] | None = None,
-    **features: Sequence[Any] | Links | Rows,
+    **features: Column,
 ) -> Layer:
-    """As `annotate`, but with arrays as tuples or Links. `words` saves cutting them out again."""
-    added = Layer(type_named(cas, type_name), ())
-    if not begins:
+    """Add one annotation for each span, with a column for each feature, and return their layer.
+
+    `words` are the texts that they cover. A caller that has them saves cutting them out again.
+    """
+    added, size = Layer(type_named(cas, type_name), ()), len(begins)
+    given = {"begin": begins, "end": ends, **features}
+    columns = {name: _checked(added.type, name, values, size) for name, values in given.items()}
+    if not size:
         return added
-    begins, ends = list(begins), list(ends)
-    added._size, added._words = len(begins), words
-    added.deferred = new_columns(cas, added.type, begins, ends, features)
-    if indexed(cas, type_name) or not all(sorted(c) == c for c in (begins, ends)):
-        add_to_index(cas, added.type, added.structures())
+    added._size, added._words = size, words
+    added._columns = placing(cas, size) | columns
+    if indexed(cas, type_name) or not _in_text_order(*added.offsets()):
+        internals.add_to_index(cas, added.type, added.structures())
     else:
-        index_later(cas, added.type, added)
+        internals.index_lazily(cas, added.type, added)
     return added
 
 
-def collection(cas_type: Any, name: str) -> tuple[str, str] | None:
-    """What a feature holds, if that is many: `String` and `Array`, or `FS` and `List`."""
-    if not (feature := cas_type.get_feature(name)):
-        return None
-    own = is_own_elements(feature)
-    found = _COLLECTION.fullmatch((cas_type if own else feature.rangeType).name)
-    return (found[1], found[2]) if found else ("FS", "Array") if own else None
+def _checked(cas_type: Any, name: str, values: Any, size: int) -> Any:
+    """A column as a layer keeps it. One that does not fit the feature is refused."""
+    check_feature(cas_type, name)
+    if isinstance(values, Rows):
+        check_length(name, values.rows, size)
+        return values
+    if isinstance(values, Links):
+        check_length(name, range(len(values.bounds) - 1), size)
+        return values
+    check_length(name, values, size)
+    column = tuple(values.tolist() if isinstance(values, np.ndarray) else values)
+    if list in check_values(cas_type, name, column):
+        return tuple(None if row is None else tuple(row) for row in column)
+    return column
 
 
-def is_own_elements(feature: Any) -> bool:
-    """Whether it is the one feature of an array itself."""
-    return feature.domainType.name == "uima.cas.ArrayBase"
+def _in_text_order(begins: Sequence[int], ends: Sequence[int]) -> bool:
+    if all(sorted(column) == list(column) for column in (begins, ends)):
+        return True  # The quicker test, which holds unless one span lies within another.
+    spans = list(zip(begins, ends, strict=True))
+    return all(map(le, spans, spans[1:]))
 
 
 def _list_items(node: Structure) -> tuple[Any, ...]:
+    """The items of a UIMA list, which may run in a circle."""
     items, visited = [], set()
     while hasattr(node, "head") and id(node) not in visited:
         visited.add(id(node))

@@ -14,8 +14,8 @@ from zlib import crc32
 
 from cassis import Cas
 
-from s3cas.framework import dataflow
-from s3cas.framework.cas import indexed, metadata
+from s3cas.framework.annotations.layers import layer
+from s3cas.framework.cas import metadata
 from s3cas.framework.descriptor import DEFAULT
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
@@ -136,7 +136,7 @@ def check_needs(pipeline: Pipeline, corpus: Corpus) -> None:
     """Refuse, before the first document, a need that no input of these formats can meet."""
     corpus.companions_used = any(each.imports for each in pipeline.annotators.values())
     if pipeline.needs and not corpus.may_be_annotated():
-        raise dataflow.unmet(*next(iter(pipeline.needs.items())))
+        raise pipeline.unmet(next(iter(pipeline.needs)))
 
 
 def process(
@@ -185,7 +185,7 @@ def _check_found(corpus: Corpus, summary: Summary) -> None:
 
 
 def _render(render: Callable[[Cas, str], Any], cas: Cas, document: Document) -> tuple[Any, Counts]:
-    mentions = sum(len(indexed(cas, name)) for name in ("Mapping", "Disorder"))
+    mentions = len(layer(cas, "Mention"))
     replaced = metadata(cas).replacedCharacters or 0
     return render(cas, document.name), (len(cas.sofa_string.split()), mentions, replaced)
 

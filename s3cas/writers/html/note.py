@@ -98,19 +98,15 @@ def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str
         details |= {name: getattr(mention, name) for name in _FEATURES}
         details |= {name: getattr(mention, name) for name in _ASSERTED if mention.assessed}
         details["assertion"] = assertion(mention)
-    if entry.term and (len(entry.candidates) > 1 or not (mention and mention.conceptId)):
-        chances = elements(entry.term.probabilities)
+    if len(entry.candidates) > 1 or (entry.candidates and not (mention and mention.conceptId)):
+        chances = elements(entry.term and entry.term.probabilities)
         details["rivals"] = [
             _rival(candidate, chances[place] if place < len(chances) else None)
             for place, candidate in enumerate(entry.candidates)
+            if candidate.conceptId or candidate.semanticTypes
         ]
-        details["evidence"] = entry.term.evidence and entry.term.evidence.split(", ")
-    elif mention and (ids := elements(getattr(mention, "rivals", None))):
-        names, scores = map(elements, (mention.rivalNames, mention.rivalScores))
-        details["rivals"] = [
-            {"id": id_, "name": name, "group": group_of(entry), "score": score, "probability": None}
-            for id_, name, score in zip(ids, names, scores, strict=False)
-        ]
+        if entry.term and entry.term.evidence:
+            details["evidence"] = entry.term.evidence.split(", ")
     if patterns:
         details["patterns"] = [
             [elements(each.types), each.semanticType, each.probability] for each in patterns
@@ -125,6 +121,6 @@ def _rival(candidate: Structure, probability: float | None) -> dict[str, Any]:
         "name": candidate.name,
         "type": kind,
         "group": GROUP.get(kind, "NONE"),
-        "score": candidate.score,
+        "score": candidate.similarity or candidate.score,
         "probability": probability,
     }

@@ -13,21 +13,19 @@ from xml.etree.ElementTree import Element, ParseError, XMLParser
 from cassis import Cas, TypeSystem
 from lxml import etree
 
-from s3cas.framework.annotations.layers import Layer, collection, is_own_elements
+from s3cas.framework.annotations.features import collection, is_own_elements, primitive_kind
+from s3cas.framework.annotations.layers import Layer
 from s3cas.framework.cas import (
     Structure,
-    add_to_index,
-    construct,
-    continue_ids,
-    is_annotation_type,
     set_text,
     wide_characters,
 )
 from s3cas.framework.documents import check_length
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import malformed
-from s3cas.framework.formats.xmi.features import feature_name, inline_kind, primitive_kind
+from s3cas.framework.formats.xmi.features import feature_name, inline_kind
 from s3cas.framework.garbage import collector_paused
+from s3cas.framework.internals import add_to_index, construct, continue_ids, is_annotation_type
 
 ROOT = "{http://www.omg.org/XMI}XMI"
 _ID = "{http://www.omg.org/XMI}id"

@@ -15,10 +15,11 @@ from typing import Any
 
 from cassis import Cas
 
+from s3cas.framework.annotations.features import primitive_kind
 from s3cas.framework.annotations.layers import Layer, Links, layer_of
-from s3cas.framework.cas import Structure, next_id, wide_characters
+from s3cas.framework.cas import Structure, wide_characters
 from s3cas.framework.errors import S3casError
-from s3cas.framework.formats.xmi.features import feature_name, inline_kind, primitive_kind
+from s3cas.framework.formats.xmi.features import feature_name, inline_kind
 from s3cas.framework.formats.xmi.values import (
     FORMATTERS,
     STRINGS,
@@ -27,6 +28,7 @@ from s3cas.framework.formats.xmi.values import (
     numerals,
     run_formatter,
 )
+from s3cas.framework.internals import take_ids
 
 Column = str | Sequence[str]
 """A piece of each structure's element: the same for all, or one for each."""
@@ -76,8 +78,6 @@ class _Serializer:
         self, layer: Layer, ids: Sequence[str], groups: list[tuple[Layer, Sequence[str]]]
     ) -> tuple[Layer, Sequence[str]]:
         """Leave out what is indexed twice, or in an earlier view."""
-        if layer.deferred:  # It has no structure that anything else could hold.
-            return layer, ids
         expected = len(self.seen) + len(ids)
         self.seen.update(layer["xmiID"])
         if len(self.seen) == expected:
@@ -92,7 +92,7 @@ class _Serializer:
         if len(self.cas.sofas) > 1 and len(set(map(id, sofas))) > 1:
             return "".join(self._elements(layer.only([p]), [i]) for p, i in enumerate(ids))
         tag = self._tag(layer.type.name)
-        runs, others = _plan(id(layer.type), layer.type, tag, frozenset(layer.deferred))
+        runs, others = _plan(id(layer.type), layer.type, tag, layer.filled())
         columns = [f'<{tag} xmi:id="', ids, *self._placing(layer, sofas)]
         try:
             columns += filter(None, (self._complex(layer, feature) for feature in others))
@@ -122,11 +122,11 @@ class _Serializer:
 
     def _complex(self, layer: Layer, feature: Any) -> Column:
         """The attribute of a reference, or of an array or list of anything but strings."""
-        name, links = feature_name(feature), layer.deferred.get(feature.name)
-        if isinstance(links, Links) and links.target.deferred:
-            items = _ids(links.column("xmiID"))
-            return [f' {name}="{" ".join(items[a:b])}"' for a, b in pairwise(links.bounds)]
-        if not (kind := inline_kind(layer.type, feature)):
+        name, kind = feature_name(feature), inline_kind(layer.type, feature)
+        if layer.is_linked(feature.name) and not feature.multipleReferencesAllowed:
+            linked = self._linked(layer.links(feature.name))
+            return [f' {name}="{ids}"' if ids or kind else "" for ids in linked]
+        if not kind:
             values = map(attrgetter(feature.name), layer.structures())
             return [f' {name}="{self._reference(v)}"' if v else "" for v in values]
         rows = layer[feature.name]
@@ -140,6 +140,14 @@ class _Serializer:
             for row in rows
         ]
 
+    def _linked(self, links: Links) -> list[str]:
+        """For each row, the ids of its members with spaces between."""
+        if self.seen.issuperset(ids := links.column("xmiID")):
+            members = _ids(ids)
+        else:
+            members = self._references(list(chain.from_iterable(links.structures(single=False))))
+        return [" ".join(members[start:stop]) for start, stop in pairwise(links.bounds)]
+
     def _references(self, structures: list[Structure]) -> Sequence[str]:
         if all(structures) and self.seen.issuperset(ids := [each.xmiID for each in structures]):
             return _ids(ids)
@@ -150,7 +158,7 @@ class _Serializer:
             return "0"
         if structure.xmiID not in self.seen:
             if structure.xmiID is None:
-                structure.xmiID = next_id(self.cas)
+                [structure.xmiID] = take_ids(self.cas, 1)
             self.seen.add(structure.xmiID)
             self.waiting[structure.type.name].append(structure)
         return str(structure.xmiID)
@@ -184,13 +192,13 @@ def _plan(
     _identity: int, cas_type: Any, tag: str, given: frozenset[str]
 ) -> tuple[list[tuple[list[str], Any]], list[Any]]:
     """The names and a formatter for each run of a type's plain features, and its other features.
-    Unless it is empty, only the features in `given` count.
+    Only the features in `given` count.
 
     Values are formatted a run at a time, and real numbers, which seldom recur, divide the runs.
     The last run has the arrays of strings, and ends the element.
     """
     features = [each for each in cas_type.all_features if each.domainType.name not in _PLACING]
-    features = [each for each in features if each.name in given or not given]
+    features = [each for each in features if each.name in given]
     primitive = [
         (each, primitive_kind(each)) for each in features if primitive_kind(each) in FORMATTERS
     ]
@@ -218,8 +226,7 @@ def _java_offsets(layer: Layer, text: str | None) -> list[Sequence[str]]:
     """Begins and ends, checked: Java loads a wrong offset and throws only when it is used."""
     columns = begins, ends = layer.offsets()
     limit = sys.maxsize if text is None else len(text)
-    # A deferred layer is in order.
-    least, largest = (begins[0], ends[-1]) if layer.deferred else (min(begins), max(ends))
+    least, largest = min(begins), max(ends)
     if least < 0 or largest > limit or any(map(gt, begins, ends)):
         begin, end = next(s for s in zip(*columns, strict=True) if not 0 <= s[0] <= s[1] <= limit)
         raise S3casError(f"{layer.type.name} at {begin}-{end} does not lie within the text")
