@@ -5,7 +5,16 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from metamap_files import as_json, as_lite_json, as_mmi, as_old_xml, as_xml, document, plain
+from metamap_files import (
+    CONCEPTS,
+    as_json,
+    as_lite_json,
+    as_mmi,
+    as_old_xml,
+    as_xml,
+    document,
+    plain,
+)
 from support import covered, pipeline_of, read_csv, write
 
 import s3cas
@@ -189,6 +198,38 @@ def test_each_paragraph_is_a_record(tmp_path, metamap, form):
     parts = ["A {cough}.", "No {!fever}.", "A {cough}."]
     write(tmp_path / "a.out", form(*map(document, parts)))
     assert [each.begin for each in s3cas.select(only(metamap, tmp_path), "Mapping")] == [2, 13, 23]
+
+
+@pytest.mark.parametrize("rank", ["5.18", "3.00"])
+@pytest.mark.parametrize(
+    "paragraphs",
+    [
+        ["{Fever} today.", "{Cough} at night."],
+        ["{Fever} today.", "At night a {cough}."],
+        ["{Fever} today.", "Nothing here.", "{Fever} again.", "Then {chest pain}."],
+    ],
+)
+def test_paragraphs_in_mmi_keep_their_own_concepts(tmp_path, metamap, paragraphs, rank):
+    write(tmp_path / "a.txt", plain("\n\n".join(paragraphs)))
+    first, *others = (as_mmi(document(each)) for each in paragraphs)
+    write(tmp_path / "a.mmi", first + "".join(others).replace("5.18", rank))
+    found = s3cas.select(only(metamap, tmp_path), "Candidate")
+    words = re.findall(r"\{(.*?)\}", " ".join(paragraphs))
+    expected = [(each, CONCEPTS[each.lower()][0][1]) for each in words]
+    assert [(each.get_covered_text(), each.name) for each in found] == expected
+
+
+def test_mmi_alone_lays_no_paragraph_over_another(tmp_path, metamap):
+    lines = as_mmi(document("{Fever} today.")) + as_mmi(document("{Cough} at night."))
+    found = [each.to_cas() for each in s3cas.read(write(tmp_path / "a.mmi", lines))]
+    pairs = [(c.get_covered_text(), c.name) for cas in found for c in cas.select("Candidate")]
+    assert pairs == [("Fever", "Fever"), ("Cough", "Coughing")]
+
+
+def test_every_word_of_a_trigger_must_be_in_the_note(tmp_path, metamap):
+    write(tmp_path / "a.txt", "A chest tube.")
+    write(tmp_path / "a.mmi", as_mmi(document("A {chest pain}.")))
+    assert "does not match the note" in outcome(metamap, tmp_path)[1][0]
 
 
 def test_paragraphs_in_mmi_begin_where_the_rank_rises(tmp_path, metamap):

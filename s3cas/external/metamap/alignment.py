@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, chain
+from dataclasses import replace
+from itertools import accumulate, chain, groupby
 from os.path import commonprefix
 from string import punctuation
 
@@ -15,7 +15,7 @@ from s3cas.framework.cas import FORBIDDEN_IN_XML
 from s3cas.framework.errors import S3casError
 
 Mover = Callable[[Span], Span]
-Mention = tuple[Span, set[str]]
+Mention = tuple[Span, frozenset[str]]
 
 _VISIBLE = re.compile(r"\S")
 _WORD = re.compile(r"[^\W_]+")
@@ -31,8 +31,11 @@ _LONGEST_SPELLING = 20
 def align(records: Sequence[Record], note: str) -> Record:
     """One record with the note's offsets. MetaMap makes a record of each paragraph."""
     merged = Record(text=note, complete=all(record.complete for record in records))
-    movers = _by_text(records, note) if merged.complete else _by_words(records, note)
-    for record, move in zip(records, movers, strict=True):
+    if merged.complete:
+        placed = list(zip(records, _by_text(records, note), strict=True))
+    else:
+        placed = list(_by_words(records, note))
+    for record, move in placed:
         merged.sentences += map(move, record.sentences)
         merged.phrases += map(move, record.phrases)
         merged.tags += [(move((at, at + 1))[0], syntax, pos) for at, syntax, pos in record.tags]
@@ -99,22 +102,37 @@ def _visible(text: str) -> tuple[str, list[int]]:
     return "".join(_VISIBLE.findall(text)), [found.start() for found in _VISIBLE.finditer(text)]
 
 
-def _by_words(records: Sequence[Record], note: str) -> Iterator[Mover]:
+def _by_words(records: Sequence[Record], note: str) -> Iterator[tuple[Record, Mover]]:
     """Each concept's words must be at its offsets, in the note or in one of its paragraphs."""
-    paragraphs, current = [0, *(found.end() for found in _PARAGRAPH.finditer(note))], 0
+    starts, current = [0, *(found.end() for found in _PARAGRAPH.finditer(note))], 0
     for record in records:
-        mentions = _mentions(record)
-        problem = None
-        for paragraph in chain(range(current, len(paragraphs)), [0]):
-            try:
-                places = _locate(mentions, note, paragraphs[paragraph])
-                break
-            except S3casError as error:
-                problem = problem or error
-        else:
-            raise problem or _mismatch(0)
+        try:
+            paragraph, places = _in_paragraph(record, note, starts, current)
+            yield record, _looked_up(places)
+        except S3casError:
+            # Without ids, the lines of several paragraphs can pass for those of one.
+            if record.id or len(starts) == 1:
+                raise
+            paragraph = current
+            for _, matches in groupby(record.matches, key=lambda match: match.cui):
+                line = replace(record, matches=list(matches))
+                paragraph, places = _in_paragraph(line, note, starts, paragraph)
+                yield line, _looked_up(places)
         current = paragraph + 1
-        yield _looked_up(places)
+
+
+def _in_paragraph(
+    record: Record, note: str, starts: list[int], first: int
+) -> tuple[int, dict[Span, Span]]:
+    """The paragraph, from `first` on, whose words the record has, and its spans in the note.
+    Last of all, its offsets are tried as those of the whole note."""
+    mentions, problem = _mentions(record), None
+    for paragraph in chain(range(first, len(starts)), [0]):
+        try:
+            return paragraph, _locate(mentions, note, starts[paragraph])
+        except S3casError as error:
+            problem = problem or error
+    raise problem or _mismatch(0)
 
 
 def _looked_up(places: dict[Span, Span]) -> Mover:
@@ -122,13 +140,15 @@ def _looked_up(places: dict[Span, Span]) -> Mover:
 
 
 def _mentions(record: Record) -> list[Mention]:
-    """Each span once, in text order, with the words that it may begin with."""
-    words: dict[Span, set[str]] = defaultdict(set)
+    """The spans in text order, each with the words of one concept's triggers. Concepts do not
+    pool their words, or one concept's would vouch for another's offsets."""
     short_forms = PIECE.findall(" ".join(record.abbreviations).casefold())
-    for match in record.matches:
-        for begin, end in match.spans:
-            words[begin, end].update(PIECE.findall(match.words.casefold()), short_forms)
-    return sorted(words.items())
+    mentions = {
+        ((begin, end), frozenset([*PIECE.findall(match.words.casefold()), *short_forms])): None
+        for match in record.matches
+        for begin, end in match.spans
+    }
+    return sorted(mentions, key=lambda mention: mention[0])
 
 
 def _locate(mentions: list[Mention], note: str, start: int) -> dict[Span, Span]:
@@ -157,8 +177,8 @@ def _nearest_first(limit: int) -> list[int]:
     return sorted(range(-limit, limit + 1), key=abs)
 
 
-def _fit(note: str, begin: int, end: int, words: set[str]) -> Span | None:
-    """The span, if whole words fill it and the first is one of those expected."""
+def _fit(note: str, begin: int, end: int, words: frozenset[str]) -> Span | None:
+    """The span, if whole words fill it and they are among those expected."""
     first = PIECE.search(note, max(begin, 0), max(end, 0))
     if begin < 0 or not first or note[begin].isspace() or _splits_word(note, begin):
         return None
@@ -166,7 +186,11 @@ def _fit(note: str, begin: int, end: int, words: set[str]) -> Span | None:
     is_short = first[0][:2].isupper() and any(word[0] == first[0][0].lower() for word in words)
     if first[0].casefold() not in words and not is_short:
         return None
-    for change in _nearest_first(_DRIFT if _LOOSE.search(note, begin, end) else 0):
+    is_loose = _LOOSE.search(note, begin, end)
+    later = (word for word in PIECE.findall(note, first.end(), end) if word.isalpha())
+    if not is_loose and not all(word.casefold() in words or word[:2].isupper() for word in later):
+        return None
+    for change in _nearest_first(_DRIFT if is_loose else 0):
         stop = end + change
         if begin < stop <= len(note) and note[stop - 1].strip() and not _splits_word(note, stop):
             return begin, stop

@@ -25,29 +25,78 @@ _BAD_LINE = "is cut short, or is not fielded MMI with positions"
 
 
 def read_mmi(stream: IO[str]) -> Iterator[Record]:
-    record: Record | None = None
-    name, rank = "", 0.0
+    """One record for each text that MetaMap processed, as far as the lines show where one ends."""
+    text: _Text | None = None
     for number, line in enumerate(map(str.strip, stream), 1):
         start = _START.match(line)
-        if not start and not (record and "|" in line):
+        if not start and not (text and "|" in line):
             continue  # MetaMap's banner and its messages
-        if start:
-            # A text's concepts are ranked, so where all texts lack an id a rise begins the next.
-            previous, rank = rank, float(start[2]) if start[2] else rank
-            if not record or start[1] != name or (rank > previous > 0 and not own_id(name)):
-                if record:
-                    yield _finished(record)
-                name, record = start[1], Record(own_id(start[1]), number, complete=False)
-                rank = float(start[2] or 0)
-        assert record
-        try:
-            _add(record, check_decoded(line))
-        except ValueError:  # More digits than Python takes for a number.
-            record.problem = record.problem or f"line {number} {_BAD_LINE}"
-        except S3casError as error:
-            record.problem = record.problem or f"line {number} {error}"
-    if record:
-        yield _finished(record)
+        content = _read_line(line, number)
+        rank = float(start[2]) if start and start[2] else None
+        if start and (text is None or not text.goes_on_with(start[1], rank, content)):
+            if text:
+                yield text.finished()
+            text = _Text(start[1], number)
+        assert text
+        text.add(rank, content)
+    if text:
+        yield text.finished()
+
+
+class _Text:
+    """The lines of one text so far."""
+
+    def __init__(self, given_id: str, line: int) -> None:
+        self._given_id, self._rank = given_id, 0.0
+        self._record = Record(own_id(given_id), line, complete=False)
+        self._cuis: set[str] = set()
+        self._letters: dict[int, str] = {}
+        """What the triggers say that the text has at each offset."""
+
+    def goes_on_with(self, given_id: str, rank: float | None, line: Record) -> bool:
+        """Texts without an id are told apart by what one text cannot have: a rise in rank, a
+        second line for a concept, or other words at the same offsets."""
+        if given_id != self._given_id:
+            return False
+        if self._record.id:
+            return True
+        rises = rank is not None and rank > self._rank > 0
+        repeats = any(match.cui in self._cuis for match in line.matches)
+        contradicts = any(self._letters.get(at, each) != each for at, each in _letters(line))
+        return not (rises or repeats or contradicts)
+
+    def add(self, rank: float | None, line: Record) -> None:
+        record = self._record
+        record.matches += line.matches
+        record.abbreviations |= line.abbreviations
+        record.problem = record.problem or line.problem
+        self._rank = self._rank if rank is None else rank
+        if not record.id:
+            self._cuis.update(match.cui for match in line.matches)
+            self._letters.update(_letters(line))
+
+    def finished(self) -> Record:
+        pieces = [piece for match in self._record.matches for piece in _pieces(match)]
+        self._record.text = scattered_text(pieces)
+        return self._record
+
+
+def _letters(line: Record) -> Iterator[tuple[int, str]]:
+    for match in line.matches:
+        for (begin, _), words in _pieces(match):
+            yield from enumerate(words.lower(), begin)
+
+
+def _read_line(line: str, number: int) -> Record:
+    """What one line says, as a record of its own."""
+    content = Record(complete=False)
+    try:
+        _add(content, check_decoded(line))
+    except ValueError:  # More digits than Python takes for a number.
+        content.problem = f"line {number} {_BAD_LINE}"
+    except S3casError as error:
+        content.problem = f"line {number} {error}"
+    return content
 
 
 def _add(record: Record, line: str) -> None:
@@ -84,11 +133,6 @@ def _add(record: Record, line: str) -> None:
                 words="\n".join(dict.fromkeys(texts)),
             )
         )
-
-
-def _finished(record: Record) -> Record:
-    record.text = scattered_text([piece for match in record.matches for piece in _pieces(match)])
-    return record
 
 
 def _pieces(match: Match) -> list[tuple[Span, str]]:
