@@ -9,7 +9,7 @@ import json
 import re
 import tempfile
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -20,7 +20,7 @@ from cassis import Cas, TypeSystem
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from s3cas.framework.cas import FORBIDDEN_IN_XML, Structure, metadata, wide_characters
+from s3cas.framework.cas import FORBIDDEN_IN_XML, Structure, metadata
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import check_decoded, checked_size, head, open_text, suffix
@@ -35,6 +35,12 @@ _START = re.compile(r'\s*\{\s*"%(?:HEADER|TYPES|FEATURE_STRUCTURES|VIEWS)"')
 _UIMA = "http://uima.apache.org/resourceSpecifier"
 _XML = ElementMaker(namespace=_UIMA, nsmap={None: _UIMA})
 _SOFA = "uima.cas.Sofa"
+_UNITS: dict[str, tuple[re.Pattern[str], Callable[[str], int]]] = {
+    "UTF-8": (re.compile(r"[^\0-\x7f]"), lambda each: len(each.encode(errors="surrogatepass"))),
+    "UTF-16": (re.compile("[\U00010000-\U0010ffff]"), lambda _: 2),
+    "UTF-32": (re.compile("(?!)"), lambda _: 1),
+}
+"""For each offset encoding, the characters that take several units, and how many one takes."""
 
 
 class JsonCasReader(XmiReader):
@@ -69,11 +75,15 @@ class _Builder:
         self.cas = Cas(types)
         self.made: dict[int, Structure] = {}
         self.layouts: dict[str, tuple[Any, dict[str, tuple[str, str]]]] = {}
-        self.wide: dict[str, list[int]] = {}
-        """By view, where each character of two UTF-16 units starts, in such units."""
+        self.offsets: dict[str, _Offsets] = {}
+        """By view."""
+        self.encoding = "UTF-16"
         self.replaced = 0
 
     def build(self, content: Record) -> Cas:
+        self.encoding = (content.get("%HEADER") or {}).get("offset-encoding") or self.encoding
+        if self.encoding not in _UNITS:
+            raise S3casError(f"its offset-encoding is none of {', '.join(_UNITS)}")
         listed = content["%FEATURE_STRUCTURES"]
         if isinstance(listed, dict):
             listed = [record | {"%ID": int(number)} for number, record in listed.items()]
@@ -91,8 +101,7 @@ class _Builder:
         return self.cas
 
     def _view(self, name: str) -> Cas:
-        exists = name in self.wide or name == self.cas.get_sofa().sofaID
-        self.wide.setdefault(name, [])
+        exists = any(sofa.sofaID == name for sofa in self.cas.sofas)
         return self.cas.get_view(name) if exists else self.cas.create_view(name)
 
     def _sofa(self, record: Record) -> Structure:
@@ -101,8 +110,7 @@ class _Builder:
         if record.get("sofaString") is not None:
             view.sofa_string, replaced = FORBIDDEN_IN_XML.subn(" ", record["sofaString"])
             self.replaced += replaced
-            wide = wide_characters(view.sofa_string)
-            self.wide[record["sofaID"]] = [place + n for n, place in enumerate(wide)]
+            self.offsets[record["sofaID"]] = _Offsets(record["sofaString"], self.encoding)
         return view.get_sofa()
 
     def _layout(self, record: Record) -> tuple[Any, dict[str, tuple[str, str]]]:
@@ -151,12 +159,35 @@ class _Builder:
         return value
 
     def _offset(self, units: int, sofa: Structure) -> int:
-        wide = self.wide.get(sofa.sofaID, [])
-        before = bisect_left(wide, units)
-        outside = sofa.sofaString is not None and units - before > len(sofa.sofaString)
-        if units < 0 or outside or (before and wide[before - 1] == units - 1):
+        offsets = self.offsets.get(sofa.sofaID)
+        place = offsets.code_points(units) if offsets else units
+        if place is None or place < 0:
             raise S3casError(f"offset {units} is outside the text or splits a character")
-        return units - before
+        return place
+
+
+class _Offsets:
+    """Turns offsets in the units of an encoding into Python's."""
+
+    def __init__(self, text: str, encoding: str) -> None:
+        pattern, width = _UNITS[encoding]
+        self._length = len(text)
+        self._starts: list[int] = []
+        """Where each character of several units starts, in units."""
+        self._surplus = [0]
+        """For each count of such characters, how many more units than characters they make."""
+        self._ends = [0]
+        for found in pattern.finditer(text):
+            start, units = found.start() + self._surplus[-1], width(found[0])
+            self._starts.append(start)
+            self._ends.append(start + units)
+            self._surplus.append(self._surplus[-1] + units - 1)
+
+    def code_points(self, units: int) -> int | None:
+        """None if the offset lies outside the text or within a character."""
+        before = bisect_left(self._starts, units)
+        place = units - self._surplus[before]
+        return place if units >= self._ends[before] and place <= self._length else None
 
 
 def _load(path: Path, encoding: str | None) -> Record:

@@ -90,6 +90,44 @@ def test_other_spellings_of_the_format(tmp_path):
     assert cas.select("Metadata")[0].replacedCharacters == 1
 
 
+def with_offsets(path, encoding, begin, end):
+    structures = [
+        {"%ID": 1, "%TYPE": "s3cas.type.Token", "@sofa": 2, "begin": begin, "end": end},
+        {"%ID": 2, "%TYPE": "uima.cas.Sofa", "sofaID": "_InitialView", "sofaString": "😀 é fever"},
+    ]
+    content = {"%HEADER": {"offset-encoding": encoding}, "%FEATURE_STRUCTURES": structures}
+    return write(path, json.dumps(content | {"%VIEWS": {"_InitialView": {"%MEMBERS": [1]}}}))
+
+
+@pytest.mark.parametrize(("encoding", "begin"), [("UTF-8", 8), ("UTF-16", 5), ("UTF-32", 4)])
+def test_offsets_count_as_the_header_says(tmp_path, encoding, begin):
+    path = tmp_path / "a.json"
+    assert covered(read(with_offsets(path, encoding, begin, begin + 5)), "Token") == ["fever"]
+    with pytest.raises(s3cas.S3casError, match="outside the text"):
+        read(with_offsets(path, encoding, begin, begin + 6))
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("UTF-8", "splits"), ("EBCDIC", "is none of")])
+def test_impossible_offsets_are_refused(tmp_path, encoding, cause):
+    with pytest.raises(s3cas.S3casError, match=cause):
+        read(with_offsets(tmp_path / "a.json", encoding, 6, 13))
+
+
+def test_an_array_is_shared_only_if_its_feature_allows_it(pipeline):
+    records = json.loads(to_json_cas(pipeline("Gout, asthma and gout.")))["%FEATURE_STRUCTURES"]
+    arrays = [each["@semanticTypes"] for each in records if "@semanticTypes" in each]
+    assert len(set(arrays)) == len(arrays) >= 3
+
+    types = cassis.TypeSystem()
+    kind = types.create_type("x.Shared")
+    types.create_feature(kind, "items", "uima.cas.StringArray", multipleReferencesAllowed=True)
+    cas = cassis.Cas(types, sofa_string="ab")
+    items = types.get_type("uima.cas.StringArray")(elements=["a"])
+    cas.add_all(kind(begin=0, end=end, items=items) for end in (1, 2))
+    records = json.loads(to_json_cas(cas))["%FEATURE_STRUCTURES"]
+    assert len({each["@items"] for each in records if "@items" in each}) == 1
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

@@ -52,7 +52,7 @@ def to_json_cas(cas: Cas) -> bytes:
         for view in cas.views
     }
     # The list grows while it is walked, by the structures that are only referred to.
-    records = [serializer.record(structure) for structure in serializer.structures]
+    records = [serializer.record(*each) for each in enumerate(serializer.structures, 1)]
     return (
         f'{{"%TYPES":{_types(cas.typesystem)},\n'
         f'"%FEATURE_STRUCTURES":{_encode(records)},\n"%VIEWS":{_encode(views)}}}\n'
@@ -69,12 +69,22 @@ def json_features(cas_type: Any) -> list[tuple[str, str, str]]:
     ]
 
 
+def _unshared_arrays(cas_type: Any) -> set[str]:
+    """The features whose array is declared to belong to one structure alone."""
+    return {
+        each.name
+        for each in cas_type.all_features
+        if ARRAY.fullmatch(each.rangeType.name) and not each.multipleReferencesAllowed
+    }
+
+
 class _Serializer:
     def __init__(self, cas: Cas) -> None:
         self.cas = cas
         self.structures: list[Structure] = []
         self.numbers: dict[int, int] = {}
         self.features: dict[str, list[tuple[str, str, str]]] = {}
+        self.unshared: dict[str, set[str]] = {}
         self.wide = {s.sofaID: wide_characters(s.sofaString or "") for s in cas.sofas}
         for sofa in cas.sofas:
             self.number(sofa)
@@ -83,22 +93,30 @@ class _Serializer:
         if structure is None or structure.xmiID == 0:  # XMI's null
             return None
         if id(structure) not in self.numbers:
-            self.structures.append(structure)
-            self.numbers[id(structure)] = len(self.structures)
+            self.numbers[id(structure)] = self.copy(structure)
         return self.numbers[id(structure)]
 
-    def record(self, structure: Structure) -> dict[str, Any]:
+    def copy(self, structure: Structure) -> int:
+        """Give the structure a new record, even if it has one."""
+        self.structures.append(structure)
+        return len(self.structures)
+
+    def record(self, number: int, structure: Structure) -> dict[str, Any]:
         name = structure.type.name
-        record = {"%ID": self.number(structure), "%TYPE": name}
+        record = {"%ID": number, "%TYPE": name}
         if ARRAY.fullmatch(name):
             return record | {"%ELEMENTS": self._elements(name, elements(structure))}
         if name not in self.features:
             self.features[name] = json_features(structure.type)
+            self.unshared[name] = _unshared_arrays(structure.type)
         for attribute, key, kind in self.features[name]:
             if (value := getattr(structure, attribute)) is None:
                 continue
             if not kind:
-                record[key] = self.number(value)
+                # Equal arrays are one object in our CAS, but Java would let a change to one
+                # annotation's array show in all the others.
+                is_own = attribute in self.unshared[name] and value.xmiID != 0
+                record[key] = self.copy(value) if is_own else self.number(value)
             elif kind in ("Float", "Double"):
                 record[key if math.isfinite(value) else f"#{key}"] = _real(value)
             else:
