@@ -1,5 +1,6 @@
 """`--format omop`, and the options of writers. Every concept id here is invented."""
 
+import csv
 import gzip
 
 import pytest
@@ -142,13 +143,52 @@ def test_cuis_and_prefixed_ids(tmp_path, caplog):
     assert "1 of 3 concepts" in caplog.text and "umls=FOLDER" in caplog.text
 
 
-@given(*[st.text("=+-@ \t\r\n'\"a🙂,", max_size=300)] * 2)
+@given(*[st.text("=+-@ \t\r\n'\"a🙂,;", max_size=300)] * 2)
 def test_no_cell_is_a_formula_or_too_long(tmp_path, before, term):
     word = f"{term}!"
     cas = annotated(before + word + before, {word: {"name": word * 9}}, id=f"={term}")
     [row] = export(tmp_path, cas)
     for cell in [*row.values(), *read_csv(tmp_path / "renumbered_notes.csv")[0].values()]:
         assert not cell.lstrip().startswith(tuple("=+-@")) and not cell.startswith(("\t", "\r"))
+    for separator in ";\t":  # As a spreadsheet reads it where the comma is a decimal sign.
+        with (tmp_path / "note_nlp.csv").open(encoding="utf-8", newline="") as stream:
+            cells = [cell for line in csv.reader(stream, delimiter=separator) for cell in line]
+        assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
+
+
+def gout(*ids):
+    return [annotated("gout", {"gout": {}}, id) for id in ids]
+
+
+def test_no_two_notes_share_an_id_and_each_fits_an_integer(tmp_path):
+    rows = export(tmp_path, *gout("007", "7", "7", "2147483647", "2147483648", "9" * 30))
+    ids = [row["note_id"] for row in rows]
+    assert len(set(ids)) == 6 and (ids[1], ids[3]) == ("7", "2147483647")
+    listed = [row["document_id"] for row in read_csv(tmp_path / "renumbered_notes.csv")]
+    assert listed == ["007", "7", "2147483648", "9" * 30]
+
+
+@pytest.mark.parametrize("first_id", [1, 147_483_645, 2_000_000_000])
+def test_an_appended_table_reuses_no_made_up_id(tmp_path, pipeline, first_id):
+    rows = []
+    for batch in "ab":
+        notes = write(tmp_path / "t.csv", f"id,text\n{batch}1,gout\n{batch}2,\n{batch}3,gout")
+        options = {"first_id": first_id + len(rows)}
+        s3cas.run(notes, tmp_path / batch, pipeline, format="omop", options=options)
+        rows += read_csv(tmp_path / batch / "note_nlp.csv")
+    ids = {int(row["note_id"]) for row in rows}
+    assert len(ids) == len(rows) == 4 and all(abs(each) < 2**31 for each in ids)
+
+
+def test_larger_numbers_need_bigint(tmp_path, pipeline):
+    notes = write(tmp_path / "t.csv", "id,text\n5000000000,Gout and asthma.")
+    options = {"first_id": 2**31 - 1}
+    with pytest.raises(s3cas.S3casError, match="ids=bigint"):
+        s3cas.run(notes, tmp_path / "out", pipeline, format="omop", options=options)
+    assert not list(tmp_path.glob("out/*.csv"))
+    s3cas.run(notes, tmp_path / "out", pipeline, format="omop", options=options | {"ids": "bigint"})
+    last = read_csv(tmp_path / "out" / "note_nlp.csv")[-1]
+    assert (last["note_nlp_id"], last["note_id"]) == ("2147483648", "5000000000")
 
 
 def test_notes_without_a_number_get_one_that_is_free(tmp_path):
@@ -169,7 +209,9 @@ def test_parquet_holds_what_csv_holds(command, tmp_path):
     command(*run, "--option", "file=parquet", "-j", 2)
     typed = parquet.read_table(tmp_path / "out" / "note_nlp.parquet").to_pylist()
     assert [(row["note_nlp_id"], row["note_id"]) for row in typed] == [(100, 5), (101, 8)]
-    for row, twin in zip(typed, read_csv(tmp_path / "out" / "note_nlp.csv"), strict=True):
+    twins = read_csv(tmp_path / "out" / "note_nlp.csv")
+    assert (typed[1].pop("snippet"), twins[1]["snippet"]) == ("= asthma", "'= asthma")
+    for row, twin in zip(typed, twins, strict=True):
         assert row.pop("nlp_datetime").date() == row.pop("nlp_date")
         assert all(twin[name] == ("" if v is None else str(v)) for name, v in row.items())
 
@@ -185,6 +227,7 @@ def test_no_terms_give_a_header(tmp_path):
         ("omop", {"atena": "x"}, "Did you mean 'athena'"),
         ("omop", {"file": "xlsx"}, "file must be csv or parquet"),
         ("omop", {"first_id": "-1"}, "first_id must be a whole number from 0"),
+        ("omop", {"first_id": 2**31}, "ids=bigint"),
         ("omop", {"athena": "nowhere"}, "no CONCEPT.csv in"),
         ("omop", {"athena": "damaged"}, "has no column concept_code"),
         ("omop", {"athena": "athena", "umls": "athena"}, "no MRCONSO.RRF"),

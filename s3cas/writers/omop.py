@@ -3,14 +3,15 @@
 import json
 import logging
 import re
-from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from importlib.metadata import version
 from importlib.util import find_spec
 from io import BytesIO
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -26,6 +27,7 @@ from s3cas.framework.output import write_whole
 from s3cas.writers.athena import Athena, Identity, Match
 from s3cas.writers.cells import csv_bytes, csv_cell, csv_line, inert
 from s3cas.writers.mappings import ASSERTION, mentions
+from s3cas.writers.omop_ids import LARGEST, NoteIds, numbers
 from s3cas.writers.tables import TableWriter
 
 log = logging.getLogger(__name__)
@@ -48,11 +50,15 @@ COLUMNS = {
 }
 """In the specification's order, with their types in Parquet."""
 _UNIQUE = ("note_nlp_id", "snippet", "term_modifiers")
+_NARROW = ("snippet", "lexical_variant", "nlp_system")
 RENUMBERED = "renumbered_notes.csv"
 
 _SECTIONS = dict(map(str.split, read_list(Path(__file__).with_name("omop_sections.txt"))))
 _WIDTH, _MODIFIERS_WIDTH, _CONTEXT = 250, 2000, 60
-_FIRST_MADE_UP_ID = 2_000_000_001  # Fits an integer column, and is unlikely to join a real note.
+_TOO_LARGE = (
+    f"note_nlp_id would pass {LARGEST['integer']:,}, the most that an integer column holds; if "
+    "yours is a bigint, add --option ids=bigint"
+)
 _FIRST_WORD = re.compile(r"\S*")
 _BATCH = 10_000
 _VERSION = version("s3cas")
@@ -69,12 +75,15 @@ class OmopWriter(TableWriter):
         athena: Path = parameter(None, "An Athena download, for concept ids; without it all are 0.")
         umls: Path = parameter(None, "A folder with MRCONSO.RRF, to get from CUIs to Athena.")
         first_id: int = parameter(1, "The first note_nlp_id.", between=(0, 10**18))
+        ids: Literal["integer", "bigint"] = parameter("integer", "The type of your id columns.")
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path], options: Options) -> None:
         if options.file == "parquet" and not find_spec("pyarrow"):
             raise S3casError(
                 "writing Parquet needs pyarrow: `pip install pyarrow`, or the extra 'parquet'"
             )
+        if options.first_id > LARGEST[options.ids]:
+            raise S3casError(_TOO_LARGE)
         if options.umls and not options.athena:
             raise S3casError("the option 'umls' is of use only together with 'athena'")
         self._athena = Athena(options.athena, options.umls) if options.athena else None
@@ -83,8 +92,8 @@ class OmopWriter(TableWriter):
         self._options = options
         self._started = datetime.now().replace(microsecond=0)
         self._concepts: set[Identity] = set()
-        self._own_ids, self._unnumbered = array("q"), 0
-        """The ids that a made-up one must avoid, and how many notes need one."""
+        self._unnumbered = 0
+        """How many notes need a made-up note_id."""
 
     @staticmethod
     def render(cas: Cas, name: str) -> dict[str, Any]:
@@ -98,43 +107,48 @@ class OmopWriter(TableWriter):
         }
 
     def write(self, document: Document, rendered: Any) -> None:
+        own_id = self._note_ids.claim(rendered["id"], rendered["name"])
+        if not rendered["terms"]:
+            return  # It has no row, so none is made up for it.
         self._concepts.update(term[0] for term in rendered["terms"])
-        if (number := _note_id(rendered["id"])) is None:
-            self._unnumbered += 1
-        elif number >= _FIRST_MADE_UP_ID:
-            self._own_ids.append(number)
-        super().write(document, json.dumps(rendered).encode() + b"\n")
+        self._unnumbered += own_id is None
+        super().write(document, json.dumps([own_id, rendered]).encode() + b"\n")
 
     def _finish(self, table: IO[bytes]) -> None:
         path = self.folder / RENUMBERED
-        path.unlink(missing_ok=True)
-        with write_whole(path) if self._unnumbered else BytesIO() as listing:
+        with (
+            closing(self._note_ids),
+            write_whole(path) if self._unnumbered else BytesIO() as listing,
+        ):
             listing.write(csv_bytes(["note_id,document,document_id"]))
             rows = self._rows(listing)
             batches = iter(lambda: list(islice(rows, _BATCH)), [])
             (_write_parquet if self._options.file == "parquet" else _write_csv)(batches, table)
         if self._unnumbered:
             log.warning(
-                f"{self._unnumbered:,} notes have no whole number as their id; "
-                f"{RENUMBERED} lists the note_id that each was given"
+                f"{self._unnumbered:,} notes have an id that is no plain whole number, is another "
+                f"note's too, or is too large for ids={self._options.ids}; {RENUMBERED} lists the "
+                "note_id that each was given"
             )
+        else:
+            path.unlink(missing_ok=True)
 
     def _rows(self, renumbered: IO[bytes]) -> Iterator[tuple[Any, ...]]:
         matches, sections = self._resolve()
-        row_ids = self._numbers(self._options.first_id)
-        taken = set(self._own_ids if self._unnumbered else ())
-        made_up = (number for number in self._numbers(_FIRST_MADE_UP_ID) if number not in taken)
-        for note in map(json.loads, self._spool):
-            if (note_id := _note_id(note["id"])) is None:
-                note_id = next(made_up)
+        row_ids, largest = numbers(self._options.first_id, self.shard), LARGEST[self._options.ids]
+        for note_id, note in map(json.loads, self._spool):
+            if note_id is None:
+                note_id = self._note_ids.make_up()
                 renumbered.write(csv_bytes([csv_line((note_id, note["name"], note["id"]))]))
             for row in note_rows(note, matches, sections, self._started):
-                yield next(row_ids), note_id, *row
+                if (row_id := next(row_ids)) > largest:
+                    raise S3casError(_TOO_LARGE)
+                yield row_id, note_id, *row
 
-    def _numbers(self, first: int) -> Iterator[int]:
-        """Shard I of N takes every Nth number, so that no two shards give out the same."""
-        own, shards = self.shard
-        return count(first + (own - first) % shards, shards)
+    @cached_property
+    def _note_ids(self) -> NoteIds:
+        """Made on first use, since the run sets `shard` after the writer is built."""
+        return NoteIds(LARGEST[self._options.ids], self._options.first_id, self.shard)
 
     def _resolve(self) -> tuple[dict[Identity, Match], dict[str, int]]:
         if self._athena is None:
@@ -170,10 +184,6 @@ def note_rows(
         # As elsewhere in OMOP, a code that maps to several concepts gives a row for each.
         for standard in match.standard or (0,):
             yield sections.get(section, 0), *place, standard, *tail
-
-
-def _note_id(identifier: str) -> int | None:
-    return int(identifier) if re.fullmatch(r"-?[0-9]{1,18}", identifier) else None
 
 
 def _terms(cas: Cas) -> Iterator[tuple[Identity, str, Sequence[str], Sequence[Any]]]:
@@ -236,12 +246,22 @@ def _snippet(text: str, begin: int, end: int) -> str:
 
 
 def _cell(text: str) -> str:
-    return inert(text[:_WIDTH])[:_WIDTH]
+    return text[:_WIDTH]
+
+
+def _narrow_csv_cell(text: str) -> str:
+    """The apostrophes that disarm formulas must fit the column's width too."""
+    while len(text) > _WIDTH // 2 and len(inert(text)) > _WIDTH:
+        text = text[:-1]
+    return csv_cell(text)
 
 
 def _write_csv(batches: Iterator[list[tuple[Any, ...]]], table: IO[bytes]) -> None:
     table.write(csv_bytes([csv_line(COLUMNS)]))
-    formats = [csv_cell if name in _UNIQUE else memo(csv_cell) for name in COLUMNS]
+    plain: dict[str, Callable[[Any], str]] = {
+        name: _narrow_csv_cell if name in _NARROW else csv_cell for name in COLUMNS
+    }
+    formats = [format if name in _UNIQUE else memo(format) for name, format in plain.items()]
     for batch in batches:
         columns = map(map, formats, zip(*batch, strict=True))
         table.write(csv_bytes(map(",".join, zip(*columns, strict=True))))
