@@ -39,10 +39,11 @@ def read_csv(path):
 
 
 def files(folder):
+    """The content of each file, without the hidden record of where the output came from."""
     return {
         path.relative_to(folder).as_posix(): path.read_bytes()
         for path in folder.rglob("*")
-        if path.is_file()
+        if path.is_file() and not path.name.startswith(".s3cas-files")
     }
 
 

@@ -47,6 +47,9 @@ def run(options: Namespace) -> int:
     outcome += f" in {summary.seconds:.1f} s"
     if summary.resumed:
         outcome += f"\n{summary.resumed:,} of them were done by the run that was cut short"
+    if summary.removed:
+        gone = plural(summary.removed, "document")
+        outcome += f"\nremoved the earlier results of {gone} whose notes are gone or have failed"
     if summary.replaced_characters:
         replaced = plural(summary.replaced_characters, "character")
         outcome += f"\na space replaced {replaced} that XML forbids"

@@ -1,10 +1,61 @@
-"""Writing output files whole or not at all."""
+"""Writing output files: whole or not at all, and never more open than their input."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
+
+from s3cas.framework.access import EVERYONE, shared_access
+
+Listener = Callable[[Path, Path], None]
+"""Is told a file's final path, and where its finished content lies at the moment."""
+
+Value = TypeVar("Value")
+
+# Context variables, so that they reach a plug-in's writer without its help.
+_access: ContextVar[int] = ContextVar("access", default=EVERYONE)
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def as_private_as(notes: Iterable[Path], output: Path) -> Iterator[None]:
+    """Within this block, what is written is closed to whoever cannot read all these notes."""
+    with _set(_access, shared_access(notes, output)):
+        yield
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """Within this block, `listener` hears of each file just before it gets its name."""
+    with _set(_listener, listener):
+        yield
+
+
+@contextmanager
+def _set(variable: ContextVar[Value], value: Value) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def make_folder(path: Path) -> None:
+    """Make a folder and its missing parents. One that exists keeps its permissions."""
+    if not path.is_dir():
+        if path.parent != path:
+            make_folder(path.parent)
+        path.mkdir(_access.get(), exist_ok=True)
+
+
+def restrict(path: Path) -> None:
+    """Give a file that was written by other means the permissions that `write_whole` would."""
+    mode = path.stat().st_mode & EVERYONE
+    if mode & ~_access.get():
+        path.chmod(mode & _access.get())
 
 
 def partial_path(path: Path) -> Path:
@@ -14,10 +65,15 @@ def partial_path(path: Path) -> Path:
 
 @contextmanager
 def write_whole(path: Path) -> Iterator[IO[bytes]]:
-    unfinished = partial_path(path)
+    """Open a file that gets its name once it is complete, and is no more open than before."""
+    unfinished, mode = partial_path(path), 0o666 & _access.get()
+    with suppress(FileNotFoundError):
+        mode &= path.stat().st_mode
     try:
-        with unfinished.open("wb") as stream:
+        with open(unfinished, "wb", opener=partial(os.open, mode=mode)) as stream:
             yield stream
+        if listener := _listener.get():
+            listener(path, unfinished)
         unfinished.replace(path)
     except BaseException:
         unfinished.unlink(missing_ok=True)
@@ -25,8 +81,9 @@ def write_whole(path: Path) -> Iterator[IO[bytes]]:
 
 
 def write_file(folder: Path, name: str, content: bytes) -> None:
+    """Write a whole file. `name` may hold folders, joined by `/`."""
     path = folder / name
     if "/" in name:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
     with write_whole(path) as stream:
         stream.write(content)

@@ -18,6 +18,7 @@ class ArchiveWriter(TableWriter):
     """OUT/documents.tar.gz with each document's XMI, and OUT/TypeSystem.xml"""
 
     pattern = "documents.tar.gz"
+    readable = True
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
@@ -27,7 +28,7 @@ class ArchiveWriter(TableWriter):
     def render(cas: Cas, name: str) -> bytes:
         # Gzip streams in a row are one gzip stream, so each worker compresses its own documents.
         content, member = to_xmi(cas), tarfile.TarInfo(f"{name}.xmi")
-        member.size = len(content)
+        member.size, member.mode = len(content), 0o600  # Unpacking must not open it to others.
         return _compressed(member.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE))
 
     def write(self, document: Document, rendered: bytes) -> None:

@@ -13,6 +13,7 @@ class PennWriter(Writer):
     """OUT/<document>.mrg, one tree on each line"""
 
     pattern = "*.mrg"
+    editable = (".mrg",)
 
     @staticmethod
     def render(cas: Cas, name: str) -> bytes:

@@ -24,6 +24,7 @@ class PubtatorWriter(TableWriter):
     """OUT/mentions.pubtator; the first line is the title, and a mention spans its gaps"""
 
     pattern = "mentions.pubtator"
+    readable = True
 
     @staticmethod
     def render(cas: Cas, name: str) -> bytes:
@@ -59,6 +60,7 @@ class PipeWriter(_BesideNote):
     """OUT/<document>.pipe in the format of ShARe/CLEF 2013, and the note as .txt"""
 
     ending = extension = ".pipe"
+    editable = (".pipe",)
 
     @staticmethod
     def render(cas: Cas, name: str) -> tuple[str, list[str]]:
@@ -82,6 +84,7 @@ class BratWriter(_BesideNote):
     """OUT/<document>.ann and .txt for brat, with concepts as references and the assertion"""
 
     ending = ".ann"
+    editable = (".ann",)
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)

@@ -33,6 +33,8 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 class TableWriter(Writer):
     """Gathers the rows out of sight, so that the table has its name only when it is whole."""
 
+    readable = False
+
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
         self.path = folder / self.pattern

@@ -15,7 +15,7 @@ from s3cas.external.annotation_tools.project import Project, Sheet, is_ours, par
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.xmi.values import escape
-from s3cas.framework.output import write_whole
+from s3cas.framework.output import make_folder, write_whole
 from s3cas.vocabulary.groups import GROUPS
 from s3cas.vocabulary.semantic_types import GROUP
 
@@ -40,7 +40,7 @@ class EhostProject(Project):
         self._classes = {marks.CONCEPT, marks.NONE}
         self._attributes = dict.fromkeys([marks.CHOICE, marks.CHOSEN_TYPE, marks.KEY])
         for part in ("config", "corpus", "saved"):
-            (folder / part).mkdir(parents=True, exist_ok=True)
+            make_folder(folder / part)
         if "adjudication" in str(folder.resolve()).lower():
             log.warning(
                 f"{folder}: some eHOST versions misread a project whose path holds the word "

@@ -19,7 +19,7 @@ from s3cas.framework.annotations.layers import layer
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import xml_errors
-from s3cas.framework.output import write_whole
+from s3cas.framework.output import make_folder, write_whole
 from s3cas.framework.running.naming import Names
 
 log = logging.getLogger(__name__)
@@ -81,7 +81,7 @@ def write_sealed(path: Path, xml: bytes) -> bool:
     """Write the file unless it holds somebody's work."""
     if not is_ours(path):
         return False
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     with write_whole(path) as stream:
         stream.write(b"%s<!-- s3cas %s -->\n" % (xml, _checksum(xml)))
     return True

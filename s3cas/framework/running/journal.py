@@ -9,7 +9,7 @@ import errno
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -24,8 +24,10 @@ Counts = tuple[int, ...]
 
 class Journal:
     def __init__(self, path: Path, pipeline: Pipeline, output: object) -> None:
-        """`output` stands for the format and its options."""
+        """Open or make the journal. `output` stands for the format and its options."""
         self._path, self._annotators = path, pipeline.annotators.values()
+        self.is_new = not path.exists()
+        """False if a run that was cut short has left it."""
         run = _run_fingerprint(pipeline, output)
         try:
             self._open(run)
@@ -39,8 +41,7 @@ class Journal:
         """Note the document's own file or, if it has none, what was rendered for it."""
         kept = stamp(file) if file else rendered if isinstance(rendered, bytes) else repr(rendered)
         row = (document.name, self._fingerprint(document), repr(counts), kept)
-        with self._errors():
-            self._database.execute("INSERT OR REPLACE INTO done VALUES (?, ?, ?, ?)", row)
+        self.execute("INSERT OR REPLACE INTO done VALUES (?, ?, ?, ?)", *row)
 
     def recall(self, document: Document, file: Path | None) -> tuple[Any, Counts] | None:
         """What was rendered and counted, if this very document is done and its file untouched."""
@@ -56,6 +57,17 @@ class Journal:
             return row[1] if plain else ast.literal_eval(row[1]), ast.literal_eval(row[0])
         except (ValueError, SyntaxError):  # The writer renders objects of its own.
             return None
+
+    def execute(self, statement: str, *values: object) -> sqlite3.Cursor:
+        """Run SQL. The ledger keeps a table of its own here."""
+        with self._errors():
+            return self._database.execute(statement, values)
+
+    def execute_many(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
+        """Run SQL for each row, in one transaction."""
+        with self._errors(), self._database:
+            self._database.execute("BEGIN")
+            self._database.executemany(statement, rows)
 
     def close(self) -> None:
         self._database.close()
@@ -79,6 +91,9 @@ class Journal:
         return hashlib.blake2b(described.encode(errors="surrogatepass"), digest_size=16).digest()
 
     def _open(self, run: str) -> None:
+        if not self._path.exists():
+            # It can hold results, so it is its owner's alone. SQLite's other files take this mode.
+            self._path.touch(0o600)
         self._database = database = sqlite3.connect(self._path, timeout=0, isolation_level=None)
         database.executescript(
             """PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;

@@ -4,13 +4,13 @@ import errno
 import logging
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
-from zlib import crc32
 
 from cassis import Cas
 
@@ -20,10 +20,16 @@ from s3cas.framework.descriptor import DEFAULT
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain
 from s3cas.framework.files import blaming
+from s3cas.framework.output import as_private_as, listening, make_folder
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.plugins import plugin
+from s3cas.framework.running import replacement
 from s3cas.framework.running.corpus import Corpus, Inputs, read
 from s3cas.framework.running.journal import Counts, Journal
+from s3cas.framework.running.ledger import Ledger
+from s3cas.framework.running.overlap import protect_inputs, protect_notes_within
+from s3cas.framework.running.provenance import JOURNAL, visible_files
+from s3cas.framework.running.shards import Shard
 from s3cas.framework.running.workers import Annotating, Failure, Finished, Task, attempt_all
 from s3cas.framework.writer import Writer, checked_options
 
@@ -41,6 +47,8 @@ class Summary:
     seconds: float = 0.0
     failures: list[str] = field(default_factory=list)
     """Where each failed document is, and why it failed."""
+    removed: int = field(default=0, kw_only=True)
+    """How many documents' earlier results were deleted, since the note is gone or has failed."""
 
 
 def run(
@@ -64,34 +72,65 @@ def run(
     with blaming(f"format {format}"):
         writer_options = checked_options(writer_class, options or {})
     pipeline = pipeline if isinstance(pipeline, Pipeline) else load(pipeline or DEFAULT)
-    _protect_inputs(corpus, folder, writer_class.pattern)
+    protect_inputs(corpus, folder, writer_class.pattern)
     check_needs(pipeline, corpus)
-    if shard and not 1 <= shard[0] <= shard[1]:
-        raise S3casError(f"a shard is I/N with I from 1 to N, not {shard[0]}/{shard[1]}")
-    label = "-{}-of-{}".format(*shard) if shard else ""
-    if shard and not writer_class.extension:
-        folder /= f"shard{label}"  # Shards cannot share a table or an index.
-    folder.mkdir(parents=True, exist_ok=True)
-    with closing(Journal(folder / f".s3cas-run{label}", pipeline, (format, options))) as journal:
-        try:
-            writer = writer_class(folder, pipeline.plugin_types, *writer_options)
-        except S3casError:
-            journal.remove()
-            raise
-        writer.shard, summary = shard or writer.shard, Summary()
-        output_of = _Output(writer, journal, summary)
-        task = Annotating(pipeline, partial(_render, writer_class.render))
-        documents = (output_of.pending(d) for d in corpus if _in_shard(d, shard))
-        process(documents, task, output_of.write, summary, jobs, progress)
-        # A run in which all fails, as with a wrong --encoding, must not empty an earlier table.
-        if summary.documents or (shard and not summary.failures):
-            started = time.perf_counter()
-            writer.close()
-            summary.seconds += time.perf_counter() - started
+    share = Shard(*shard or ())
+    if not 1 <= share.number <= share.total:
+        raise S3casError(f"a shard is I/N with I from 1 to N, not {share.number}/{share.total}")
+    top, in_folder, label = folder, share, share.label if shard else ""
+    if shard and not writer_class.extension:  # Shards cannot share a table or an index.
+        folder, in_folder = folder / f"shard{label}", Shard()
+    summary = Summary()
+    with ExitStack() as stack:
+        stack.enter_context(as_private_as((path for path, _ in corpus.files()), folder))
+        make_folder(folder)
+        journal = Journal(folder / f"{JOURNAL}{label}", pipeline, (format, options))
+        stack.callback(journal.close)
+        ledger = Ledger(journal, folder, corpus.inputs, format, writer_class, in_folder)
+        with listening(ledger.add):
+            try:
+                strangers = ledger.strangers() if folder == top else visible_files(top)
+                protect_notes_within(corpus, top, strangers, writer_class.pattern)
+                ledger.check_folder()
+                writer = writer_class(folder, pipeline.plugin_types, *writer_options)
+            except S3casError:
+                if journal.is_new:
+                    journal.remove()
+                raise
+            writer.shard = share
+            output_of = _Output(writer, journal, ledger, summary)
+            task = _Rendering(pipeline, partial(_render, writer_class.render))
+            documents = (output_of.pending(d) for d in corpus if share.has(d.name or d.origin))
+            process(documents, task, output_of.write, summary, jobs, progress)
+            # A run in which all fails, as with a wrong option, must not cost the earlier results.
+            if summary.documents or (shard and not summary.failures):
+                output_of.finish()
+        ledger.save()
         journal.remove()
+    for whose, count in sorted(output_of.replaced.items()):
+        log.warning(replacement.warning(whose, count, pipeline.descriptor.name))
     if not shard:
         _check_found(corpus, summary)
     return summary
+
+
+class _Rendering(Annotating):
+    """Annotates and renders, and adds to each document's counts whose concepts it has lost."""
+
+    def do_batch(self, batch: list[Document]) -> list[Any]:
+        cases = list(map(self.pipeline.to_cas, batch))
+        # A plain Document is text alone, and the look at its CAS is saved.
+        given = [
+            None if type(document) is Document else replacement.concepts_in(cas)
+            for document, cas in zip(batch, cases, strict=True)
+        ]
+        self.pipeline.annotate_all(cases)
+        results = []
+        for document, cas, before in zip(batch, cases, given, strict=True):
+            whose = 0 if before is None else replacement.replaced_in(cas, before)
+            rendered, counts = self.finish(cas, document)
+            results.append((rendered, (*counts, whose)))
+        return results
 
 
 @dataclass
@@ -100,10 +139,14 @@ class _Output:
 
     writer: Writer
     journal: Journal
+    ledger: Ledger
     summary: Summary
     recalled: dict[str, tuple[Document, tuple[Any, Counts]]] = field(default_factory=dict)
+    replaced: Counter[int] = field(default_factory=Counter)
+    """How many documents lost concepts that they came with, by whose those were."""
 
     def pending(self, document: Document) -> Document:
+        """The document, or a placeholder if the run that was cut short had finished it."""
         if result := self.journal.recall(document, self.writer.file(document)):
             self.recalled[document.name] = document, result
             return Finished("", name=document.name)
@@ -113,19 +156,25 @@ class _Output:
         if done := isinstance(document, Finished):
             document, result = self.recalled.pop(document.name)
         (rendered, counts), file = result, self.writer.file(document)
-        if not (done and file):
-            self.writer.write(document, rendered)
+        if done and file:
+            self.ledger.keep(document)
+        else:
+            with self.ledger.writing(document, file):
+                self.writer.write(document, rendered)
         if not done:
             self.journal.record(document, counts, file, rendered)
+        words, mappings, replaced_characters, *whose = counts
         self.summary.resumed += done
-        self.summary.words += counts[0]
-        self.summary.mappings += counts[1]
-        self.summary.replaced_characters += counts[2]
+        self.summary.words += words
+        self.summary.mappings += mappings
+        self.summary.replaced_characters += replaced_characters
+        self.replaced.update(filter(None, whose))
 
-
-def _in_shard(document: Document, shard: tuple[int, int] | None) -> bool:
-    key = (document.name or document.origin).encode(errors="replace")
-    return shard is None or crc32(key) % shard[1] == shard[0] - 1
+    def finish(self) -> None:
+        started = time.perf_counter()
+        self.writer.close()
+        self.summary.removed = self.ledger.remove_outdated()
+        self.summary.seconds += time.perf_counter() - started
 
 
 def as_corpus(inputs: Inputs | Corpus) -> Corpus:
@@ -188,17 +237,3 @@ def _render(render: Callable[[Cas, str], Any], cas: Cas, document: Document) -> 
     mentions = len(layer(cas, "Mention"))
     replaced = metadata(cas).replacedCharacters or 0
     return render(cas, document.name), (len(cas.sofa_string.split()), mentions, replaced)
-
-
-def _protect_inputs(corpus: Corpus, folder: Path, pattern: str) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise S3casError(f"{folder} is a file; the output is a folder")
-    corpus.excluded = output = folder.resolve()
-    for path in corpus.inputs:
-        if path.is_dir():
-            inside = output in path.resolve().parents and pattern
-            clash = path.resolve() == output or (inside and any(path.rglob(pattern)))
-        else:
-            clash = path.resolve().parent == output and pattern and path.match(pattern)
-        if clash:
-            raise S3casError(f"the output would mix with the input {path}; choose another folder")

@@ -44,7 +44,10 @@ class Annotating:
     finish: Callable[[Cas, Document], Any]
 
     def __call__(self, document: Document) -> Any:
-        return self.finish(self.pipeline(document), document)
+        return self.do_batch([document])[0]
+
+    def do_batch(self, batch: list[Document]) -> list[Any]:
+        return list(map(self.finish, self.pipeline.annotate_all(batch), batch))
 
 
 def attempt_all(
@@ -68,7 +71,7 @@ def _results(task: Task, batch: list[Document]) -> list[Any]:
     with collector_paused():
         if isinstance(task, Annotating) and len(batch) > 1:
             with suppress(Exception):  # The documents are then tried singly, to find the bad one.
-                return list(map(task.finish, task.pipeline.annotate_all(batch), batch))
+                return task.do_batch(batch)
         results = []
         for document in batch:
             try:

@@ -26,6 +26,7 @@ class HtmlWriter(Writer):
     """OUT/<document>.html, and OUT/index.html with the documents and concepts"""
 
     pattern = "*.html"
+    readable = False
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
