@@ -1,17 +1,19 @@
 """Multinomial logistic regression over semantic types, and its choice of features."""
 
+import warnings
 from collections import deque
 from collections.abc import Iterable
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax, xlogy
+from scipy.special import xlogy
 
 from s3cas.framework.store import Array
 from s3cas.senses.schema import WEIGHT_STEP
 from s3cas.senses.tables import Table, Tally
 
-_BATCH = 512
+_INVERSE_PENALTY = 0.01
+"""scikit-learn's C. On the scaled features it is next to no penalty: stopping early is enough."""
 
 
 def fit(
@@ -21,40 +23,61 @@ def fit(
     limit: int,
     min_count: int,
     epochs: int,
-    rate: float,
     seed: int,
 ) -> Table:
-    """A row of weights for each of the `limit` most telling features, which come in blocks of
-    rows.
+    """Learn a row of weights, one for each type, for each of the `limit` most telling features.
 
-    The bias is fixed at the log prior, so that a sum of weights is evidence alone: how much more
-    likely a type is here than in general. The optimiser is AdaGrad on mini-batches, which touches
-    only the rows of the features present.
+    `features` comes in blocks, with a row of keys for each example. `targets` has each example's
+    share of each type.
     """
     keys, matrix = _encode(features, min_count)
     gain = information_gain(matrix, targets)
     chosen = np.sort(np.argsort(-gain, kind="stable")[: min(limit, np.count_nonzero(gain > 0))])
-    matrix = matrix[:, chosen]
-    totals = np.asarray(targets.sum(axis=0)).ravel()
-    seen = np.flatnonzero(totals)
-    targets, bias = targets[:, seen], np.log(totals[seen]).astype(np.float32)
-    weights = np.zeros((len(chosen), len(seen)), np.float32)
-    squares = np.ones(len(chosen), np.float32)
-    random = np.random.default_rng(seed)
-    for _ in range(epochs if len(chosen) else 0):
-        order = random.permutation(matrix.shape[0])
-        for start in range(0, len(order), _BATCH):
-            batch = order[start : start + _BATCH]
-            x = matrix[batch]
-            rows, columns = np.unique(x.indices, return_inverse=True)
-            x = sparse.csr_matrix((x.data, columns, x.indptr), (len(batch), len(rows)))
-            current = weights[rows]
-            gradient = x.T @ (softmax(x @ current + bias, axis=1) - targets[batch].toarray())
-            squares[rows] += np.einsum("ij,ij->i", gradient, gradient)
-            weights[rows] = current - gradient * (rate / np.sqrt(squares[rows]))[:, None]
-    stored = np.zeros((len(chosen), len(totals)), np.int8)
-    stored[:, seen] = np.rint(weights / WEIGHT_STEP).clip(-127, 127)
+    types = np.unique(targets.indices)
+    stored = np.zeros((len(chosen), targets.shape[1]), np.int8)
+    if len(chosen) and len(types) > 1:
+        weights = _regress(matrix[:, chosen], targets[:, types], epochs, seed)
+        stored[:, types] = np.rint(weights / WEIGHT_STEP).clip(-127, 127)
     return Table.of(keys[chosen], stored)
+
+
+def _regress(
+    matrix: sparse.csr_matrix, targets: sparse.csr_matrix, epochs: int, seed: int
+) -> Array:
+    """The weights by feature and type, after a few passes of scikit-learn's SAGA.
+
+    The bias stays at the log prior, so that a sum of weights is evidence alone: how much more
+    likely a type is here than in general.
+    """
+    # Slow to import, and the worker processes of training do not need it.
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    # SAGA has one step size for all weights, so a feature learns the faster the larger it is.
+    # Rare features are made larger than common ones, and all so large that the bias hardly moves.
+    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    scales = (100 * (1 + counts / 10) ** -0.2).astype(np.float32)
+    # An example with several types becomes a weighted row for each.
+    shares = targets.tocoo()
+    examples = matrix[shares.row]
+    examples.data = scales[examples.indices]
+
+    log_prior = np.log(np.bincount(shares.col, shares.data)).astype(np.float32)
+    is_binary = len(log_prior) == 2  # scikit-learn then has one row, for the second type.
+    model = LogisticRegression(
+        C=_INVERSE_PENALTY,
+        solver="saga",
+        max_iter=epochs,
+        warm_start=True,
+        random_state=seed % 2**32,
+    )
+    model.intercept_ = np.diff(log_prior) if is_binary else log_prior
+    model.coef_ = np.zeros((len(model.intercept_), matrix.shape[1]), np.float32)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model.fit(examples, shares.col, sample_weight=shares.data)
+    weights = model.coef_.T * scales[:, None]
+    return weights * [-0.5, 0.5] if is_binary else weights
 
 
 def information_gain(matrix: sparse.csr_matrix, targets: sparse.csr_matrix) -> Array:
@@ -74,8 +97,10 @@ def _xlogx(values: Array) -> Array:
 
 
 def _encode(features: Iterable[Array], min_count: int) -> tuple[Array, sparse.csr_matrix]:
-    """A column for each key that is frequent enough. A block at a time takes a third of the
-    memory that all at once would."""
+    """The keys that occur `min_count` times, and a matrix of which examples have each.
+
+    A block at a time takes a third of the memory that all at once would.
+    """
     blocks, tally = deque[tuple[Array, Array]](), Tally()
     for block in features:
         present = block != 0

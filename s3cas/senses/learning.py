@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from s3cas.framework.store import Array
 from s3cas.senses import classifier, features, vectors
 from s3cas.senses.codes import TYPES
 from s3cas.senses.evidence import Contest
-from s3cas.senses.passage import blocks
+from s3cas.senses.passage import Passage, blocks
 from s3cas.senses.patterns import learn_patterns
 from s3cas.senses.sample import Sample
 from s3cas.senses.schema import Schema, Sublanguage, Tables, Weights
@@ -37,22 +38,45 @@ class Settings:
     seed: int = 0
 
 
+class _Outline(NamedTuple):
+    """The few columns of a sampled note that decide what to learn from. They are kept in memory,
+    since each pass over the sample reads it from disk."""
+
+    words: Array
+    """Each term's word, or 0 if its type is ambiguous."""
+    types: Array
+    names: Array
+    """Each term's preferred name, if it is unambiguous."""
+    rivals: Array
+    """The distinct preferred names of the note's rivals."""
+
+
+def _outline(passage: Passage) -> _Outline:
+    terms, units = passage.terms, passage.units
+    words = np.where(terms.type != 0, units.word[terms.unit], 0)
+    return _Outline(words, terms.type, units.name[terms.unit], np.unique(passage.rivals.name[:, 0]))
+
+
 def learn_tables(
     statistics: Statistics, weights: Weights, contested: Array, settings: Settings
 ) -> Tables:
-    """`contested` names concepts that will have rivals in other notes, if not in these."""
+    """Learn the general tables, which serve every note type.
+
+    `contested` names concepts that will have rivals in other notes, if not in these.
+    """
     sample = statistics.sample
+    notes = list(map(_outline, sample))
     tables = Tables(
         patterns=learn_patterns(statistics.patterns),
-        context=_context_classifier(sample, settings),
+        context=_context_classifier(sample, notes, settings),
         form=_form_classifier(statistics, settings),
         families=_families(statistics),
         concepts=statistics.concepts.table(),
     )
-    contested = np.concatenate([contested, *(p.rivals.name[:, 0].copy() for p in sample)])
+    contested = np.concatenate([contested, *(note.rivals for note in notes)])
     tables.word_vectors = vectors.learn_words(sample, settings.seed)
     tables.concept_vectors = _concept_vectors(
-        sample, tables.word_vectors, np.unique(contested), settings.seed
+        sample, notes, tables.word_vectors, np.unique(contested), settings.seed
     )
     uses = _decide_uses(sample, settings, lambda contest: contest.probabilities(tables, weights))
     _learn_senses(uses, tables)
@@ -62,9 +86,10 @@ def learn_tables(
 def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings) -> Sublanguage:
     """The tables that differ enough from one note type to another to be kept for each."""
     sample = statistics.sample
+    notes = list(map(_outline, sample))
     tables = Tables(
         learn_patterns(statistics.patterns),
-        _context_classifier(sample, settings),
+        _context_classifier(sample, notes, settings),
         statistics.concepts.table(),
     )
     share = statistics.unambiguous / (statistics.unambiguous + _EVEN_TRUST)
@@ -76,42 +101,41 @@ def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings
     return local
 
 
-def _context_classifier(sample: Sample, settings: Settings) -> Table:
-    kinds = [np.where(p.terms.type != 0, p.units.word[p.terms.unit], 0) for p in sample]
-    chosen = _balanced(kinds, settings.records, settings.seed)
+def _context_classifier(sample: Sample, notes: Sequence[_Outline], settings: Settings) -> Table:
+    """Learn an unambiguous term's type from the words around it."""
+    chosen = _balanced([note.words for note in notes], settings.records, settings.seed)
     vectors = (
         features.context_features(passage, terms, settings.paper_features)
         for passage, terms in zip(sample, chosen, strict=True)
     )
-    types = np.concatenate([p.terms.type[terms] for p, terms in zip(sample, chosen, strict=True)])
-    targets = _targets([(number,) for number in types.tolist()])
+    types = np.concatenate([note.types[terms] for note, terms in zip(notes, chosen, strict=True)])
+    targets = _targets(types, np.ones(len(types), np.intp))
     return classifier.fit(
         vectors,
         targets,
         limit=settings.max_features,
         min_count=3,
         epochs=2,
-        rate=0.7,
         seed=settings.seed,
     )
 
 
 def _form_classifier(statistics: Statistics, settings: Settings) -> Table:
-    """Each distinct term is one example, and an ambiguous one counts a little for each type."""
+    """Learn a term's type from its spelling. An ambiguous term counts a little for each type."""
     forms, types = zip(*sorted(statistics.forms), strict=True)
     vectors = [features.form_features(forms)]
     return classifier.fit(
         vectors,
-        _targets(types),
+        _targets(np.concatenate(types), np.array(list(map(len, types)))),
         limit=settings.max_features,
         min_count=2,
-        epochs=4,
-        rate=0.5,
+        epochs=5,
         seed=settings.seed,
     )
 
 
 def _families(statistics: Statistics) -> Table:
+    """For each family of related terms, how many of them have each type."""
     senses = sorted(
         {(form.lower(), number) for form, types in statistics.forms for number in types}
     )
@@ -119,9 +143,12 @@ def _families(statistics: Statistics) -> Table:
     return Table.summing(pair(groups, np.array([number for _, number in senses])[:, None]))
 
 
-def _concept_vectors(sample: Sample, words: Table, contested: Array, seed: int) -> Table:
+def _concept_vectors(
+    sample: Sample, notes: Sequence[_Outline], words: Table, contested: Array, seed: int
+) -> Table:
+    """For each contested concept, the summed surroundings of its unambiguous mentions."""
     wanted = Table.of(contested.astype(np.uint64), contested)
-    names = [wanted[passage.units.name[passage.terms.unit]] for passage in sample]
+    names = [wanted[note.names] for note in notes]
     chosen = _balanced(names, None, seed)
     mentions = zip(sample, chosen, strict=True)
     return vectors.summed(
@@ -144,7 +171,7 @@ def _decide_uses(sample: Sample, settings: Settings, decide: Callable[[Contest],
 
 
 def _sense_shares(shares: Sequence[tuple[Array, Array]]) -> Table:
-    """From rivals' senses, each with its probability."""
+    """Each sense's share of its term's uses, from rivals' senses and their probabilities."""
     counts = Table.summing(*map(np.concatenate, zip(*shares, strict=True)))
     forms = counts.keys >> np.uint64(32)
     totals = Table.summing(forms, counts.values[:-1])[forms]
@@ -152,7 +179,10 @@ def _sense_shares(shares: Sequence[tuple[Array, Array]]) -> Table:
 
 
 def _learn_senses(uses: Uses, tables: Tables) -> None:
-    """The tables are set only at the end, since they are what decides the uses."""
+    """Learn how often and in which surroundings each sense of an ambiguous term is used.
+
+    The tables are set only at the end, since they are what decides the uses.
+    """
     shares, keys, weighted = [], [], []
     for contest, probabilities in uses:
         shares.append((contest.senses, probabilities))
@@ -183,10 +213,8 @@ def _balanced(kinds: Sequence[Array], limit: int | None, seed: int) -> list[Arra
     return list(map(np.flatnonzero, np.split(mask, np.cumsum(list(map(len, kinds)))[:-1])))
 
 
-def _targets(types: Sequence[Sequence[int]]) -> sparse.csr_matrix:
-    sizes = np.fromiter(map(len, types), np.intp)
-    columns = np.fromiter((number for row in types for number in row), np.intp)
-    shares = (1 / sizes).repeat(sizes).astype(np.float32)
-    return sparse.csr_matrix(
-        (shares, columns, np.append(0, sizes.cumsum())), (len(types), len(TYPES))
-    )
+def _targets(types: Array, counts: Array) -> sparse.csr_matrix:
+    """Each example's share of each type. `counts` says how many of `types` belong to each."""
+    shares = (1 / counts).repeat(counts).astype(np.float32)
+    starts = np.append(0, counts.cumsum())
+    return sparse.csr_matrix((shares, types.astype(np.intp), starts), (len(counts), len(TYPES)))
