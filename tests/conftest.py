@@ -20,6 +20,32 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-data",
+        action="store_true",
+        help="fail if a test of the public corpora skips, or a whole file that might hold one",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    return fail_if_skipped(report, item.config) if "data" in item.fixturenames else report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return fail_if_skipped((yield), collector.config)
+
+
+def fail_if_skipped(report, config):
+    if report.skipped and not hasattr(report, "wasxfail") and config.getoption("--require-data"):
+        report.outcome = "failed"
+        report.longrepr = f"--require-data allows no skip here. {report.longrepr[2]}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def data():
     """The public corpora, which are not part of the repository."""
