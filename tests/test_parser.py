@@ -12,7 +12,7 @@ from support import cases, covered, write
 
 import s3cas
 from s3cas.framework.store import SHIPPED
-from s3cas.parsing import chart, network
+from s3cas.parsing import chart
 from s3cas.parsing.model import Parser
 
 TREES = ROOT / "examples" / "trees"
@@ -82,32 +82,6 @@ def test_span_probabilities_are_those_of_all_trees():
             if not any(a < c < b < d for a, b in spans for c, d in spans):
                 mass[tuple(np.transpose(spans))] += np.exp(sum(scores[sentence][s] for s in spans))
         assert found[sentence] == pytest.approx(mass / mass[0, length])
-
-
-def test_gradients_are_those_of_the_loss():
-    """A two-word sentence has independent spans, so its tree's probability is a plain product."""
-    random = np.random.default_rng(0)
-    weights = {k: v.astype(float) for k, v in network.initial_weights(6, 3, random).items()}
-    rows, lengths = network.pad([np.array([[2], [3]]), np.array([[4]])])
-    spans, labels = np.array([[0, 0, 2], [0, 0, 1], [1, 0, 1]]), np.array([0, 1, 2])
-
-    def read(values):
-        return network.Reading(values, rows, lengths, np.random.default_rng(1))
-
-    def loss(values):
-        reading = read(values)
-        odds = np.exp(reading.label_scores(spans))
-        named = odds[range(3), labels] / odds.sum(1)
-        return -np.log([*named, reading.chances[0, 0, 1], 1 - reading.chances[0, 1, 2]]).sum()
-
-    gradients = read(weights).gradients(spans, labels)
-    for name, values in weights.items():
-        step = 1e-7 * random.normal(size=values.shape)
-        slope = (
-            loss({**weights, name: values + step}) - loss({**weights, name: values - step})
-        ) / 2
-        moved = step[rows[..., 0]] if name == "vectors" else step
-        assert (gradients[name] * moved).sum() == pytest.approx(slope, rel=1e-3), name
 
 
 def test_the_heavier_corpus_wins_and_no_name_is_kept(command, tmp_path):

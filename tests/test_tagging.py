@@ -231,7 +231,7 @@ def test_tagging_imports_no_training_library(tmp_path):
         "import s3cas, sys\n"
         "for model in 'm', 'tagger-en':\n"
         "    s3cas.load('p.yaml', settings={'tagger.model': model})('a')\n"
-        "assert not {'nltk', 'sklearn', 'numba'} & set(sys.modules)"
+        "assert not {'nltk', 'sklearn', 'jax'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
 

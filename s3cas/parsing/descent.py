@@ -6,23 +6,25 @@ from math import ceil
 from random import Random
 
 import numpy as np
-from scipy import sparse
-from tqdm import tqdm
 
 from s3cas.framework.errors import S3casError
-from s3cas.framework.store import Array
+from s3cas.neural.descent import Settings, minimise
 from s3cas.parsing import network
-from s3cas.parsing.examples import Example, Source, Tagging, draw
+from s3cas.parsing.batching import make_batch, plan_steps
+from s3cas.parsing.examples import DAMAGED, Example, Source, Tagging, draw
 from s3cas.parsing.grammar import usual_rules
-from s3cas.parsing.model import Parser, batches
+from s3cas.parsing.loss import tree_loss
+from s3cas.parsing.model import Parser
 from s3cas.parsing.words import ENDING, WORD
 
-DAMAGED = 0.4
-_EPOCHS, _MOST_EPOCHS, _FEWEST_WORDS = 12, 80, 100_000
-_RATE, _CONTINUED_RATE, _VECTOR_RATE = 0.004, 0.002, 3
-_HIDDEN = np.array([0.12, 0.06, 0.03, 0.1])
-"""How often each of a word's features is hidden, so that the others can do without it."""
+_FROM_NOTHING = Settings(rate=0.004, vector_rate=0.012)
+_CONTINUED = Settings(rate=0.002, vector_rate=0.006)
+_USUAL_EPOCHS, _MOST_EPOCHS = 12, 80
+_FEWEST_WORDS = 100_000
+"""A small treebank gets more epochs, until the parser has read this many words."""
 _FEWEST_USES = 3
+"""How often a feature must occur in a large treebank to get a vector."""
+_LARGE_TREEBANK = 2000
 
 
 def fit(
@@ -36,34 +38,28 @@ def fit(
     seed: int = 0,
     progress: bool = False,
 ) -> Parser:
-    """A small treebank gets more epochs, in smaller batches, to make enough steps."""
+    """Train a parser on the trees of `sources`, of which a share `damaged` is made ill-formed.
+
+    Given `is_public`, the parser gains only the words that pass it.
+    """
     words = sum(weight * len(tree.tokens()) for trees, weight in sources for tree in trees)
-    epochs = epochs or min(_MOST_EPOCHS, max(_EPOCHS, ceil(_FEWEST_WORDS / max(words, 1))))
-    examples, plan = draw(sources, epochs, damaged, tag, Random(seed))
+    if not epochs:
+        epochs = min(_MOST_EPOCHS, max(_USUAL_EPOCHS, ceil(_FEWEST_WORDS / max(words, 1))))
+    examples, by_epoch = draw(sources, epochs, damaged, tag, Random(seed))
     if not examples:
         raise S3casError("there is no tree to learn from: all are too long, or weigh too little")
     random = np.random.default_rng(seed)
     parser = _extended(start, examples, is_public, random)
     rows = [parser.rows(example.features) for example in examples]
     label = {name: number for number, name in enumerate(parser.labels)}
-    gold = [np.array([(0, a, b, label[name]) for a, b, name in each.spans]) for each in examples]
+    gold = [np.array([(a, b, label[name]) for a, b, name in each.spans]) for each in examples]
 
-    steps: list[list[int]] = []
-    for epoch in plan:
-        order = random.permutation(epoch).tolist()
-        lengths = {place: len(rows[number]) for place, number in enumerate(order)}
-        groups = list(batches(lengths, int(np.clip(words / 20, 100, 600))))
-        steps += [[order[place] for place in groups[n]] for n in random.permutation(len(groups))]
-
-    adam = _Adam(parser.weights)
-    for done, batch in enumerate(tqdm(steps, disable=None if progress else True, leave=False)):
-        padded, sizes = network.pad([rows[number] for number in batch])
-        padded[(random.random(padded.shape) < _HIDDEN) & (padded != network.EDGE)] = 0
-        phrases = np.concatenate([gold[n] + (place, 0, 0, 0) for place, n in enumerate(batch)])
-        reading = network.Reading(parser.weights, padded, sizes, random)
-        share = (done + 0.5) / len(steps)
-        rate = (_CONTINUED_RATE if start else _RATE) * min(share / 0.03, 1 - share)
-        adam.step(reading.gradients(phrases[:, :3], phrases[:, 3]), padded, rate)
+    # A small treebank gets small batches, to make enough steps.
+    batch_words = int(np.clip(words / 20, 100, 600))
+    steps = plan_steps(list(map(len, rows)), by_epoch, batch_words, random)
+    batches = (make_batch(step, rows, gold, random) for step in steps)
+    settings = _CONTINUED if start else _FROM_NOTHING
+    parser.weights = minimise(tree_loss, parser.weights, batches, len(steps), settings, progress)
     return parser
 
 
@@ -73,14 +69,14 @@ def _extended(
     is_public: Callable[[str], bool] | None,
     random: np.random.Generator,
 ) -> Parser:
-    """A parser with the features and labels of `start` and of the examples."""
+    """A parser to be trained: `start`, if given, with the examples' features and labels added."""
     counted = [each for each in examples if not each.is_damaged] or examples
     uses: Counter[str] = Counter()
     for word, count in Counter(word for each in counted for word in each.features).items():
         is_kept = is_public is None or is_public(word[0].removeprefix(WORD))
         private = () if is_kept else (WORD, ENDING)
         uses.update({name: count for name in word if not name.startswith(private)})
-    fewest = _FEWEST_USES if len(counted) > 2000 else 1
+    fewest = _FEWEST_USES if len(counted) > _LARGE_TREEBANK else 1
     frequent = sorted(name for name, count in uses.items() if count >= fewest)
     features = list(dict.fromkeys([*(start.features if start else ["none", "edge"]), *frequent]))
     seen = sorted({label for each in examples for _, _, label in each.spans})
@@ -97,36 +93,3 @@ def _extended(
             weights[name][: len(learned)] = learned
     rules = usual_rules(each.spans for each in examples).union(start.rules if start else ())
     return Parser(features, labels, sorted(rules), outermost, weights)
-
-
-class _Adam:
-    """Adam, which leaves alone the vectors of the features that a batch lacks."""
-
-    def __init__(self, weights: network.Weights) -> None:
-        self._weights, self._steps = weights, 0
-        self._means = {name: np.zeros_like(array) for name, array in weights.items()}
-        self._squares = {name: np.zeros_like(array) for name, array in weights.items()}
-        self._usual_norm = np.inf
-
-    def step(self, gradients: network.Weights, rows: Array, rate: float) -> None:
-        used, feature = np.unique(rows.ravel(), return_inverse=True)
-        place = np.arange(rows.size) // rows.shape[2]
-        gather = sparse.csr_array(((rows.ravel() > 0).astype(np.float32), (feature, place)))
-        gradients["vectors"] = gather @ gradients["vectors"].reshape(gather.shape[1], -1)
-        norm = float(np.sqrt(sum(np.vdot(each, each) for each in gradients.values()))) + 1e-9
-        clipped = min(norm, 2 * self._usual_norm)
-        self._usual_norm = 0.95 * self._usual_norm + 0.05 * clipped if self._steps else norm
-        self._steps += 1
-        rate *= (1 - 0.98**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-        for name, gradient in gradients.items():
-            part = used if name == "vectors" else slice(None)
-            gradient *= clipped / norm
-            mean, square = self._means[name][part], self._squares[name][part]
-            # The small constant keeps idle weights from decaying into slow subnormal numbers.
-            mean += 0.1 * (gradient - mean) + 1e-20
-            square += 0.02 * (gradient * gradient - square) + 1e-12
-            change = mean / np.sqrt(square)
-            change *= rate * (_VECTOR_RATE if name == "vectors" else 1)
-            self._weights[name][part] -= change
-            if name == "vectors":
-                self._means[name][part], self._squares[name][part] = mean, square

@@ -11,6 +11,8 @@ from s3cas.parsing.words import Sentence
 
 Tagging = Callable[[Sequence[Sequence[str]]], list[Sentence]]
 
+DAMAGED = 0.4
+"""The share of each epoch's trees that is made ill-formed, unless the user says otherwise."""
 _VARIANTS = 4
 """Damaged copies of one tree, at most."""
 _GOLD_TAGS = 0.2

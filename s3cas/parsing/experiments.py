@@ -14,10 +14,9 @@ from s3cas.framework.garbage import collector_paused
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary
 from s3cas.framework.store import locate
-from s3cas.parsing.descent import DAMAGED, fit
 from s3cas.parsing.evalb import Parameters
 from s3cas.parsing.evaluation import deletion_test, parsed, score_parses
-from s3cas.parsing.examples import Source, Tagging
+from s3cas.parsing.examples import DAMAGED, Source, Tagging
 from s3cas.parsing.model import SHIPPED_PARSER, Parser
 from s3cas.parsing.training import Weighted, check_settings, read_sources
 from s3cas.parsing.treebank import SHIPPED_TAGGER, Tagger, read_treebank
@@ -65,6 +64,8 @@ def cross_validate_parser(
 
     The general parser is trained on `general` or, without that, is `model`.
     """
+    from s3cas.parsing.descent import fit  # It needs the extra `train`.
+
     check_settings(epochs, DAMAGED)
     rules, summary, tag = Parameters.read(parameters), Summary(), Tagger(tagger)
     gold = read_treebank(inputs, summary, jobs)
@@ -89,6 +90,8 @@ def compare_training(
     progress: bool = False,
 ) -> dict[str, Any]:
     """Mixed training goes on from the general parser, which saves learning it for every fold."""
+    from s3cas.parsing.descent import fit
+
     scores: dict[str, list[dict[str, Any]]] = {"general": [], "in-domain": [], "mixed": []}
     for held_out in trange(len(parts), disable=None if progress else True, leave=False):
         own = Source([tree for n, part in enumerate(parts) if n != held_out for tree in part])

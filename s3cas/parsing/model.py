@@ -10,6 +10,7 @@ import numpy as np
 
 from s3cas.framework.annotations.trees import ROOT, Tree, leaf
 from s3cas.framework.store import Array, Stored, open_model, pack_lines, save_model
+from s3cas.neural.backend import NUMPY, Weights
 from s3cas.parsing import chart, network, spans
 from s3cas.parsing.grammar import Grammar
 from s3cas.parsing.words import Sentence
@@ -29,7 +30,7 @@ class Parser:
     rules: list[str]
     outermost: Array
     """Which labels have been seen over a whole sentence."""
-    weights: network.Weights
+    weights: Weights
 
     @classmethod
     def open(cls, folder: Path) -> tuple["Parser", Stored]:
@@ -73,10 +74,12 @@ class Parser:
 
     def _spans(self, rows: Sequence[Array]) -> list[list[spans.Labelled]]:
         padded, lengths = network.pad(rows)
-        reading = network.Reading(self.weights, padded, lengths)
-        chosen = chart.best_spans(reading.chances)
+        words = self.weights["vectors"][padded].sum(2)
+        roles = network.gap_roles(NUMPY, self.weights, words, lengths)
+        span_scores = network.span_scores(NUMPY, self.weights, roles)
+        chosen = chart.best_spans(chart.probabilities(span_scores, lengths))
         places = np.array([(n, *span) for n, found in enumerate(chosen) for span in found])
-        scores = reading.label_scores(places)
+        scores = network.label_scores(NUMPY, self.weights, roles, places)
         is_whole = places[:, 2] - places[:, 1] == lengths[places[:, 0]]
         scores[np.ix_(is_whole, ~self.outermost)] = -np.inf
         by_sentence = np.split(scores, np.flatnonzero(is_whole)[1:])

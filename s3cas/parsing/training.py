@@ -8,8 +8,7 @@ from s3cas.framework.garbage import collector_paused
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary
 from s3cas.framework.store import check_target, locate
-from s3cas.parsing.descent import DAMAGED, fit
-from s3cas.parsing.examples import Source
+from s3cas.parsing.examples import DAMAGED, Source
 from s3cas.parsing.model import KIND, Parser
 from s3cas.parsing.treebank import SHIPPED_TAGGER, Tagger, read_treebank
 from s3cas.vocabulary.public import public_words
@@ -36,6 +35,8 @@ def train_parser(
 
     Unless `all_words` is set, it gains only common words and those of the vocabulary.
     """
+    from s3cas.parsing.descent import fit  # It needs the extra `train`.
+
     check_target(Path(output), KIND)
     check_settings(epochs, damaged)
     earlier, stored = Parser.open(locate(start)) if start else (None, None)

@@ -13,17 +13,22 @@ import numpy as np
 
 from s3cas.framework.memo import Cache
 from s3cas.framework.store import Array, Stored, pack_lines
+from s3cas.neural.backend import NUMPY, Backend
 from s3cas.tagging import forms
 from s3cas.tagging.model import Allowed, Tagger
 
 REACH = (1, 2, 4)
+"""How far off a token's neighbours are, in each layer."""
 WORD, SHAPE = "=", "~"
 """What a feature's name starts with, besides the marks of `forms.affixes`."""
 _BLOCK = 1024  # tokens; more would leave the processor's cache
 
 
 def neighbours(bounds: Sequence[int] | Array) -> Array:
-    """For each layer, the rows that each token reads. Row n stands for all outside its sentence."""
+    """The three tokens that each token reads in each layer: one before, itself and one after.
+
+    A neighbour outside the sentence gets the number of tokens, which stands for a row of zeros.
+    """
     edges = np.asarray(bounds)
     lengths = edges[1:] - edges[:-1]
     place = np.arange(edges[-1])
@@ -36,8 +41,35 @@ def neighbours(bounds: Sequence[int] | Array) -> Array:
     return rows
 
 
+def tag_scores(
+    backend: Backend,
+    layers: Array,
+    output: Array,
+    words: Array,
+    windows: Array,
+    dropout: Array | None = None,
+) -> Array:
+    """The network itself, for training and tagging alike: from word vectors to tag scores.
+
+    `windows` comes from `neighbours`. In training, `dropout` has a mask for each layer.
+    """
+    xp = backend.xp
+    # One more row stands for all that is outside a sentence, and stays zero.
+    state = xp.concatenate([words, xp.zeros_like(words, shape=(1, words.shape[1]))])
+    for number, (window, layer) in enumerate(zip(windows, layers, strict=True)):
+        change = state.take(window, axis=0).reshape(len(words), len(layer) - 1) @ layer[:-1]
+        change += layer[-1]
+        change = backend.relu(change)
+        if dropout is not None:
+            change *= dropout[number]
+        state = backend.add_at(state, slice(-1), change)
+    return state[:-1] @ output[:-1] + output[-1]
+
+
 @dataclass
 class Network(Tagger):
+    """A trained network, with a cache of the vectors of the words that it has tagged."""
+
     tags: list[str]
     features: list[str]
     """Row 0 is no feature. A word's row includes its affixes."""
@@ -49,6 +81,7 @@ class Network(Tagger):
     layers: Array
     """Each layer's weights, with the bias as the last row."""
     output: Array
+    """The weights from the last layer to the tags, likewise."""
 
     def __post_init__(self) -> None:
         self._cache = Cache[str, bytes]()
@@ -66,37 +99,34 @@ class Network(Tagger):
         limited = np.array(sorted(allowed), int)
         first = 0
         while first < len(edges) - 1:
+            # Take as many whole sentences as fit in a block.
             last = max(first + 1, edges.searchsorted(edges[first] + _BLOCK, "right") - 1)
             start, stop = edges[first], edges[last]
             scores = self.scores(words[start:stop], edges[first : last + 1] - start)
             chosen += scores.argmax(1).tolist()
-            for place in limited[slice(*limited.searchsorted((start, stop)))] if allowed else ():
+            low, high = limited.searchsorted((start, stop))
+            for place in limited[low:high]:
                 chosen[place] = max(allowed[place], key=scores[place - start].__getitem__)
             first = last
         return chosen
 
     def scores(self, words: Sequence[str], bounds: Sequence[int] | Array) -> Array:
-        state = self._embed(words)
-        tokens = state[:-1]
-        zeros = np.zeros_like(tokens)  # NumPy compares with these three times as fast as with 0.
-        for rows, layer in zip(neighbours(bounds), self.layers, strict=True):
-            change = state.take(rows, axis=0).reshape(len(words), len(layer) - 1) @ layer[:-1]
-            change += layer[-1]
-            tokens += np.maximum(change, zeros, out=change)
-        return tokens @ self.output[:-1] + self.output[-1]
+        """A score for each tag of each word."""
+        return tag_scores(NUMPY, self.layers, self.output, self._embed(words), neighbours(bounds))
 
     def _embed(self, words: Sequence[str]) -> Array:
-        """A row for each word, and one of zeros."""
+        """Each word's vector. The cache holds them as bytes, which are the quickest to join."""
         cache, width = self._cache, self.vectors.shape[1]
         cache.make_room()
         missing = set(filterfalse(cache.__contains__, words))
         cache.update((word, cache.earlier[word]) for word in missing if word in cache.earlier)
         if new := [word for word in missing if word not in cache]:
             cache.update(zip(new, self._sum_features(new), strict=True))
-        rows = [*map(cache.__getitem__, words), bytes(4 * width)]
-        return np.frombuffer(bytearray().join(rows), np.float32).reshape(-1, width)
+        joined = b"".join(map(cache.__getitem__, words))
+        return np.frombuffer(joined, np.float32).reshape(-1, width)
 
     def _sum_features(self, words: list[str]) -> list[bytes]:
+        """Each word's vector as bytes: its own row or else its affixes' rows, plus its shape's."""
         row = self._rows.get
         plain = list(map(forms.form, words))
         own = [row(WORD + form.lower(), 0) for form in plain]

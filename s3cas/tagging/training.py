@@ -1,4 +1,4 @@
-"""`train tagger`"""
+"""`s3cas train tagger`: read tagged corpora, train by the chosen method and store the model."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -9,9 +9,8 @@ from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, as_corpus
 from s3cas.framework.store import SHIPPED, check_target, open_model
 from s3cas.tagging.brill import Brill
-from s3cas.tagging.descent import train_network
 from s3cas.tagging.gold import read_gold
-from s3cas.tagging.model import KIND, VERSION, Sentence, Tagger
+from s3cas.tagging.model import KIND, METHODS, VERSION, Sentence, Tagger
 from s3cas.tagging.privacy import Privacy
 from s3cas.tagging.tnt import TnT
 from s3cas.vocabulary.public import public_words
@@ -19,13 +18,17 @@ from s3cas.vocabulary.public import public_words
 log = logging.getLogger(__name__)
 
 Trainer = Callable[[Sequence[Sentence], Privacy], Tagger]
-_TRAINERS: dict[str, Trainer] = {"tnt": TnT.train, "brill": Brill.train, "network": train_network}
 
 
 def trainer(method: str) -> Trainer:
-    if method not in _TRAINERS:
-        raise unknown("method", method, _TRAINERS)
-    return _TRAINERS[method]
+    """The function that trains a tagger by this method."""
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    if method == "network":
+        from s3cas.tagging.descent import train_network  # It needs the extra `train`.
+
+        return train_network
+    return TnT.train if method == "tnt" else Brill.train
 
 
 def train_tagger(
