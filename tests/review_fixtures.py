@@ -20,7 +20,7 @@ _PIECES = [
     "&",
     ". ",
 ]
-_PIECES += list(" \t\r\n\x0c\x85\xa0\u2028\u200e\ufeff") + ["\r\n", " ", " "]
+_PIECES += list(" \t\r\n\x0c\x85\xa0\u2028\u200e\ufeff\u200b\u202c\u2060") + ["\r\n", " ", " "]
 texts = st.lists(st.sampled_from(_PIECES), max_size=25).map("".join)
 _scratch = TemporaryDirectory()
 

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import zipfile
 
@@ -185,10 +186,67 @@ def test_exporting_again_replaces_nobodys_work(tmp_path):
     answer_all(Ehost(review / "reviewers" / "ana", "a")).save()
     before = contents(review)
     export(tmp_path, reviewers=["ana", "ben", "cy"])
+    del before[review / "review.json"]  # It now names cy too.
     assert before.items() < contents(review).items()
     with pytest.raises(s3cas.S3casError, match="another sample"):
         export(tmp_path, size=1)
     assert before.items() < contents(review).items()
+
+
+@pytest.mark.parametrize("copy", ["ana - Copy", "ana (1)", "ana_backup", "ana2"])
+def test_a_copied_desk_is_no_second_reviewer(tmp_path, caplog, copy):
+    review = export(tmp_path, reviewers=["ana"])
+    answer_all(Ehost(review / "reviewers" / "ana", "a")).save()
+    shutil.copytree(review / "reviewers" / "ana", review / "reviewers" / copy)
+    report = s3cas.review_agreement(review)
+    assert (list(report["reviewers"]), report["pairs"]) == (["ana"], [])
+    assert f"{copy}: passed over" in caplog.text
+
+
+def test_a_review_that_lists_no_reviewers_keeps_its_desks(tmp_path):
+    review = export(tmp_path)
+    record = json.loads((review / "review.json").read_bytes())
+    del record["reviewers"]
+    write(review / "review.json", json.dumps(record))
+    shutil.copytree(review / "reviewers" / "ana", review / "reviewers" / "ana - Copy")
+    assert list(s3cas.review_agreement(review)["reviewers"]) == ["ana", "ben"]
+    export(tmp_path, reviewers=["cy"])
+    assert list(s3cas.review_agreement(review)["reviewers"]) == ["ana", "ben", "cy"]
+
+
+def answered(folder, **choices):
+    folder.mkdir(exist_ok=True)
+    review = export(folder, reviewers=["ana"])
+    answer_all(Ehost(review / "reviewers" / "ana", "a"), **choices).save()
+    return review
+
+
+def test_gold_is_replaced_only_by_its_own_review_or_without_loss(tmp_path):
+    gold = tmp_path / "gold"
+    for choice in "12":
+        s3cas.write_gold(answered(tmp_path / "first", MS=choice), gold)
+    before = contents(gold)
+    with pytest.raises(s3cas.S3casError, match="1 reviewed Mapping that this review did not"):
+        s3cas.write_gold(answered(tmp_path / "second", MS="1"), gold)
+    with pytest.raises(s3cas.S3casError, match="holds reviewed Mappings"):
+        s3cas.run(tmp_path / "first" / "notes.csv", gold, small_pipeline())
+    assert contents(gold) == before
+    assert s3cas.write_gold(answered(tmp_path / "second", MS="2"), gold)["mappings"] == 6
+
+
+@pytest.mark.skipif(os.name != "posix", reason="uses POSIX permissions")
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_review_and_its_gold_are_as_private_as_the_notes(tmp_path, tool):
+    (notes := write(tmp_path / "a.txt", NOTE)).chmod(0o600)
+    review = tmp_path / "out" / "review"
+    s3cas.export_review(notes, review, small_pipeline(), reviewers=["ana", "ben"], tool=tool)
+    for name, choice in (("ana", "1"), ("ben", "2")):
+        saved = answer_all(TOOLS[tool](review / "reviewers" / name, "a"), MS=choice).save()
+        if saved:
+            saved.chmod(0o600)
+    s3cas.export_conflicts(review)
+    s3cas.write_gold(review, tmp_path / "out" / "gold")
+    assert not [path for path in (tmp_path / "out").rglob("*") if path.stat().st_mode & 0o077]
 
 
 def test_later_conflicts_get_a_new_round(tmp_path):

@@ -1,4 +1,5 @@
 import re
+import zipfile
 from itertools import pairwise
 
 import cassis
@@ -21,6 +22,8 @@ RESERVED = (
     "address begin end coveredText booleanValue doubleValue byteValue CAS CASImpl class "
     "featureValue floatValue longValue lowLevelCas printRefs sofa stringValue type typeIndexId view"
 )
+# Beyond white space, what INCEpTION's TrimUtils takes off a span.
+TRIMMED = set(map(chr, [*range(0x200B, 0x2010), *range(0x202A, 0x202F), *range(0x2060, 0x2070)]))
 spans = st.lists(st.tuples(st.integers(0, 60), st.integers(0, 12)), max_size=6)
 
 
@@ -78,17 +81,89 @@ def test_the_assertion_and_fragments_are_exported(tmp_path):
     assert (rash.attributes["assertion"], rash.spans) == ("not assessed", [(11, 15), (19, 23)])
 
 
-def test_running_again_keeps_what_a_reviewer_saved_and_renews_the_rest(tmp_path, caplog):
-    out = run(tmp_path, "ehost", a="Fever.", b="Fever.", c="Fever.")
-    Ehost(out, "a").save()
-    by_hand = Ehost(out, "b").path
+def test_running_again_keeps_what_a_reviewer_changed_and_renews_the_rest(tmp_path, caplog):
+    changes = {
+        "answered": lambda editor: editor.choose("Fever", "1"),
+        "commented": lambda editor: editor.find("Fever").values.update(comment="odd"),
+        "deleted": lambda editor: editor.delete("Fever"),
+        "moved": lambda editor: editor.move("Fever", "Fever."),
+        "added": lambda editor: editor.add("."),
+        "only_saved": lambda editor: None,  # One Save in eHOST rewrites every note.
+    }
+    names = [*changes, "by_hand", "unopened"]
+    out = run(tmp_path, "ehost", **dict.fromkeys(names, "Fever."))
+    for name, change in changes.items():
+        change(editor := Ehost(out, name))
+        editor.save()
+    by_hand = Ehost(out, "by_hand").path
     write(by_hand, by_hand.read_bytes().replace(b"Disorders", b"None"))
-    write(out / "config" / "projectschema.xml", "<eHOST_Project_Configure/>")
     before = contents(out)
-    run(tmp_path, "ehost", a="Cough.", b="Cough.", c="Cough.")
+    run(tmp_path, "ehost", **dict.fromkeys(names, "Cough."))
     changed = {path.name for path, content in contents(out).items() if content != before[path]}
-    assert changed == {"c.txt", "c.txt.knowtator.xml"}
-    assert "2 notes hold somebody's work" in caplog.text
+    assert {name.partition(".")[0] for name in changed} == {"only_saved", "unopened"}
+    assert "6 notes hold somebody's work" in caplog.text
+
+
+def test_a_schema_that_ehost_rewrote_gains_what_new_notes_need(tmp_path):
+    path = run(tmp_path, "ehost", a="Fever.") / "config" / "projectschema.xml"
+    schema = etree.parse(path)
+    schema.find(".//RGB_R").text = "1"
+    etree.SubElement(etree.SubElement(schema.find("classDefs"), "classDef"), "Name").text = "Mine"
+    write(path, etree.tostring(schema))
+    run(tmp_path, "ehost", b="Cold.")
+    schema = etree.parse(path)
+    choices = schema.xpath("//attributeDef[Name='choice']/attributeDefOptionDef/text()")
+    assert sorted(choices) == ["1", "2", "None"] and schema.findtext(".//RGB_R") == "1"
+    classes = schema.xpath("//classDef/Name/text()")
+    assert {"Mine", "Rival 1", "Rival 2"} < set(classes) and len(set(classes)) == len(classes)
+
+
+def test_a_damaged_schema_is_left_and_named(tmp_path, caplog):
+    path = write(tmp_path / "out" / "config" / "projectschema.xml", "<cut")
+    run(tmp_path, "ehost", a="Fever.")
+    assert path.read_text() == "<cut" and "projectschema.xml: the XML is malformed" in caplog.text
+
+
+def test_the_class_is_an_answer(tmp_path, caplog):
+    out = run(tmp_path, "ehost", a="Cold, MS and fever.")
+    editor = Ehost(out, "a")
+    editor.choose("Cold", "cold sensation")
+    editor.find("Cold").label = f"Rival {editor.find('Cold').values.pop('choice')}"
+    editor.find("MS").label, editor.find("MS").values["choice"] = "Rival 1", "2"
+    editor.find("fever").label = "Rival 2"
+    editor.save()
+    assert [row[1:] for row in reviewed(out)] == [("Cold", "X:chill", "sosy")]
+    assert "another as its choice" in caplog.text and "not one of its 1 rivals" in caplog.text
+
+
+@pytest.mark.parametrize(("format", "tool"), [("ehost", Ehost), ("inception", Inception)])
+@pytest.mark.parametrize("choice", [1, 2])
+def test_an_answer_keeps_its_coding_scheme_and_cui(tmp_path, pipeline, format, tool, choice):
+    s3cas.run(write(tmp_path / "a.txt", "Has MS."), tmp_path / "out", pipeline, format=format)
+    editor = tool(tmp_path / "out", "a")
+    editor.choose("MS", str(choice))
+    [document] = s3cas.read(editor.save() or tmp_path / "out")
+    [found] = s3cas.select(document.to_cas(), "Mapping")
+    [rival] = (c for c in pipeline("Has MS.").select("Candidate") if c.conceptId == found.conceptId)
+    assert (found.codingScheme, found.cui) == (rival.codingScheme, rival.cui)
+
+
+@pytest.mark.parametrize("control", ["&#12;", "&#xc;", "&#x1A;", "&#1;"])
+def test_inceptions_xml_1_1_may_hold_control_characters(tmp_path, control):
+    editor = Inception(run(tmp_path, "inception", a="Page~&#12;\tCold."), "a")
+    editor.choose("Cold", "common cold")
+    with zipfile.ZipFile(editor.save()) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    body = members["out.xmi"].partition("?>")[2] or members["out.xmi"]
+    members["out.xmi"] = '<?xml version="1.1" encoding="UTF-8"?>' + body.replace("~", control)
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+            write(tmp_path / "unpacked" / name, content)
+    assert reviewed(tmp_path / "export.zip") == [("a", "Cold", "X:cold", "dsyn")]
+    for path in ("export.zip", "unpacked"):
+        [document] = s3cas.read(tmp_path / path)
+        assert document.to_cas().sofa_string == "Page &#12;\tCold."
 
 
 @pytest.mark.parametrize(("format", "tool"), [("ehost", Ehost), ("inception", Inception)])
@@ -134,7 +209,7 @@ def test_inception_accepts_every_document(tmp_path_factory, text, foreign):
     text = cas.sofa_string
 
     def blank(characters):
-        return all(each.isspace() or each in "\u200e\u200f" for each in characters)
+        return all(each.isspace() or each in TRIMMED for each in characters)
 
     if blank(text):
         assert not (folder / "a.xmi").exists()

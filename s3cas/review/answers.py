@@ -110,7 +110,7 @@ class Desk:
         ]
         if exports and not own:
             users = ", ".join(sorted({each.user for each in exports}))
-            self._report(path, f"holds the work of {users} only; name the folder after its user")
+            self._report(path, f"holds the work of {users} only; export the review to those names")
         return own
 
     def _judge(self, name: str, origin: str, marks: list[Mark]) -> None:

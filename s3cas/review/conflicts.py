@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from s3cas.external.annotation_tools.marks import ANSWERS, Mark, Sense
-from s3cas.external.annotation_tools.project import Sheet, spans_of
-from s3cas.review.folder import Note, Question, Questions, check_tool, open_desk
+from s3cas.external.annotation_tools.project import Project, Sheet, spans_of
+from s3cas.framework.output import as_private_as
+from s3cas.review.folder import RECORD, Note, Question, Questions, Review, check_tool, open_desk
 from s3cas.review.outcome import Outcome, Votes
 
 
@@ -27,22 +28,26 @@ def export_conflicts(
             marks[name].append(question.mark(key, **{ANSWERS: answers}))
     path = review.round_desk(len(review.rounds) + 1)
     if asked:
-        desk = open_desk(path, tool)
-        for name, chosen in marks.items():
-            sheet = Sheet(review.notes[name].text, chosen)
-            if tool == "inception":
-                cas = review.source(name)
-                sheet = Sheet(*sheet[:2], spans_of(cas, "Sentence"), spans_of(cas, "Token"))
-            desk.add(name, desk.render(sheet))
-        desk.close()
-        review.rounds.append(dict(asked))
-        review.save()
+        with as_private_as([review.folder / RECORD], path):
+            _lay_out(review, open_desk(path, tool), marks, segmented=tool == "inception")
+            review.rounds.append(dict(asked))
+            review.save()
     return {
         "exported": sum(map(len, asked.values())),
         "folder": str(path) if asked else None,
         **settlement.counts(),
         "problems": outcome.problems,
     }
+
+
+def _lay_out(review: Review, desk: Project, marks: dict[str, list[Mark]], segmented: bool) -> None:
+    for name, chosen in marks.items():
+        sheet = Sheet(review.notes[name].text, chosen)
+        if segmented:
+            cas = review.source(name)
+            sheet = Sheet(*sheet[:2], spans_of(cas, "Sentence"), spans_of(cas, "Token"))
+        desk.add(name, desk.render(sheet))
+    desk.close()
 
 
 def _question(note: Note, key: str, votes: Votes) -> Question:

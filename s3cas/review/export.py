@@ -1,6 +1,5 @@
 """`s3cas review export`: draw the sample, and lay it on each reviewer's desk."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -16,16 +15,16 @@ from s3cas.framework.cas import indexed, is_reviewed, metadata, new_cas, select
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.xmi.serializer import to_xmi
+from s3cas.framework.output import as_private_as, make_folder
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.naming import Names
 from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
-from s3cas.review.folder import RECORD, Note, Question, Review, check_tool, open_desk
+from s3cas.review.folder import RECORD, REVIEWER_NAME, Note, Question, Review, check_tool, open_desk
 from s3cas.review.sampling import Plan, Stratum, Unit, units
 from s3cas.writers.xmi import XmiWriter
 
 NO_TYPE = "(no type)"
-_REVIEWER = re.compile(r"\w[\w.@-]*(?<!\.)")
 _KEPT = ("Sentence", "Section", "Phrase", "Token", "Abbreviation", "Fragment", "Candidate", "Term")
 
 
@@ -76,26 +75,29 @@ def export_review(
         segments = spans_of(cas, "Sentence"), spans_of(cas, "Token")
         rendered[name] = document.typesystem, to_xmi(cas), *segments
 
-    if not (folder / RECORD).exists():
-        vocabulary = pipeline.models.get("vocabulary")
-        settings = {"tool": tool, "vocabulary": vocabulary and str(vocabulary.folder)}
-        folder.mkdir(parents=True, exist_ok=True)
-        Review(folder, settings | asdict(chosen), notes).save()
-    elif Review.open(folder).notes != notes:
+    vocabulary = pipeline.models.get("vocabulary")
+    settings = {"tool": tool, "vocabulary": vocabulary and str(vocabulary.folder)}
+    is_new = not (folder / RECORD).exists()
+    review = Review(folder, settings | asdict(chosen), notes) if is_new else Review.open(folder)
+    if review.notes != notes:
         raise S3casError(
             f"{folder} holds the review of another sample, which is kept; choose another folder"
         )
-    (folder / "source").mkdir(exist_ok=True)
-    source = XmiWriter(folder / "source", pipeline.plugin_types)
-    desks = [open_desk(folder / "reviewers" / reviewer, tool) for reviewer in reviewers]
-    for name, (types, xmi, sentences, tokens) in rendered.items():
-        source.write(Document("", name=name, typesystem=types), xmi)
-        # The pipeline's own choice is not shown, so that it cannot sway the reviewer.
-        marks = [question.mark(key) for key, question in notes[name].questions.items()]
+    with as_private_as((path for path, _ in corpus.files()), folder):
+        make_folder(folder)
+        review.add_reviewers(reviewers)
+        review.save()
+        make_folder(folder / "source")
+        source = XmiWriter(folder / "source", pipeline.plugin_types)
+        desks = [open_desk(folder / "reviewers" / reviewer, tool) for reviewer in reviewers]
+        for name, (types, xmi, sentences, tokens) in rendered.items():
+            source.write(Document("", name=name, typesystem=types), xmi)
+            # The pipeline's own choice is not shown, so that it cannot sway the reviewer.
+            marks = [question.mark(key) for key, question in notes[name].questions.items()]
+            for desk in desks:
+                desk.add(name, desk.render(Sheet(notes[name].text, marks, sentences, tokens)))
         for desk in desks:
-            desk.add(name, desk.render(Sheet(notes[name].text, marks, sentences, tokens)))
-    for desk in desks:
-        desk.close()
+            desk.close()
     return sample
 
 
@@ -104,7 +106,7 @@ def _check(folder: Path, reviewers: Sequence[str]) -> None:
     if isinstance(reviewers, str) or not reviewers or len(distinct) < len(reviewers):
         raise S3casError("name each reviewer once")
     for name in reviewers:
-        if not _REVIEWER.fullmatch(name):
+        if not REVIEWER_NAME.fullmatch(name):
             raise S3casError(f"'{name}' cannot name a reviewer's folder; use letters and digits")
     if folder.is_file() or (any(folder.glob("[!.]*")) and not (folder / RECORD).exists()):
         raise S3casError(f"{folder} holds something other than a review; choose another folder")

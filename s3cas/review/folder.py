@@ -1,12 +1,15 @@
 """A review folder: the record of what was asked, and a desk for each person who answers.
 
 review.json          the sample: each note's text, and its terms with their rivals
+gold.json            checksums of the gold files that this review has written
 source/              the notes as XMI, from which the gold is made
 reviewers/NAME/      a desk: an eHOST project, or upload/ and returned/ for INCEpTION
 conflicts/round-N/   an adjudicator's desk
 """
 
 import json
+import logging
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,9 +24,12 @@ from s3cas.external.annotation_tools.project import Project
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming
-from s3cas.framework.output import write_whole
+from s3cas.framework.output import make_folder, write_whole
 from s3cas.framework.running.corpus import read
 
+log = logging.getLogger(__name__)
+
+REVIEWER_NAME = re.compile(r"\w[\w.@-]*(?<!\.)")
 RECORD, RETURNED = "review.json", "returned"
 TOOLS = ("ehost", "inception")
 _VERSION = 1
@@ -54,6 +60,8 @@ class Review:
     notes: dict[str, Note]
     rounds: list[dict[str, Questions]] = field(default_factory=list)
     """The conflicts that each round of adjudication was given, by note."""
+    named: list[str] | None = None
+    """The reviewers to whom it was exported. A review made by 0.1.0 does not list them."""
 
     @classmethod
     def open(cls, folder: str | Path) -> "Review":
@@ -72,18 +80,41 @@ class Review:
             settings = record["settings"]
             if settings["tool"] not in TOOLS or not isinstance(settings["vocabulary"], str | None):
                 raise TypeError
-            return cls(Path(folder), settings, notes, rounds)
+            named = record.get("reviewers") and list(map(str.casefold, record["reviewers"]))
+            return cls(Path(folder), settings, notes, rounds, named)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise S3casError(f"{path} is damaged; restore it from a copy") from None
 
     def save(self) -> None:
         record = {"settings": self.settings, "notes": self.notes, "rounds": self.rounds}
         with write_whole(self.folder / RECORD) as stream:
-            stream.write(json.dumps({"format_version": _VERSION, **record}).encode())
+            head = {"format_version": _VERSION, "reviewers": self.named}
+            stream.write(json.dumps(head | record).encode())
 
     def reviewers(self) -> dict[str, Path]:
-        desks = sorted(filter(Path.is_dir, (self.folder / "reviewers").glob("[!.]*")))
-        return {desk.name: desk for desk in desks}
+        """Each reviewer's desk, by name."""
+        return {desk.name: desk for desk in self._folders() if self._is_reviewer(desk.name)}
+
+    def add_reviewers(self, names: Iterable[str]) -> None:
+        known = self.reviewers() if self.named is None else self.named
+        self.named = sorted({name.casefold() for name in (*known, *names)})
+
+    def warn_of_strangers(self) -> None:
+        """A copy of a desk would otherwise count as a second reviewer, who always agrees."""
+        for desk in self._folders():
+            if not self._is_reviewer(desk.name):
+                log.warning(
+                    f"{desk}: passed over, since the review was not exported to this name. If it "
+                    "is another person's work, export the sample again with the name in --reviewers"
+                )
+
+    def _folders(self) -> list[Path]:
+        return sorted(filter(Path.is_dir, (self.folder / "reviewers").glob("[!.]*")))
+
+    def _is_reviewer(self, name: str) -> bool:
+        if self.named is None:
+            return REVIEWER_NAME.fullmatch(name) is not None
+        return name.casefold() in self.named
 
     def round_desk(self, number: int) -> Path:
         # The usual word is avoided: one eHOST version takes any path with it for its own results.
@@ -111,7 +142,7 @@ def open_desk(desk: Path, tool: str) -> Project:
     """A desk that already exists keeps its tool."""
     if (desk / "saved").is_dir() or (tool == "ehost" and not (desk / RETURNED).is_dir()):
         return EhostProject(desk)
-    (desk / RETURNED).mkdir(parents=True, exist_ok=True)
+    make_folder(desk / RETURNED)
     return InceptionProject(desk / "upload")
 
 

@@ -1,25 +1,34 @@
 """`s3cas review gold`: what the reviewers settled, as XMI with reviewed Mappings."""
 
+import hashlib
+import json
 import logging
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from cassis import Cas
+
 from s3cas.external.annotation_tools.marks import Sense, add_reviewed
 from s3cas.framework.annotations.spans import Span
-from s3cas.framework.cas import select
+from s3cas.framework.cas import is_reviewed, select
 from s3cas.framework.documents import Document
-from s3cas.framework.errors import S3casError, explain
+from s3cas.framework.errors import S3casError, explain, plural
+from s3cas.framework.files import blaming
 from s3cas.framework.formats.xmi.serializer import to_xmi
+from s3cas.framework.output import as_private_as, make_folder, write_file
+from s3cas.framework.running.corpus import read
 from s3cas.framework.store import MANIFEST
 from s3cas.framework.typesystem import FILE_NAME
-from s3cas.review.folder import Review
+from s3cas.review.folder import RECORD, Review
 from s3cas.review.outcome import Outcome
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.semantic_types import main_type
 from s3cas.writers.xmi import XmiWriter
 
 log = logging.getLogger(__name__)
+
+_WRITTEN = "gold.json"
 
 
 def write_gold(
@@ -46,25 +55,72 @@ def write_gold(
             "--min-reviewers"
         )
     known = _known(review, {s.id for each in labels.values() for s in each.values() if s.id})
-    target.mkdir(parents=True, exist_ok=True)
-    writer, written, mappings = XmiWriter(target, [review.folder / "source" / FILE_NAME]), 0, 0
+    files, mappings, written = {}, 0, _written_before(review)
     for name in review.notes:
+        path = target / f"{name}.xmi"
+        is_own = path.is_file() and _checksum(path.read_bytes()) in written
         # A note with nothing settled is written only to replace gold that no longer holds.
-        if name not in labels and not (target / f"{name}.xmi").exists():
+        if name not in labels and not is_own:
             continue
+        chosen = {span: known.get(sense.id, sense) for span, sense in labels.get(name, {}).items()}
         try:
-            cas, chosen = review.source(name), labels.get(name, {})
-            for earlier in select(cas, "Mapping"):
-                if (earlier.begin, earlier.end) in chosen:
-                    cas.remove(earlier)
-            add_reviewed(cas, [(span, known.get(s.id, s)) for span, s in sorted(chosen.items())])
-            writer.write(Document("", name=name), to_xmi(cas))
-            written, mappings = written + 1, mappings + len(chosen)
+            cas = _gold(review.source(name), chosen)
         except S3casError as error:
             outcome.problems.append(explain(error))
             log.error(outcome.problems[-1])
-    counts = {"documents": written, "mappings": mappings}
+            continue
+        if path.exists() and not is_own:
+            _check_nothing_is_lost(path, cas)
+        files[name], mappings = to_xmi(cas), mappings + len(chosen)
+    with as_private_as([review.folder / RECORD], target):
+        # The checksums go first, so that a kill cannot make our own gold look like another's.
+        checksums = sorted(written.union(map(_checksum, files.values())))
+        write_file(review.folder, _WRITTEN, json.dumps(checksums).encode())
+        make_folder(target)
+        writer = XmiWriter(target, [review.folder / "source" / FILE_NAME])
+        for name, xmi in files.items():
+            writer.write(Document("", name=name), xmi)
+    counts = {"documents": len(files), "mappings": mappings}
     return counts | settlement.counts() | {"problems": outcome.problems}
+
+
+def _gold(cas: Cas, chosen: dict[Span, Sense]) -> Cas:
+    for earlier in select(cas, "Mapping"):
+        if (earlier.begin, earlier.end) in chosen:
+            cas.remove(earlier)
+    add_reviewed(cas, sorted(chosen.items()))
+    return cas
+
+
+def _check_nothing_is_lost(path: Path, cas: Cas) -> None:
+    """Refuse to replace a file whose reviewed Mappings the new gold does not all have."""
+    with blaming(path):
+        [document] = read(path)
+        if lost := _reviewed(document.to_cas()) - _reviewed(cas):
+            raise S3casError(
+                f"holds {plural(len(lost), 'reviewed Mapping')} that this review did not write "
+                "and would replace; choose another folder for its gold"
+            )
+
+
+def _reviewed(cas: Cas) -> set[tuple[Any, ...]]:
+    return {
+        (each.begin, each.get_covered_text(), each.conceptId, each.semanticType, each.assessed)
+        for each in select(cas, "Mention")
+        if is_reviewed(each)
+    }
+
+
+def _written_before(review: Review) -> set[str]:
+    """The checksums of the gold files that this review has written, wherever they lie now."""
+    try:
+        return set(json.loads((review.folder / _WRITTEN).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return set()
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _known(review: Review, wanted: set[str]) -> dict[str | None, Sense]:

@@ -32,6 +32,7 @@ class Settlement:
 class Outcome:
     def __init__(self, folder: str | Path) -> None:
         self.review = review = Review.open(folder)
+        review.warn_of_strangers()
         asked = {name: note.questions for name, note in review.notes.items()}
         self.desks = {name: Desk(review, desk, asked) for name, desk in review.reviewers().items()}
         if not self.desks:

@@ -1,35 +1,37 @@
 """eHOST projects: config/projectschema.xml, corpus/NOTE.txt and saved/NOTE.txt.knowtator.xml."""
 
+import hashlib
+import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from lxml import etree
 
 from s3cas.external.annotation_tools import marks
+from s3cas.external.annotation_tools.ehost_schema import RIVAL_ATTRIBUTE, update_schema
 from s3cas.external.annotation_tools.marks import Mark
 from s3cas.external.annotation_tools.offsets import Offsets, trimmed
-from s3cas.external.annotation_tools.project import Project, Sheet, is_ours, parse_xml, write_sealed
+from s3cas.external.annotation_tools.project import Project, Sheet, is_ours, parse_xml, sealed
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.xmi.values import escape
 from s3cas.framework.output import make_folder, write_whole
-from s3cas.vocabulary.groups import GROUPS
-from s3cas.vocabulary.semantic_types import GROUP
 
 log = logging.getLogger(__name__)
 
 SUFFIX = ".knowtator.xml"
 _HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n'
-_RIVAL = "rival "
+_DIGESTS = "config/.s3cas-digests"
 _UNSEEN = re.compile("\\A\ufeff+|\r(?=\n)")
-_COLOURS = dict(GROUPS.values()) | {marks.CONCEPT: "#e0a100", marks.NONE: "#8d8d8d"}
 
 
-Rendered = tuple[bytes, str, set[str], list[str]]
-"""The note, its annotations, and their classes and attributes."""
+Rendered = tuple[bytes, str, str, set[str], list[str]]
+"""The note, its annotations, their digest, and their classes and attributes."""
+Content = tuple[list[Span], str, dict[str, str]]
+"""An annotation's spans as eHOST counts them, its class and its attributes."""
 Children = defaultdict[str, list[etree._Element]]
 """By tag."""
 
@@ -39,6 +41,8 @@ class EhostProject(Project):
         super().__init__(folder)
         self._classes = {marks.CONCEPT, marks.NONE}
         self._attributes = dict.fromkeys([marks.CHOICE, marks.CHOSEN_TYPE, marks.KEY])
+        self._digests = _read_digests(folder / _DIGESTS)
+        """For each note, the digest of the annotations that it was last given."""
         for part in ("config", "corpus", "saved"):
             make_folder(folder / part)
         if "adjudication" in str(folder.resolve()).lower():
@@ -53,39 +57,54 @@ class EhostProject(Project):
         records: list[str] = []
         offsets = Offsets(text, _unseen(text))
         attributes: dict[str, None] = {}
+        contents: list[Content] = []
         for number, mark in enumerate(sheet.marks, 1):
-            lines = marks.rival_lines(mark.rivals)
-            slots = mark.attributes | {f"{_RIVAL}{n:02}": line for n, line in enumerate(lines, 1)}
+            lines = enumerate(marks.rival_lines(mark.rivals), 1)
+            slots = mark.attributes | {f"{RIVAL_ATTRIBUTE}{n:02}": line for n, line in lines}
+            if codes := marks.rival_codes(mark.rivals):
+                slots[marks.RIVAL_CODES] = codes
             attributes.update(dict.fromkeys(slots))
             if spans := [span for each in mark.spans if (span := trimmed(text, *each))]:
                 places = [(offsets.outward(begin), offsets.outward(end)) for begin, end in spans]
                 records += _records(number, mark.label, places, _covered(text, spans), slots)
+                contents.append((places, mark.label, slots))
         classes = {mark.label for mark in sheet.marks}
-        return (_as_shown(text).encode(), "".join(records), classes, list(attributes))
+        shown = _as_shown(text).encode()
+        return shown, "".join(records), _digest(contents), classes, list(attributes)
 
     def add(self, name: str, rendered: Rendered) -> None:
-        shown, annotations, classes, attributes = rendered
+        shown, annotations, digest, classes, attributes = rendered
         note = self.folder / "corpus" / f"{name}.txt"
         saved = self.folder / "saved" / f"{note.name}{SUFFIX}"
         self._classes |= classes
         self._attributes.update(dict.fromkeys(attributes))
-        foreign = not saved.exists() and note.exists() and note.read_bytes() != shown
-        if foreign or not is_ours(saved) or (self.folder / "adjudication" / saved.name).exists():
+        if self._holds_work(note, saved, shown, digest):
             self.kept.append(note.name)
             return
         with write_whole(note) as stream:
             stream.write(shown)
         root = f'<annotations textSource="{escape(note.name)}">\n'
-        write_sealed(saved, f"{_HEAD}{root}{annotations}</annotations>\n".encode())
+        with write_whole(saved) as stream:
+            stream.write(sealed(f"{_HEAD}{root}{annotations}</annotations>\n".encode()))
+        self._digests[note.name] = digest
 
     def close(self) -> None:
-        path = self.folder / "config" / "projectschema.xml"
-        if path.exists() and is_ours(path):  # Notes of an earlier run may still need its entries.
-            earlier = parse_xml(path.read_bytes())
-            self._classes.update(earlier.xpath("//classDef/Name/text()"))
-            self._attributes.update(dict.fromkeys(earlier.xpath("//attributeDef/Name/text()")))
-        write_sealed(path, _schema(self._classes, self._attributes))
+        update_schema(self.folder / "config" / "projectschema.xml", self._classes, self._attributes)
+        with write_whole(self.folder / _DIGESTS) as stream:
+            stream.write(json.dumps(self._digests, sort_keys=True).encode())
         super().close()
+
+    def _holds_work(self, note: Path, saved: Path, shown: bytes, digest: str) -> bool:
+        """One Save in eHOST rewrites every note's file, so a broken seal alone is no sign of work.
+        Annotations that are still those of the last run, or equal this run's, are nobody's."""
+        if (self.folder / "adjudication" / saved.name).exists():
+            return True
+        if not saved.exists():
+            return note.exists() and note.read_bytes() != shown
+        return not is_ours(saved) and _digest_of(saved) not in (
+            digest,
+            self._digests.get(note.name),
+        )
 
 
 def annotation_files(folder: Path) -> dict[str, Path]:
@@ -101,31 +120,78 @@ def read_marks(path: Path, text: str, bom: bool = False) -> list[Mark]:
 
     `bom` says that the note's file begins with a byte order mark, which eHOST counts.
     """
-    root = parse_xml(path.read_bytes())
-    if root.tag != "annotations":
-        raise S3casError("not an eHOST annotation file: its root element is not `annotations`")
     offsets = Offsets(f"{text}\n", _unseen(text))  # eHOST ends the last line too.
-    records = _children(root)
-    classes = {each.get("id", "").lower(): each for each in records["classMention"]}
-    slots = {each.get("id", "").lower(): each for each in records["stringSlotMention"]}
     found = []
-    for annotation in map(_children, records["annotation"]):
-        mark = Mark([], "UNKNOWN")
-        if (kind := classes.get(_last(annotation["mention"], "id").lower())) is not None:
-            parts = _children(kind)
-            mark.label = _last(parts["mentionClass"], "id") or mark.label
-            links = (slots.get(link.get("id", "").lower()) for link in parts["hasSlotMention"])
-            mark.attributes.update(_attribute(slot) for slot in links if slot is not None)
-        listed = [name for name in mark.attributes if name.startswith(_RIVAL)]
-        mark.rivals = marks.parse_rivals(map(mark.attributes.pop, listed))
-        if comment := _text(annotation["annotationComment"]).strip('" \n\t'):
-            mark.attributes[marks.COMMENT] = comment
+    for annotation, label, attributes in _annotations(_records_in(path)):
+        mark = Mark([], label, attributes)
+        lines = [attributes.pop(n) for n in list(attributes) if n.startswith(RIVAL_ATTRIBUTE)]
+        mark.rivals = marks.parse_rivals(lines, attributes.pop(marks.RIVAL_CODES, ""))
         try:
             _place(mark, annotation, text, offsets, bom)
         except S3casError as error:
             mark.problem = str(error)
         found.append(mark)
     return found
+
+
+def _records_in(path: Path) -> Children:
+    root = parse_xml(path.read_bytes())
+    if root.tag != "annotations":
+        raise S3casError("not an eHOST annotation file: its root element is not `annotations`")
+    return _children(root)
+
+
+def _annotations(records: Children) -> Iterator[tuple[Children, str, dict[str, str]]]:
+    """Each annotation's own elements, its class, and its attributes with its comment."""
+    classes = {each.get("id", "").lower(): each for each in records["classMention"]}
+    slots = {each.get("id", "").lower(): each for each in records["stringSlotMention"]}
+    for annotation in map(_children, records["annotation"]):
+        label, attributes = "UNKNOWN", dict[str, str]()
+        if (kind := classes.get(_last(annotation["mention"], "id").lower())) is not None:
+            parts = _children(kind)
+            label = _last(parts["mentionClass"], "id") or label
+            links = (slots.get(link.get("id", "").lower()) for link in parts["hasSlotMention"])
+            attributes.update(_attribute(slot) for slot in links if slot is not None)
+        if comment := _text(annotation["annotationComment"]).strip('" \n\t'):
+            attributes[marks.COMMENT] = comment
+        yield annotation, label, attributes
+
+
+def _digest(contents: list[Content]) -> str:
+    """A hash of all that a person can change, which eHOST's new ids and order leave alone."""
+    plain = sorted(
+        (sorted(places), label, sorted(pair for pair in attributes.items() if pair[1]))
+        for places, label, attributes in contents
+    )
+    return hashlib.sha256(json.dumps(plain).encode()).hexdigest()[:16]
+
+
+def _digest_of(saved: Path) -> str:
+    """The digest of a saved file. It is empty, and equals none, if there is more to the file."""
+    try:
+        records = _records_in(saved)
+        if records["complexSlotMention"] or records["adjudicating"]:
+            return ""
+        return _digest(
+            [(_places(own), label, slots) for own, label, slots in _annotations(records)]
+        )
+    except S3casError:
+        return ""
+
+
+def _read_digests(path: Path) -> dict[str, str]:
+    """Without them, every note that eHOST has saved counts as work, which is safe."""
+    try:
+        return {name: str(each) for name, each in json.loads(path.read_bytes()).items() if each}
+    except (OSError, ValueError, AttributeError):
+        return {}
+
+
+def _places(annotation: Children) -> list[Span]:
+    try:
+        return [(int(span.get("start")), int(span.get("end"))) for span in annotation["span"]]
+    except (TypeError, ValueError):
+        raise S3casError("has an offset that is not a number") from None
 
 
 def _attribute(slot: etree._Element) -> tuple[str, str]:
@@ -139,10 +205,7 @@ def _attribute(slot: etree._Element) -> tuple[str, str]:
 
 
 def _place(mark: Mark, annotation: Children, text: str, offsets: Offsets, bom: bool) -> None:
-    try:
-        places = [(int(s.get("start")), int(s.get("end"))) for s in annotation["span"]]
-    except (TypeError, ValueError):
-        raise S3casError("has an offset that is not a number") from None
+    places = _places(annotation)
     mark.place = " and ".join(map(marks.key_of, places))
     spans = sorted(
         offsets.inward(max(begin - bom, min(begin, 0)), end - bom) for begin, end in places
@@ -211,32 +274,3 @@ def _records(
         f'<classMention id="{mention}">{links}<mentionClass id="{label}">{covered}'
         "</mentionClass></classMention>\n"
     )
-
-
-def _schema(classes: set[str], attributes: Collection[str]) -> bytes:
-    def child(parent: etree._Element, tag: str, text: object = None) -> etree._Element:
-        element = etree.SubElement(parent, tag)
-        element.text = None if text is None else str(text)
-        return element
-
-    root = etree.Element("eHOST_Project_Configure", Version="1.0")
-    # Otherwise eHOST widens a reviewer's selection to whole words.
-    child(root, "AnnotationBuilder_Using_ExactSpan", "true")
-    rivals = sum(name.startswith(_RIVAL) for name in attributes)
-    options = {marks.CHOICE: [*range(1, rivals + 1), marks.NONE], marks.CHOSEN_TYPE: sorted(GROUP)}
-    shared = child(root, "attributeDefs")
-    for name in attributes:
-        definition = child(shared, "attributeDef")
-        child(definition, "Name", name)
-        for option in options.get(name, ()):
-            child(definition, "attributeDefOptionDef", option)
-    child(root, "Relationship_Rules")
-    definitions = child(root, "classDefs")
-    for name in filter(classes.__contains__, _COLOURS):
-        definition = child(definitions, "classDef")
-        child(definition, "Name", name)
-        for channel, value in zip("RGB", bytes.fromhex(_COLOURS[name][1:]), strict=True):
-            child(definition, f"RGB_{channel}", (value + 255) // 2)  # It goes behind black text.
-        child(definition, "InHerit_Public_Attributes", "true")
-        child(definition, "Source", "s3cas")
-    return _HEAD.encode() + etree.tostring(root, pretty_print=True)

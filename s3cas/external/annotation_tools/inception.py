@@ -28,6 +28,7 @@ _WORD = re.compile(rf"\w+|[^{BLANK}]")
 _FEATURES = {
     marks.CHOICE: "Your answer: a rival's number, None, a concept id or a semantic type.",
     RIVALS: "The concepts that the term can mean.",
+    marks.RIVAL_CODES: "The coding scheme and CUI of each rival.",
     marks.ANSWERS: "In a conflict, what each reviewer chose.",
     marks.CHOSEN_TYPE: "The semantic type of a concept id that you typed.",
     "group": "The semantic group of the pipeline's concept.",
@@ -58,6 +59,7 @@ class InceptionProject(Project):
         rows = [
             mark.attributes
             | {RIVALS: SEPARATOR.join(marks.rival_lines(mark.rivals))}
+            | {marks.RIVAL_CODES: marks.rival_codes(mark.rivals)}
             | ({} if mark.label == marks.CONCEPT else {"group": mark.label})
             for _, mark in kept
         ]

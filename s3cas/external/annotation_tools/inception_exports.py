@@ -120,7 +120,9 @@ def titles(export: Export) -> list[str]:
 def _mark(element: etree._Element, text: str, offsets: Offsets) -> Mark:
     values = dict(element.attrib)
     place = values.pop("begin", "0"), values.pop("end", "0")
-    rivals = marks.parse_rivals(values.pop(RIVALS, "").split(SEPARATOR))
+    rivals = marks.parse_rivals(
+        values.pop(RIVALS, "").split(SEPARATOR), values.pop(marks.RIVAL_CODES, "")
+    )
     attributes = {name: v for name, v in values.items() if name not in ("sofa", f"{_XMI}id")}
     mark = Mark([], attributes=attributes, rivals=rivals)
     try:

@@ -19,9 +19,12 @@ CONCEPT, NONE = "Concept", "None"
 KEY, CHOICE, CHOSEN_TYPE, ANSWERS, COMMENT = "key", "choice", "chosenType", "answers", "comment"
 COPIED = ("name", "conceptId", "codingScheme", "cui", "semanticType", "confidence", "method")
 ASSERTED = ("experiencer", "section", "cue")
+RIVAL_CODES = "rivalCodes"
 UNKNOWN_SCHEME = "unknown"
 
 _RIVAL = re.compile(r"(\d+): (.*) \((\w*)\) \[(.*)\]")
+_CODES = re.compile(r"(\d{1,9}): ([^,]*), (\S*)")
+_RIVAL_CLASS = re.compile(r"rival (\d{1,3})", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"(?=\S*[\d:])[\w:.+-]{4,}")
 
 
@@ -73,7 +76,15 @@ def pre_annotations(cas: Cas) -> list[Mark]:
         attributes = {name: str(value) for name, value in values.items() if value not in (None, "")}
         rivals = [Sense.of(each) for each in entry.candidates if each.conceptId]
         if mention and mention.conceptId and not rivals:
-            rivals = [Sense(mention.conceptId, mention.name, mention.semanticType)]
+            rivals = [
+                Sense(
+                    mention.conceptId,
+                    mention.name,
+                    mention.semanticType,
+                    mention.codingScheme,
+                    mention.cui,
+                )
+            ]
         marks.append(Mark(entry.spans, GROUPS[group_of(entry)][0], attributes, rivals))
     return marks
 
@@ -87,12 +98,32 @@ def rival_lines(rivals: Sequence[Sense]) -> list[str]:
     ]
 
 
-def parse_rivals(lines: Iterable[str]) -> list[Sense]:
-    """None at all if the list was tampered with, since its numbers would mislead."""
+def rival_codes(rivals: Sequence[Sense]) -> str:
+    """Each rival's coding scheme and CUI, which its line leaves out: `1: MSH, C0026269; 2: …`"""
+    return "; ".join(
+        f"{number}: {each.scheme or ''}, {each.cui or '-'}"
+        for number, each in enumerate(rivals, 1)
+        if each.scheme or each.cui
+    )
+
+
+def rival_class(number: int) -> str:
+    """The eHOST class by which a reviewer chooses the rival with this number."""
+    return f"Rival {number}"
+
+
+def parse_rivals(lines: Iterable[str], codes: str = "") -> list[Sense]:
+    """The rivals from their `rival_lines` and `rival_codes`. There are none at all if the list was
+    tampered with, since its numbers would mislead."""
     found = sorted(filter(None, map(_RIVAL.fullmatch, lines)), key=lambda each: int(each[1]))
     if [int(each[1]) for each in found] != list(range(1, len(found) + 1)):
         return []
-    return [Sense(e[4] or None, e[2] if e[4] else None, e[3] or None) for e in found]
+    listed = filter(None, map(_CODES.fullmatch, codes.split("; ")))
+    coded = {int(each[1]): (each[2] or None, each[3].strip("-") or None) for each in listed}
+    return [
+        Sense(code or None, name if code else None, kind or None, *coded.get(int(number), ()))
+        for number, name, kind, code in (each.groups() for each in found)
+    ]
 
 
 def answer(mark: Mark, offered: Sequence[Sense] = ()) -> Sense | None:
@@ -104,6 +135,10 @@ def answer(mark: Mark, offered: Sequence[Sense] = ()) -> Sense | None:
     kind = abbreviation(kind) if kind and is_type(kind) else None
     if NONE.casefold() in (mark.label.casefold(), choice.casefold()):
         return Sense()
+    if by_class := _RIVAL_CLASS.fullmatch(mark.label):
+        if choice not in ("", by_class[1]):
+            raise S3casError("has one answer as its class and another as its choice; clear one")
+        choice = by_class[1]
     if not choice and _IDENTIFIER.fullmatch(values.get(COMMENT, "")):
         choice = values[COMMENT]  # eHOST has no other field for free text.
     if not choice and KEY not in values:  # Perhaps a project that s3cas did not make.

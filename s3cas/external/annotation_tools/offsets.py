@@ -7,8 +7,9 @@ from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import wide_characters
 from s3cas.framework.errors import S3casError
 
-# What Python or INCEpTION takes for white space; the latter includes the direction marks.
-BLANK = r"\s\u200e\u200f"
+# What Python or INCEpTION takes for white space. INCEpTION's TrimUtils includes the characters of
+# no width and the direction marks, and its import refuses a span that begins or ends with one.
+BLANK = r"\s\u200b-\u200f\u202a-\u202e\u2060-\u206f"
 _SOLID = re.compile(rf"[^{BLANK}](?:.*[^{BLANK}])?", re.DOTALL)
 
 

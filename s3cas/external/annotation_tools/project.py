@@ -1,7 +1,7 @@
 """A folder that a reviewer works in. Nothing that a person or their tool has saved is replaced.
 
-Each XML file ends in a comment with its own checksum. A tool that saves the file drops the
-comment, and an edit by hand breaks the sum.
+Each file of annotations ends in a comment with its own checksum, its seal. A tool that saves the
+file drops the comment, and an edit by hand breaks the sum.
 """
 
 import hashlib
@@ -19,6 +19,7 @@ from s3cas.framework.annotations.layers import layer
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import xml_errors
+from s3cas.framework.formats.xmi.versions import as_xml_1_0
 from s3cas.framework.output import make_folder, write_whole
 from s3cas.framework.running.naming import Names
 
@@ -83,11 +84,16 @@ def write_sealed(path: Path, xml: bytes) -> bool:
         return False
     make_folder(path.parent)
     with write_whole(path) as stream:
-        stream.write(b"%s<!-- s3cas %s -->\n" % (xml, _checksum(xml)))
+        stream.write(sealed(xml))
     return True
 
 
+def sealed(xml: bytes) -> bytes:
+    return b"%s<!-- s3cas %s -->\n" % (xml, _checksum(xml))
+
+
 def parse_xml(content: bytes) -> etree._Element:
+    content = as_xml_1_0(content)
     with xml_errors():
         root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, huge_tree=True))
     if root.getroottree().docinfo.doctype:

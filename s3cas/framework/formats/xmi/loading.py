@@ -24,6 +24,7 @@ from s3cas.framework.documents import check_length
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import malformed
 from s3cas.framework.formats.xmi.features import feature_name, inline_kind
+from s3cas.framework.formats.xmi.versions import as_xml_1_0, is_xml_1_1
 from s3cas.framework.garbage import collector_paused
 from s3cas.framework.internals import add_to_index, construct, continue_ids, is_annotation_type
 
@@ -66,7 +67,7 @@ def parse_xmi(stream: IO[bytes], types: TypeSystem, remedy: str) -> Cas:
 def _by_type(stream: IO[bytes]) -> dict[str, list[Element]]:
     parser, by_tag = XMLParser(), defaultdict(list)
     while piece := stream.read(_PIECE):
-        parser.feed(piece)
+        parser.feed(as_xml_1_0(piece + stream.read()) if is_xml_1_1(piece) else piece)
     for element in parser.close():
         by_tag[element.tag].append(element)
     names = (
