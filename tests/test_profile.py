@@ -50,7 +50,7 @@ def note(words, rank=0, types=(), patterns=()):
 def test_the_report(tmp_path, command, vocabulary):
     export(tmp_path / "notes.csv", [*notes(), ("rare", "angina")])
     figures = json.loads(
-        command("profile", "notes.csv", "--vocabulary", vocabulary, "--json").stdout
+        command("profile", "notes.csv", "--vocabulary", vocabulary, "--json", "--keep-names").stdout
     )
     assert figures["purity"] == figures["f_score"] == 1
     for name, group in figures["groups"].items():
@@ -81,8 +81,8 @@ def test_folders_are_groups_and_may_hold_no_terms(tmp_path, vocabulary):
         write(tmp_path / "in" / folder / f"{number}.txt", text)
     summary = s3cas.profile(tmp_path / "in", tmp_path / "p.html", vocabulary=vocabulary, jobs=2)
     groups = summary.figures["groups"]
-    assert set(groups) == {"heart", "skin", "bare"}
-    assert set(groups["bare"]["schema_accuracy_on"].values()) == {None}
+    assert set(groups) == {"heart", "skin", "group 1"}
+    assert set(groups["group 1"]["schema_accuracy_on"].values()) == {None}
 
 
 @pytest.mark.parametrize(

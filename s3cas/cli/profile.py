@@ -25,6 +25,8 @@ def add_commands(commands: shared.Commands) -> None:
         flag = f"--{name.replace('_', '-')}"
         parser.add_argument(flag, type=int, default=SUPPRESS, metavar="N", help=text)
     parser.add_argument("--stop-words", metavar="FILE", help="more words to leave out")
+    text = "show every group's name, even one that could be a person's"
+    parser.add_argument("--keep-names", action="store_true", help=text)
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     shared.add_inputs(parser)
     shared.add_pipeline(parser, schema=False)
@@ -41,6 +43,7 @@ def profile(options: Namespace) -> int:
         vocabulary=options.vocabulary,
         settings=dict(options.settings),
         stop_words=options.stop_words,
+        keep_names=options.keep_names,
         jobs=options.jobs,
         progress=True,
         **{name: value for name, value in vars(options).items() if name in _NUMBERS},

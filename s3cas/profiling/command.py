@@ -15,12 +15,12 @@ from s3cas.framework.documents import Document, Unreadable
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, read_words, without_gz
 from s3cas.framework.hashing import text_hash
-from s3cas.framework.output import write_whole
+from s3cas.framework.output import as_private_as, make_folder, write_file
 from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
 from s3cas.profiling.analysis import analyse
-from s3cas.profiling.groups import Groups, Note
+from s3cas.profiling.groups import Group, Groups, Note
 from s3cas.profiling.report import render
 from s3cas.profiling.transfer import score_schemas
 from s3cas.senses.codes import TYPES
@@ -28,6 +28,7 @@ from s3cas.senses.patterns import LEVELS
 from s3cas.senses.training import observe, term_pipeline
 from s3cas.tagging.tokens import tagged_sentences
 from s3cas.vocabulary import words
+from s3cas.vocabulary.note_types import shown_names
 
 log = logging.getLogger(__name__)
 
@@ -53,11 +54,15 @@ def profile(
     sample: int = SAMPLE,
     min_notes: int = MIN_NOTES,
     stop_words: str | Path | None = None,
+    keep_names: bool = False,
     seed: int = 0,
     jobs: int = 1,
     progress: bool = False,
 ) -> ProfileSummary:
-    """Write an HTML report on notes grouped by their type or, failing that, by folder or file."""
+    """Write an HTML report on notes grouped by their type or, failing that, by folder or file.
+
+    A group's name that could be a person's is shown as `group N`, unless `keep_names` is set.
+    """
     if not 2 <= min_notes <= sample or seed < 0:
         raise S3casError("min_notes must be from 2 to the size of the sample, and seed at least 0")
     corpus, report = as_corpus(inputs), Path(output)
@@ -67,12 +72,15 @@ def profile(
         stopped = read_words(Path(stop_words)) if stop_words else frozenset()
     upstream, _ = term_pipeline(pipeline, gather(settings, vocabulary=vocabulary))
     check_needs(upstream, corpus)
-    report.parent.mkdir(parents=True, exist_ok=True)
 
     summary, sampler = ProfileSummary(), _Sampler(corpus, sample)
 
-    def collect(_: Document, result: tuple[Note, int]) -> None:
+    from_paths: set[str] = set()
+
+    def collect(document: Document, result: tuple[Note, int]) -> None:
         sampler.add(result[0])
+        if result[0].group == _group_name(None, document):
+            from_paths.add(" ".join(result[0].group.split()))
         summary.words += result[1]
 
     process(sampler, partial(_note, upstream), collect, summary, jobs, progress)
@@ -86,11 +94,25 @@ def profile(
     if sampler.ungrouped:
         log.warning(f"{sampler.ungrouped} notes have no type and no folder, and are left out")
     left_out = len(sampler.groups) - len(groups)
+    if not keep_names:
+        _hide_names(groups, from_paths)
     found = analyse(groups, left_out, partial(score_schemas, seed), stopped, seed)
-    with write_whole(report) as stream:
-        stream.write(render(found).encode(errors="replace"))
+    with as_private_as((path for path, _ in corpus.files()), report.parent):
+        make_folder(report.parent)
+        write_file(report.parent, report.name, render(found).encode(errors="replace"))
     summary.figures = found.figures()
     return summary
+
+
+def _hide_names(groups: list[Group], from_paths: set[str]) -> None:
+    shown = shown_names((group.name for group in groups), from_paths)
+    if hidden := sum(name != label for name, label in shown.items()):
+        log.warning(
+            f"the names of {hidden} groups could be people's, so they are numbered in alphabetical "
+            "order instead; --keep-names shows them"
+        )
+    for group in groups:
+        group.name = shown[group.name]
 
 
 class _Sampler(Corpus):

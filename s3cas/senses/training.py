@@ -28,6 +28,7 @@ from s3cas.senses.reading import ReadNote, read_passage
 from s3cas.senses.schema import KIND, Schema, Weights
 from s3cas.senses.statistics import Observation, Statistics
 from s3cas.vocabulary import Vocabulary
+from s3cas.vocabulary.note_types import shown_names
 
 log = logging.getLogger(__name__)
 
@@ -185,7 +186,13 @@ class Learner:
                 f"{len(self.types) - len(large)} note types have fewer than {MIN_NOTES_OF_TYPE} "
                 "notes and get no tables of their own"
             )
+        shown = shown_names(large)
+        if hidden := sum(name != label for name, label in shown.items()):
+            log.warning(
+                f"the names of {hidden} note types could be people's, so the schema numbers them "
+                "instead, and a run tells those types by a note's words"
+            )
         for name, statistics in large.items():
-            schema.sublanguages[name] = learn_sublanguage(statistics, schema, self.settings)
+            schema.sublanguages[shown[name]] = learn_sublanguage(statistics, schema, self.settings)
         if large:
             schema.selector = sublanguages.learn_selector([each.sample for each in large.values()])
