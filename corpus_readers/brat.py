@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from s3cas.framework.annotations.mentions import FLAGS
+from s3cas.framework.annotations.mentions import FLAGS, STATUSES
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import beside, blaming, check_decoded, open_text
@@ -52,7 +52,7 @@ class BratReader(StandoffReader):
     def _labels(self, path: Path) -> tuple[list[Label], list[tuple[int, str]]]:
         """The labels, and for each its line and the words that the line quotes."""
         entities, concepts = [], defaultdict[str, list[str]](list)
-        flags = defaultdict[str, set[str]](set)
+        flags, statuses = defaultdict[str, set[str]](set), dict[str, str]()
         with open_text(path, self.options.encoding) as stream:
             for number, line in enumerate(stream, 1):
                 with blaming(f"line {number}"):
@@ -64,6 +64,10 @@ class BratReader(StandoffReader):
                     elif (found := _ATTRIBUTE.fullmatch(line)) and found[1].lower() in _NAMES:
                         holds = (found[3] or "").lower() not in ("false", "no")
                         flags[found[2]].add(_NAMES[found[1].lower()] if holds else "assessed")
+                    elif found and found[1].lower() == "status" and found[3]:
+                        # Other projects use this name for values of their own.
+                        if found[3].lower() in STATUSES:
+                            statuses[found[2]] = found[3].lower()
                     elif line and not _OTHER.fullmatch(line):
                         raise S3casError("not a brat annotation")
         labels = []
@@ -72,7 +76,8 @@ class BratReader(StandoffReader):
             asserted = frozenset(flags[found[1]]) if found[1] in flags else None
             with blaming(f"line {number}"):
                 pieces = zip(offsets[::2], offsets[1::2], strict=True)
-                labels.append(Label.of(pieces, found[2], "|".join(concepts[found[1]]), asserted))
+                label = Label.of(pieces, found[2], "|".join(concepts[found[1]]), asserted)
+            labels.append(label._replace(status=statuses.get(found[1])))
         return labels, [(number, found[4]) for number, found in entities]
 
 

@@ -32,9 +32,11 @@ from s3cas.writers.athena import Athena
 
 Rows = list[Sequence[Any]]
 _NOTES_IN_BATCH = 200
-_MAPPING_TYPES = {"begin": "int32", "end": "int32", "confidence": "double"} | dict.fromkeys(
-    (*FLAGS, "nested"), "bool"
-)
+_MAPPING_TYPES = {
+    **dict.fromkeys(("begin", "end"), "int32"),
+    **dict.fromkeys(("confidence", "status_confidence"), "double"),
+    **dict.fromkeys((*FLAGS, "nested"), "bool"),
+}
 _pipelines: dict[str, Pipeline] = {}
 """Those loaded in this process, which Spark keeps from one task to the next."""
 

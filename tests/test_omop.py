@@ -253,3 +253,14 @@ def test_shards_give_out_different_numbers(command, tmp_path):
     rows = [row for path in tmp_path.glob("out/*/note_nlp.csv") for row in read_csv(path)]
     assert len({row["note_nlp_id"] for row in rows}) == len(rows) == 24
     assert len({row["note_id"] for row in rows}) == 12
+
+
+def test_a_resolved_problem_existed_and_a_chronic_one_is_present(tmp_path):
+    given = {
+        "asthma": {"assessed": True, "historical": True, "status": "present"},
+        "rash": {"assessed": True, "historical": True, "status": "past"},
+        "gout": {"assessed": True, "status": "hypothetical"},
+    }
+    rows = export(tmp_path, annotated(mentions=given))
+    said = [(row["term_exists"], row["term_temporal"]) for row in rows]
+    assert said == [("Y", "present"), ("N", "present"), ("Y", "past")]

@@ -344,6 +344,16 @@
           <rangeTypeName>uima.cas.Boolean</rangeTypeName>
         </featureDescription>
         <featureDescription>
+          <name>status</name>
+          <description>Whether the patient has it: present, past, absent, possible, hypothetical, allergy, family or other.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>statusConfidence</name>
+          <description>The probability that the status is right. Not set where rules alone decided.</description>
+          <rangeTypeName>uima.cas.Double</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
           <name>assessed</name>
           <description>Whether the assertion features are set. Unless it is true, false in them means nothing.</description>
           <rangeTypeName>uima.cas.Boolean</rangeTypeName>

@@ -35,6 +35,7 @@ class Label(NamedTuple):
     """The pieces, if it is discontinuous."""
     flags: frozenset[str] | None = None
     """Which of `FLAGS` and `NOT_PATIENT` hold, if the corpus says."""
+    status: str | None = None
 
     @classmethod
     def of(
@@ -122,6 +123,7 @@ def _features(labels: Sequence[Label]) -> dict[str, list[Any]]:
         "cui": [concept if concept and is_cui(concept) else None for concept in concepts],
         "semanticType": [abbreviation(code) if is_type(code) else code for code in codes],
         "method": [REVIEWED] * len(codes),
+        "status": [label.status for label in labels],
         "assessed": [None if each is None else True for each in flags],
         "experiencer": ["other" if NOT_PATIENT in (each or ()) else None for each in flags],
         **{name: [None if each is None else name in each for each in flags] for name in FLAGS},

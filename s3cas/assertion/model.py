@@ -9,6 +9,7 @@ from typing import NamedTuple
 from s3cas.assertion import cues as c
 from s3cas.assertion.cues import Cues
 from s3cas.assertion.scope import Clause, Quoted, Span
+from s3cas.framework.annotations.mentions import stated_status
 
 _SENTENCE = re.compile(r"(?:(?<=[.!?])\s+(?=[^\sa-z])|\n(?=[^a-z]))")
 _HEADING = re.compile(r"[^:\r\n]{1,70}")
@@ -24,6 +25,8 @@ class Verdict(NamedTuple):
     experiencer: str = "patient"
     section: str | None = None
     cue: str | None = None
+    status: str | None = "present"
+    statusConfidence: float | None = None
 
 
 class Section(NamedTuple):
@@ -131,7 +134,7 @@ def _verdict(quoted: Quoted, section: str | None) -> Verdict:
     if c.NEGATED in cues and c.UNCERTAIN in cues:
         # "No findings suggestive of", and "possible pneumonia was ruled out".
         del cues[c.UNCERTAIN]
-    return Verdict(
+    verdict = Verdict(
         c.NEGATED in cues,
         c.UNCERTAIN in cues,
         c.HISTORICAL in cues,
@@ -140,3 +143,4 @@ def _verdict(quoted: Quoted, section: str | None) -> Verdict:
         section,
         "; ".join(dict.fromkeys(cues[kind] for kind in c.KINDS if kind in cues)) or None,
     )
+    return verdict._replace(status=stated_status((None, True, *verdict[:7])))

@@ -20,7 +20,7 @@ class AnnotatedNote(BaseModel):
 
 
 class Mapping(BaseModel):
-    """Offsets count code points. The assertion, from `negated` on, is null if not assessed."""
+    """Offsets count code points. The assertion, from `status` on, is null if not assessed."""
 
     document: str | None
     document_id: str | None
@@ -36,6 +36,8 @@ class Mapping(BaseModel):
     confidence: float | None
     method: str | None
     rivals: list[str]
+    status: str | None
+    status_confidence: float | None
     negated: bool | None
     uncertain: bool | None
     historical: bool | None

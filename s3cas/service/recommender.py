@@ -10,7 +10,7 @@ from cassis import Cas
 from s3cas.external.annotation_tools.offsets import Offsets
 from s3cas.framework.annotations.entries import assertion
 from s3cas.framework.annotations.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
-from s3cas.framework.annotations.mentions import FLAGS
+from s3cas.framework.annotations.mentions import FLAGS, status_of
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import Structure, offsets, select
 from s3cas.framework.errors import S3casError, unknown
@@ -43,6 +43,7 @@ LABELS: dict[str, Callable[[Structure], Any]] = {
     "choice": attrgetter("conceptId"),  # What `s3cas review` reads as an answer.
     "tui": lambda mention: TUI.get(mention.semanticType),
     "group": lambda mention: GROUP.get(mention.semanticType),
+    "status": status_of,
     **{name: _flag(name) for name in FLAGS},
     "assertion": lambda mention: ", ".join(assertion(mention)) or None,
     "experiencer": lambda mention: mention.experiencer if mention.assessed else None,
@@ -119,9 +120,8 @@ def _score(mention: Structure) -> float:
 
 def _explanation(mention: Structure) -> str:
     """A reviewer must see that the note denies a concept, whichever label is suggested."""
-    other = mention.experiencer if mention.experiencer != "patient" else None
-    stated = assertion(mention) or ["not assessed"]
-    return ", ".join(filter(None, [_concept(mention), mention.semanticType, *stated, other]))
+    stated = [status_of(mention), *assertion(mention)] if mention.assessed else ["not assessed"]
+    return ", ".join(filter(None, [_concept(mention), mention.semanticType, *stated]))
 
 
 class _Anchors:

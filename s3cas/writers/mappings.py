@@ -7,7 +7,7 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import Layer, layer
-from s3cas.framework.annotations.mentions import FLAGS
+from s3cas.framework.annotations.mentions import FLAGS, STATUS_SOURCES, stated_status
 from s3cas.framework.annotations.spans import pieces_column
 from s3cas.framework.cas import REVIEWED, elements, metadata
 from s3cas.framework.errors import S3casError
@@ -21,9 +21,10 @@ _CONCEPT = {
     "confidence": "confidence",
     "method": "method",
 }
+_STATUS = ("status", "status_confidence")
 _SHAPE = ("nested", "fragments")
 ASSERTION = (*FLAGS, "experiencer", "section", "cue")
-MAPPING_COLUMNS = ("begin", "end", "text", *_CONCEPT, "rivals", *ASSERTION, *_SHAPE)
+MAPPING_COLUMNS = ("begin", "end", "text", *_CONCEPT, "rivals", *_STATUS, *ASSERTION, *_SHAPE)
 DOCUMENT_COLUMNS = ("document", "document_id", "note_type")
 
 
@@ -50,7 +51,8 @@ def mapping_columns(cas: Cas) -> dict[str, Sequence[Any]]:
         ]
     concept = [found[name] for name in _CONCEPT.values()]
     place = *found.offsets(), found.words(cas.sofa_string)
-    columns = *place, *concept, _rivals(found), *assertion, *_shape(found)
+    status = statuses(found), found["statusConfidence"]
+    columns = *place, *concept, _rivals(found), *status, *assertion, *_shape(found)
     return dict(zip(MAPPING_COLUMNS, columns, strict=True))
 
 
@@ -76,6 +78,13 @@ def mentions(cas: Cas) -> Layer:
     return found.only(
         [p for p, (method, *said) in enumerate(rows) if method != REVIEWED or any(said)]
     )
+
+
+def statuses(found: Layer) -> Sequence[str | None]:
+    """The status of each mention, also where another tool gave it flags only."""
+    if all(column := found["status"]):
+        return column
+    return list(map(stated_status, found.rows(*STATUS_SOURCES)))
 
 
 def _rivals(found: Layer) -> list[tuple[str, ...]]:

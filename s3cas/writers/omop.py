@@ -17,6 +17,7 @@ from typing import IO, Any, Literal
 
 from cassis import Cas
 
+from s3cas.framework.annotations.mentions import PAST, PRESENT, STATUS_SOURCES, stated_status
 from s3cas.framework.annotator import parameter
 from s3cas.framework.cas import elements, metadata
 from s3cas.framework.documents import Document
@@ -26,7 +27,7 @@ from s3cas.framework.memo import memo
 from s3cas.framework.output import write_whole
 from s3cas.writers.athena import Athena, Identity, Match
 from s3cas.writers.cells import csv_bytes, csv_cell, csv_line, inert
-from s3cas.writers.mappings import ASSERTION, mentions
+from s3cas.writers.mappings import mentions
 from s3cas.writers.omop_ids import LARGEST, NoteIds, numbers
 from s3cas.writers.tables import TableWriter
 
@@ -189,7 +190,7 @@ def note_rows(
 def _terms(cas: Cas) -> Iterator[tuple[Identity, str, Sequence[str], Sequence[Any]]]:
     text, found = cas.sofa_string, mentions(cas)
     concepts = map(_concept, found.rows("codingScheme", "conceptId", "cui", "semanticType", "name"))
-    assertions = map(_assertion, found.rows("assessed", *ASSERTION))
+    assertions = map(_assertion, found.rows(*STATUS_SOURCES))
     places = found.rows("begin", "end", "fragments", "confidence")
     for (begin, end, pieces, confidence), concept, assertion in zip(
         places, concepts, assertions, strict=True
@@ -213,14 +214,17 @@ def _concept(row: tuple[Any, ...]) -> tuple[Identity, str, str]:
 @memo
 def _assertion(row: tuple[Any, ...]) -> tuple[str, tuple[str | None, str | None], str, str]:
     """The section, term_exists and term_temporal, then the modifiers for those, and for the cue."""
-    assessed, negated, uncertain, historical, conditional = map(bool, row[:5])
-    subject, section, cue = row[5] or "patient", *row[6:]
-    said = _modifiers(assessed=assessed)
+    assessed, negated, uncertain, historical, conditional = map(bool, row[1:6])
+    subject, section, cue = row[6] or "patient", *row[7:]
+    status = stated_status(row)
+    said = _modifiers(assessed=assessed, status=status)
     if assessed:
         doubts = {"negation": negated, "uncertain": uncertain, "conditional": conditional}
         said += _modifiers(**doubts, history=historical, subject=subject)
-    exists = "Y" if subject == "patient" and not (negated or uncertain or conditional) else "N"
-    flags = (exists, "past" if historical else "present") if assessed else (None, None)
+    # The specification asks whether the patient "has or had" it.
+    exists = "Y" if status in (PRESENT, PAST) else "N"
+    ended = status == PAST or (historical and status != PRESENT)
+    flags = (exists, "past" if ended else "present") if status else (None, None)
     return section, flags, said + _modifiers(section=section), _modifiers(cue=cue)
 
 

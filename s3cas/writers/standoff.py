@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from cassis import Cas
 
-from s3cas.framework.annotations.mentions import DISORDERS, FLAGS
+from s3cas.framework.annotations.mentions import DISORDERS, FLAGS, STATUSES, status_of
 from s3cas.framework.annotations.spans import Pieces, fragments
 from s3cas.framework.cas import Structure, elements, is_reviewed, metadata, select
 from s3cas.framework.dataflow import Dataflow, installed, written
@@ -120,6 +120,7 @@ class BratWriter(_BesideNote):
             lines = ["[entities]", *sorted(self._types), "[relations]", "[events]", "[attributes]"]
             lines += [f"{name.title()}\tArg:<ENTITY>" for name in ("assessed", *FLAGS)]
             lines.append("Experiencer\tArg:<ENTITY>, Value:family|other")
+            lines.append(f"Status\tArg:<ENTITY>, Value:{'|'.join(STATUSES)}")
             write_file(self.folder, "annotation.conf", "\n".join([*lines, ""]).encode())
 
 
@@ -141,6 +142,8 @@ def _attributes(mention: Structure) -> Iterator[str]:
         yield from (name.title() + " {}" for name in FLAGS if getattr(mention, name))
         if mention.experiencer not in (None, "patient"):
             yield "Experiencer {} " + _word(mention.experiencer)
+    if status := status_of(mention):
+        yield "Status {} " + _word(status)
 
 
 def _label(mention: Structure, for_disorders: str) -> str:

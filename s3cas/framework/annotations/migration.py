@@ -2,6 +2,7 @@
 
 from cassis import Cas
 
+from s3cas.framework.annotations.mentions import status_of
 from s3cas.framework.annotations.spans import fragment_array, fragments
 from s3cas.framework.cas import Structure, arrays, elements, indexed, select, type_named
 from s3cas.framework.errors import S3casError
@@ -25,7 +26,9 @@ def migrate(cas: Cas) -> None:
 
 def _from_version_1(cas: Cas, annotators: list[str]) -> None:
     """In version 1, a Mapping's rivals were those of the Term with its offsets, and a Disorder
-    listed its own in arrays of strings."""
+    listed its own in arrays of strings. Mentions had flags, and no status."""
+    for mention in select(cas, "Mention"):
+        mention.status = status_of(mention)
     finder = next((name for name in annotators if name in _FINDERS), None)
     for candidate in indexed(cas, "Candidate"):
         candidate.finder = finder

@@ -55,10 +55,9 @@ function rival(each, term) {
 
 function describe(term) {
   const flags = term.assertion || [];
-  const other = term.experiencer !== "patient" && term.experiencer;
   const chips = [make("span", `chip ${term.group}`, term.groupName)];
-  for (const flag of [...flags, other].filter(Boolean)) {
-    chips.push(make("span", flag === "negated" ? "chip negated" : "chip", flag));
+  if (term.status) {
+    chips.push(make("span", term.status === "absent" ? "chip negated" : "chip", term.status));
   }
   const unnamed = term.group === "OPEN" ? "No concept chosen" : "No concept";
   const parts = [
@@ -71,7 +70,8 @@ function describe(term) {
       ["Type", term.semanticType],
       ["Confidence", "confidence" in term && percent(term.confidence)],
       ["Method", term.method],
-      ["Assertion", term.assertion && !flags.length && "not assessed"],
+      ["Assertion", term.assertion && (flags.join(", ") || "not assessed")],
+      ["Status confidence", "statusConfidence" in term && percent(term.statusConfidence)],
       ["Cue", term.cue && `“${term.cue}”`],
       ["Section", term.section],
     ]),

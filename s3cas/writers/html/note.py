@@ -9,6 +9,7 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.framework.annotations.entries import Entry, assertion
+from s3cas.framework.annotations.mentions import ABSENT, POSSIBLE, PRESENT, status_of
 from s3cas.framework.cas import Structure, elements, metadata, select
 from s3cas.framework.errors import plural
 from s3cas.vocabulary.groups import GROUPS, group_of
@@ -17,12 +18,12 @@ from s3cas.writers.html.page import group_filter, page
 from s3cas.writers.tree_drawing import trees_section
 
 _FEATURES = ("name", "conceptId", "codingScheme", "cui", "semanticType", "confidence", "method")
-_ASSERTED = ("experiencer", "section", "cue")
+_ASSERTED = ("statusConfidence", "experiencer", "section", "cue")
 _HELP = """<p class="hint">Select a term to see its concept, its rivals and the evidence.</p>
 <h3>Marks</h3>
-<p class="legend"><span class="mark DISO negated">negated</span>
-<span class="mark DISO uncertain">uncertain</span>
-<span class="mark DISO aside">past, conditional or not the patient</span>
+<p class="legend"><span class="mark DISO negated">absent</span>
+<span class="mark DISO uncertain">possible</span>
+<span class="mark DISO aside">past, hypothetical, an allergy or not the patient</span>
 <span class="mark DISO contested">had rivals</span></p>
 <h3>Keys</h3>
 <dl><dt><kbd>Tab</kbd></dt><dd>to the filters and the note</dd>
@@ -77,12 +78,11 @@ def _marked(text: str, entries: Sequence[Entry]) -> str:
 
 def _classes(entry: Entry) -> str:
     mention = entry.mention
-    flags = assertion(mention) if mention else []
-    other = mention and flags and mention.experiencer not in (None, "patient")
+    status = status_of(mention) if mention else None
     states = {
-        "negated": "negated" in flags,
-        "uncertain": "uncertain" in flags,
-        "aside": other or "historical" in flags or "conditional" in flags,
+        "negated": status == ABSENT or bool(mention and status and mention.negated),
+        "uncertain": status == POSSIBLE,
+        "aside": status not in (None, PRESENT, ABSENT, POSSIBLE),
         "contested": len(entry.candidates) > 1,
     }
     return " ".join(["mark", group_of(entry), *filter(states.__getitem__, states)])
@@ -97,7 +97,7 @@ def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str
     if mention := entry.mention:
         details |= {name: getattr(mention, name) for name in _FEATURES}
         details |= {name: getattr(mention, name) for name in _ASSERTED if mention.assessed}
-        details["assertion"] = assertion(mention)
+        details |= {"status": status_of(mention), "assertion": assertion(mention)}
     if len(entry.candidates) > 1 or (entry.candidates and not (mention and mention.conceptId)):
         chances = elements(entry.term and entry.term.probabilities)
         details["rivals"] = [
