@@ -51,7 +51,7 @@ def test_xmi_needs_no_type_system_beside_it(folder):
     assert covered(cas, "Mapping") == ["fever", "MS"]
     fever, ms = s3cas.mapping_rows(cas)
     assert (fever["negated"], fever["begin"], fever["ward"]) == (True, 5, "7")
-    assert [each.status for each in s3cas.select(cas, "Mapping")] == ["absent", "present"]
+    assert [each.status for each in s3cas.select(cas, "Mapping")] == ["absent", "possible"]
     assert (ms["concept_id"], ms["rivals"]) == ("mitral stenosis", ["multiple sclerosis"])
 
 
