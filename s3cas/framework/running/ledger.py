@@ -79,7 +79,12 @@ class Ledger:
     def writing(self, document: Document, file: Path | None) -> Iterator[None]:
         """Put the files written in this block down to the document, unless they would replace
         people's work. `file` is the one that the writer says it writes."""
-        earlier = list(self._entries("document = ?", document.name))
+        pattern = self._writer.pattern
+        earlier = [
+            entry
+            for entry in self._entries("document = ?", document.name)
+            if entry.format == self._format or (pattern and Path(entry.file).match(pattern))
+        ]
         for entry in earlier:
             path, untouched = self._folder / entry.file, self._is_untouched(entry)
             if not (untouched and self._is_from_input(entry)):
