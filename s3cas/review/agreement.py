@@ -43,7 +43,7 @@ def review_agreement(folder: str | Path) -> dict[str, Any]:
 
 
 def kappa(pairs: Sequence[tuple[Any, Any]], agreement: float) -> float | None:
-    """None where chance alone gives full agreement."""
+    """Cohen's kappa, or None where chance alone gives full agreement."""
     first, second = (Counter(column) for column in zip(*pairs, strict=True))
     chance = sum(count * second[category] for category, count in first.items()) / len(pairs) ** 2
     return (agreement - chance) / (1 - chance) if chance < 1 else None

@@ -36,6 +36,8 @@ Verdicts = dict[tuple[str, str], Verdict]
 
 
 class Desk:
+    """One person's answers, and the problems met in reading them."""
+
     def __init__(self, review: Review, folder: Path, asked: Mapping[str, Questions]) -> None:
         self.verdicts: Verdicts = {}
         self.problems: list[str] = []
@@ -89,7 +91,7 @@ class Desk:
                 yield name, first.origin, first.marks
 
     def _own_exports(self, path: Path) -> list[Export]:
-        """A project's ZIP holds everybody's work, of which a reviewer's desk takes its owner's."""
+        """The documents in an export that are this reviewer's. A project's ZIP has everybody's."""
         exports = []
         try:
             for export in read_exports(path):

@@ -63,7 +63,7 @@ def _question(note: Note, key: str, votes: Votes) -> Question:
 
 
 def _answers(text: str, question: Question, votes: Votes) -> str:
-    """`ana: 2; ben: None`"""
+    """What each reviewer said, for the adjudicator: `ana: 2; ben: None`."""
     numbers = {_identity(each): str(number) for number, each in enumerate(question.rivals, 1)}
     parts = []
     for reviewer, (span, sense) in votes.items():

@@ -121,7 +121,7 @@ class Review:
         return self.folder / "conflicts" / f"round-{number}"
 
     def open_rounds(self) -> dict[Path, dict[str, Questions]]:
-        """Deleting a round's folder puts its conflicts back."""
+        """The rounds whose folder still exists. Deleting one reopens its conflicts."""
         desks = {self.round_desk(n): asked for n, asked in enumerate(self.rounds, 1)}
         return {desk: asked for desk, asked in desks.items() if desk.exists()}
 
@@ -139,7 +139,7 @@ def check_tool(tool: str) -> str:
 
 
 def open_desk(desk: Path, tool: str) -> Project:
-    """A desk that already exists keeps its tool."""
+    """The project in a desk's folder. One that already exists keeps its tool."""
     if (desk / "saved").is_dir() or (tool == "ehost" and not (desk / RETURNED).is_dir()):
         return EhostProject(desk)
     make_folder(desk / RETURNED)

@@ -54,7 +54,10 @@ class Outcome:
         self.votes = votes
 
     def settle(self, min_reviewers: int | None = None, by_type: bool = False) -> Settlement:
-        """With `by_type`, concepts of one type count as that type, as Patterson counts them."""
+        """Sort the terms into settled, conflicting and waiting ones.
+
+        With `by_type`, concepts of one type count as that type, as Patterson counts them.
+        """
         needed = len(self.desks) if min_reviewers is None else min_reviewers
         if not 1 <= needed <= len(self.desks):
             raise S3casError(f"--min-reviewers must be from 1 to {len(self.desks)}, not {needed}")

@@ -39,6 +39,8 @@ _RANK = {name: rank for rank, name in enumerate(_OMOP_NAMES.values())}
 
 
 class Match(NamedTuple):
+    """The OMOP concept of a source's code, and the standard concepts that it maps to."""
+
     source: int = 0
     standard: tuple[int, ...] = ()
 
@@ -103,7 +105,10 @@ class Athena:
 
 
 def _codes(scheme: str, identifier: str) -> list[Code]:
-    """An id such as `HP:0002099` names its own vocabulary, and is spelt in several ways."""
+    """The OMOP codes that an id may stand for.
+
+    An id such as `HP:0002099` names its own vocabulary, and is spelt in several ways.
+    """
     codes = [(scheme, identifier)]
     if prefixed := re.fullmatch(r"(\w+):(.+)", identifier):
         prefix, code = prefixed.groups()
@@ -125,7 +130,10 @@ class _Table:
         self.places = [header.index(column_key(each)) for each in columns.split()]
 
     def is_id(self, cell: str) -> bool:
-        """A spreadsheet turns long ids into `4.5E+07`. The notes are done, so that only warns."""
+        """Whether the cell is a concept id, and not one that a spreadsheet made into `4.5E+07`.
+
+        A bad cell only draws a warning, since all the notes have been annotated by now.
+        """
         if not is_number(cell):
             log.warning(f"{self.table.path}: '{cell[:20]}' is no concept id, and is passed over")
         return is_number(cell)

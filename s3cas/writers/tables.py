@@ -31,7 +31,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class TableWriter(Writer):
-    """Gathers the rows out of sight, so that the table has its name only when it is whole."""
+    """A writer of one file for all documents. Rows wait in a temporary file until the run ends."""
 
     readable = False
 
@@ -102,7 +102,7 @@ def _lines(cas: Cas, head: str, format: _Format) -> Iterable[str]:
 
 @cache
 def _cached(format: _Format, name: str) -> Callable[[Any], str]:
-    """Most of a column's values recur."""
+    """The format of one column, remembering its results, since most values recur."""
     return memo(lambda value: format(name, value))
 
 

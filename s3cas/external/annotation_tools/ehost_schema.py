@@ -85,6 +85,7 @@ def _add_classes(section: etree._Element, colours: dict[str, tuple[int, ...]]) -
             _child(definition, "Name", name)
             for channel, value in zip("RGB", colour, strict=True):
                 _child(definition, f"RGB_{channel}", str(value))
+            # On a change of class, eHOST drops each attribute that the new class does not have.
             _child(definition, "InHerit_Public_Attributes", "true")
             _child(definition, "Source", "s3cas")
 

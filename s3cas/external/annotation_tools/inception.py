@@ -83,7 +83,10 @@ class InceptionProject(Project):
 
 @cache
 def _types(segmentation: bool = True) -> TypeSystem:
-    """INCEpTION makes a layer of a type only if it has plain features and inherits none."""
+    """The type system for INCEpTION, with or without DKPro's tokens and sentences.
+
+    INCEpTION makes a layer of a type only if it has plain features and inherits none.
+    """
     types = TypeSystem()
     layer = types.create_type(LAYER, description="A term and its concept.")
     for name, description in _FEATURES.items():
@@ -110,7 +113,7 @@ def _partition(text: str, spans: Iterable[Span]) -> Iterator[tuple[Span, bool]]:
 
 
 def _sentences(text: str, given: Iterable[Span]) -> Iterator[Span]:
-    """Text outside every sentence becomes one, or nothing could be annotated there."""
+    """Sentences that cover the whole text, since nothing can be annotated outside them."""
     return filter(None, (trimmed(text, *span) for span, _ in _partition(text, given)))
 
 

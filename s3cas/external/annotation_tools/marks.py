@@ -45,6 +45,8 @@ class Sense(NamedTuple):
 
 @dataclass
 class Mark:
+    """One annotation in a review tool."""
+
     spans: list[Span]
     """In the offsets of the original note."""
     label: str = CONCEPT
@@ -65,7 +67,7 @@ def key_of(span: Span) -> str:
 
 
 def pre_annotations(cas: Cas) -> list[Mark]:
-    """The pipeline's result. `choice` stays empty, so that only a person's answer becomes gold."""
+    """The pipeline's result as marks. `choice` stays empty, so only a person's answer is gold."""
     marks = []
     for entry in entries(cas):
         values = {KEY: key_of((entry.spans[0][0], entry.spans[-1][1]))}
@@ -90,7 +92,7 @@ def pre_annotations(cas: Cas) -> list[Mark]:
 
 
 def rival_lines(rivals: Sequence[Sense]) -> list[str]:
-    """`2: Mitral stenosis (dsyn) [D008946]`"""
+    """A line for each rival, such as `2: Mitral stenosis (dsyn) [D008946]`."""
     names = (" ".join((each.name or "unnamed").replace("|", "/").split()) for each in rivals)
     return [
         f"{number}: {name} ({each.type or ''}) [{each.id or ''}]"

@@ -14,7 +14,10 @@ _SOLID = re.compile(rf"[^{BLANK}](?:.*[^{BLANK}])?", re.DOTALL)
 
 
 class Offsets:
-    """`dropped` are the offsets, in order, of characters that the tool does not get to see."""
+    """Converts the offsets of one text `outward` to the tool's, and `inward` to ours.
+
+    `dropped` are the offsets, in order, of characters that the tool does not get to see.
+    """
 
     def __init__(self, text: str, dropped: list[int] | None = None) -> None:
         self._length, self._wide, self._dropped = len(text), wide_characters(text), dropped or []

@@ -65,7 +65,7 @@ def spans_of(cas: Cas, type_name: str) -> list[Span]:
 
 
 def flat_name(names: Names, name: str) -> str:
-    """Both tools keep all documents in one list."""
+    """A unique name without folders, since both tools keep all documents in one list."""
     return names.claim([name.replace("/", "_")])
 
 

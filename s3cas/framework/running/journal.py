@@ -23,6 +23,8 @@ Counts = tuple[int, ...]
 
 
 class Journal:
+    """The documents that a run has finished, with what is needed to skip them next time."""
+
     def __init__(self, path: Path, pipeline: Pipeline, output: object) -> None:
         """Open or make the journal. `output` stands for the format and its options."""
         self._path, self._annotators = path, pipeline.annotators.values()
@@ -78,8 +80,11 @@ class Journal:
             Path(f"{self._path}{ending}").unlink(missing_ok=True)
 
     def _fingerprint(self, document: Document) -> bytes | None:
-        """A hash of all that a document is made from; None, which equals nothing, if that is not
-        known. One without text is loaded from its file."""
+        """A hash of the document's text, columns and files.
+
+        It is None, which in SQL equals nothing, if some of those files are not known yet. A
+        document without text is loaded from its file, so that file counts in place of the text.
+        """
         files = [document.typesystem, None if document.text else document.source]
         for annotator in self._annotators if document.source else ():
             side = annotator.side_files(document.id, document.source or Path())
@@ -134,7 +139,7 @@ def _run_fingerprint(pipeline: Pipeline, output: object) -> str:
 
 
 def stamp(path: Path) -> str:
-    """Changes when a file, or anything in a folder, does."""
+    """The sizes and times of a file, or of all in a folder, by which to notice a change."""
     try:
         found = map(Path.stat, sorted(path.rglob("*")) if path.is_dir() else [path])
         return " ".join(f"{status.st_size}:{status.st_mtime_ns}" for status in found)

@@ -38,12 +38,13 @@ class Names:
 
 
 def _key(name: str) -> tuple[int]:
-    """Windows and macOS take names that differ in case or accent encoding for one file."""
+    """A hash of the name that ignores case and accent encoding, as Windows and macOS do."""
     folded = unicodedata.normalize("NFC", name).casefold().encode()
     return (int.from_bytes(hashlib.sha256(folded).digest()[:8], "big", signed=True),)
 
 
 def _safe(part: str) -> str:
+    """One part of a path, with unsafe characters percent-encoded and a long end cut to a hash."""
     safe = _UNSAFE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", part)
     encoded = safe.encode()
     if len(encoded) <= _MAX_BYTES:

@@ -29,11 +29,13 @@ _task: Task
 
 @dataclass(frozen=True)
 class Failure:
+    """The result for a document on which the task raised an error."""
+
     problem: str
 
 
 class Finished(Document):
-    """Keeps the place of a document that needs no work. Its result is None."""
+    """A placeholder that keeps the order for a document that needs no work. Its result is None."""
 
 
 @dataclass(frozen=True)
