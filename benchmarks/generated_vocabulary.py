@@ -9,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.rrf import Concept, Name, write_rrf
+from benchmarks.rrf import Concept, Name, Relation, write_rrf
 
 NAMES_PER_CONCEPT = 9 / 3.3
 NAMES_PER_WORD = 9
+OTHER_RELATIONS = 16
+"""For each concept. With them MRREL has about 60 million rows, most of which a build passes over."""
 FUNCTION_WORDS = ["of", "and", "with", "in", "to", "mg", "or", "by"]
 ONSETS = [*"bcdfghklmnprstvxz", "ch", "ph", "th", "tr", "st", "pl", "gl", ""]
 VOWELS = [*"aeiouaeioy", "ia"]
@@ -31,8 +33,9 @@ class Generator:
 
     def concepts(self) -> Iterator[Concept]:
         """Give exactly `names` English, unsuppressed names, and others for a build to leave out."""
-        left = self.names
+        left, number = self.names, 0
         while left:
+            number += 1
             count = 1
             while count < left and self.random.random() > 1 / NAMES_PER_CONCEPT:
                 count += 1
@@ -41,12 +44,38 @@ class Generator:
             preferred = " ".join(words).capitalize()
             texts = [preferred, *(self._synonym(words) for _ in range(count - 1))]
             self.recent.append(preferred)
-            names = [Name(text, self.random.choice(SOURCES)) for text in texts]
+            names = [self._name(text, number) for text in texts]
             if self.random.random() < 0.3:
                 names.append(Name(f"{preferred} NOS", "SNOMEDCT_US", suppress="O"))
             if self.random.random() < 0.5:
                 names.append(Name(" ".join(self._phrase()) + "ón", "MSHSPA", language="SPA"))
-            yield Concept(names, self.random.sample(TYPES, 1 + (self.random.random() < 0.15)))
+            types = self.random.sample(TYPES, 1 + (self.random.random() < 0.15))
+            yield Concept(names, types, self._relations(number, names[0].source))
+
+    def _name(self, text: str, number: int) -> Name:
+        """A name from any source, with a made-up code in that source's form."""
+        source = self.random.choice(SOURCES)
+        if source == "RXNORM":
+            return Name(text, source, term_type="IN" if number % 10 == 0 else "SCD")
+        codes = {
+            "SNOMEDCT_US": f"{number}000006",
+            "LNC": f"{number}-0",
+            "ICD10CM": f"{string.ascii_uppercase[number % 26]}{number % 99:02}.{number % 9973}",
+        }
+        return Name(text, source, code=codes.get(source), term_type="PT")
+
+    def _relations(self, number: int, source: str) -> list[Relation]:
+        """One to three parents, in a hierarchy about ten deep that has a few cycles."""
+        relations = [Relation(number, "RO", "has_finding_site", source)] * OTHER_RELATIONS
+        for _ in range(self.random.choice([1, 1, 1, 2, 2, 3])):
+            parent = self.random.randint(number // 8, number // 2) or 1
+            if self.random.random() < 0.001:
+                parent = number * 4
+            if source == "RXNORM":
+                relations.append(Relation(parent // 10 * 10, "RO", "has_ingredient", source))
+            else:
+                relations.append(Relation(parent, "PAR", "inverse_isa", source))
+        return relations
 
     def _phrase(self) -> list[str]:
         length = 1 + int(self.random.gammavariate(2, 2.3))

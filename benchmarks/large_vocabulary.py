@@ -7,10 +7,13 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from benchmarks.cache import cached
 from benchmarks.process import S3CAS, run
 from benchmarks.results import markdown
 
+COUNTED = ("parents", "code_offsets")
 OPEN = """
 import sys, time
 from pathlib import Path
@@ -60,11 +63,14 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     # In a process of its own, or its memory would count towards the peaks measured below.
     generate = [sys.executable, "-m", "benchmarks.generated_vocabulary", names, seed]
-    rrf = cached(work / f"generated-{names}-{seed}", lambda path: run(*generate, path))
+    rrf = cached(work / f"generated-related-{names}-{seed}", lambda path: run(*generate, path))
     with TemporaryDirectory(dir=work) as scratch:
         vocabulary = Path(scratch) / "vocabulary"
         build = run(S3CAS, "vocabulary", "build", rrf, "-o", vocabulary)
         size = megabytes(vocabulary)
+        counts = {name: np.load(vocabulary / f"{name}.npy", "r") for name in COUNTED}
+        links, coded = len(counts["parents"]), np.count_nonzero(np.diff(counts["code_offsets"]))
+        del counts  # Windows cannot remove a file that is mapped.
         opening = run(sys.executable, "-c", OPEN, vocabulary)
         lookup = [S3CAS, "vocabulary", "lookup", "--vocabulary", vocabulary]
         lookups = {
@@ -76,6 +82,8 @@ def main() -> None:
     missed = [f"{cui} {name}" for (cui, name), usage in lookups.items() if cui not in usage.output]
     figures = {
         "Names": f"{names:,}",
+        "Concepts with a code": f"{coded:,}",
+        "Links to a parent": f"{links:,}",
         "RRF on disk": f"{megabytes(rrf):,.0f} MB",
         "Build": f"{build.wall_seconds:.1f} s ({build.cpu_seconds:.1f} s of CPU)",
         "Build, peak RSS": f"{build.peak_megabytes:,.0f} MB",
