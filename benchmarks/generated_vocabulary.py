@@ -14,7 +14,7 @@ from benchmarks.rrf import Concept, Name, Relation, write_rrf
 NAMES_PER_CONCEPT = 9 / 3.3
 NAMES_PER_WORD = 9
 OTHER_RELATIONS = 16
-"""For each concept. With them MRREL has about 60 million rows, most of which a build passes over."""
+"""For each concept. With them MRREL has about 60 million rows. A build uses few of them."""
 FUNCTION_WORDS = ["of", "and", "with", "in", "to", "mg", "or", "by"]
 ONSETS = [*"bcdfghklmnprstvxz", "ch", "ph", "th", "tr", "st", "pl", "gl", ""]
 VOWELS = [*"aeiouaeioy", "ia"]

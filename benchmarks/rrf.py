@@ -40,7 +40,9 @@ def write_rrf(concepts: Iterable[Concept], folder: Path) -> None:
     ):
         for number, concept in enumerate(concepts, 1):
             cui = f"C{number:07}"
-            for rank, (text, source, language, suppress, code, term_type) in enumerate(concept.names):
+            for rank, (text, source, language, suppress, code, term_type) in enumerate(
+                concept.names
+            ):
                 atom += 1
                 status, kind = ("S", "SY") if rank else ("P", "PT")
                 mrconso.write(

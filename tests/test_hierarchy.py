@@ -74,10 +74,9 @@ def test_expand_refuses_to_guess(vocabulary):
         vocabulary.expand("I51")
 
 
-def test_a_filter_keeps_the_path_through_what_it_removes(vocabulary, tmp_path):
+def test_a_group_filter_keeps_the_hierarchy(vocabulary, tmp_path):
     filtered = s3cas.build_vocabulary(tmp_path / "v", tmp_path / "w", types=["dsyn"])
-    assert filtered.concept("shock").parents == ("hf",)
-    assert filtered.concept("DOID:1") == vocabulary.concept("hf")
+    assert filtered.expand("DOID:1") == vocabulary.expand("hf")
 
 
 def test_the_commands(vocabulary, command):

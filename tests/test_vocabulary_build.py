@@ -84,8 +84,6 @@ def test_rrf_keeps_english_unsuppressed_names_with_the_preferred_first(tmp_path,
     [
         (["--language", "ger"], {"C0000001": ["Herzinfarkt"]}),
         (["--source", "CHV,RXNORM"], {"C0000001": ["Heart attack"], "C0000002": ["Aspirin"]}),
-        (["--type", "T121"], {"C0000002": ["Aspirin"]}),
-        (["--group", "CHEM"], {"C0000002": ["Aspirin"]}),
     ],
 )
 def test_rrf_filters(command, tmp_path, rrf, options, expected):

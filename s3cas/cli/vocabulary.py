@@ -14,19 +14,23 @@ def add_commands(commands: shared.Commands) -> None:
         "sources",
         nargs="+",
         metavar="SOURCE",
-        help="a UMLS RRF folder, a table, an OBO file, MeSH XML, the ICD-10-CM tabular list, "
-        "a built vocabulary or `starter`",
+        help="a folder, zip or file: the UMLS, RxNorm, SNOMED CT RF2, an Athena download, LOINC, "
+        "ICD-10-CM, MeSH, OBO, a table of terms or of changes, a built vocabulary or `starter`",
     )
     parser.add_argument("-o", "--output", required=True, metavar="V", help="the folder to write")
     for flags, metavar, text in (
-        (("--language", "--languages"), "LAT", "RRF languages, or `all` (default: ENG)"),
+        (
+            ("--language", "--languages"),
+            "LAT",
+            "of the UMLS and SNOMED CT, or `all` (default: ENG)",
+        ),
         (
             ("--source", "--sources"),
             "SAB",
-            "RRF sources, such as SNOMEDCT_US,RXNORM (default: all)",
+            "UMLS sources, such as SNOMEDCT_US,RXNORM (default: all)",
         ),
-        (("--type", "--types"), "TYPE", "semantic types to keep, such as T047,sosy"),
-        (("--group", "--groups"), "GROUP", "semantic groups to keep, such as DISO,CHEM"),
+        (("--type", "--types"), "TYPE", "semantic types that get mentions, such as T047,sosy"),
+        (("--group", "--groups"), "GROUP", "semantic groups that get mentions, such as DISO,CHEM"),
     ):
         parser.add_argument(
             *flags, action="extend", type=_items, default=[], metavar=metavar, help=text

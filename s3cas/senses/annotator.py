@@ -21,6 +21,7 @@ from s3cas.senses.reading import ReadNote, read_passage
 from s3cas.senses.results import Outcome, write_results
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import group_starts, pair, softmax_within, sum_alike
+from s3cas.vocabulary.wanted import wanted_concepts
 
 log = logging.getLogger(__name__)
 
@@ -56,10 +57,21 @@ class S3(Annotator):
     patterns: Literal["strongest", "all", "none"] = parameter(
         "strongest", "Which known patterns to write for each ambiguous term."
     )
+    groups: list[str] | str = parameter(
+        "",
+        "Only concepts of these semantic groups or types get a Mapping, such as `DISO,CHEM`. "
+        "The others stay rivals. By default, those that the vocabulary was built with, or all.",
+    )
+    value_set: Path | None = parameter(
+        None,
+        "A file from `s3cas vocabulary expand`. Only its concepts, and those of `groups`, get a "
+        "Mapping.",
+    )
 
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
         self._schema, stored = Schema.open(self.schema)
         trained, used = stored.manifest["trained_on"]["vocabulary"], earlier.get("vocabulary")
+        self._wanted = wanted_concepts(self.groups, self.value_set, used)
         # After `disorders`, which ranks by itself, the schema has only a few short forms to decide.
         ranked = any(each.manifest["kind"] == "disorder model" for each in earlier.values())
         if trained and used and not ranked and not trained.endswith(used.manifest["fingerprint"]):
@@ -83,7 +95,7 @@ class S3(Annotator):
             parts = blocks(read_passage(alike)) if any_open else ()
             outcomes = chain.from_iterable(self._decide(part, name) for part in parts)
             for note in alike:
-                write_results(note, outcomes)
+                write_results(note, outcomes, self._wanted)
 
     @staticmethod
     def retract(cas: Cas) -> None:

@@ -19,6 +19,7 @@ from s3cas.senses.reading import ReadNote
 from s3cas.senses.terms import RANKED, SCORE, SINGLE, NoteTerms, Rival, score
 from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.semantic_types import main_type
+from s3cas.vocabulary.wanted import Wanted
 
 Outcome = tuple[int, float, str, list[float], str | None, Sequence[tuple[int, float]]]
 """For an open term: the winner's place or -1, the confidence, the method, every rival's
@@ -38,7 +39,7 @@ class _Choices:
     methods: list[str | None]
 
 
-def write_results(read: ReadNote, outcomes: Iterator[Outcome]) -> None:
+def write_results(read: ReadNote, outcomes: Iterator[Outcome], wanted: Wanted | None) -> None:
     """Write one note's results. It takes one of the `outcomes` for each term that is open."""
     cas, _, note, defined = read
     terms, size = note.terms, len(note.terms)
@@ -63,8 +64,20 @@ def write_results(read: ReadNote, outcomes: Iterator[Outcome]) -> None:
     terms["probabilities"], terms["evidence"] = shares, reasons
     _write_patterns(cas, terms, patterns)
     unmapped.update(_reviewed(cas, terms))
+    if wanted:
+        unmapped.update(_unwanted(note, choices, wanted))
     mapped = [term for term in range(size) if term not in unmapped] if unmapped else range(size)
     _write_mentions(cas, note, choices, mapped)
+
+
+def _unwanted(note: NoteTerms, choices: _Choices, wanted: Wanted) -> Iterator[int]:
+    """The terms whose chosen concept is outside the groups and the value set that are asked for."""
+    concepts = note.links.rows("conceptId", "cui", "semanticTypes")
+    types = note.terms["semanticType"]
+    for term, winner in enumerate(choices.winners):
+        concept_id, cui, own_types = concepts[winner]
+        if not wanted(concept_id, cui, own_types or [types[term]]):
+            yield term
 
 
 def _take_over_rankings(note: NoteTerms, choices: _Choices) -> None:

@@ -47,6 +47,16 @@ def checked_code(text: str) -> str:
     return code
 
 
+def most_specific(codes: Iterable[str]) -> tuple[str, ...]:
+    """Each code once, without an ICD-10-CM category such as I50 where I50.9 is among them."""
+    distinct = tuple(dict.fromkeys(codes))
+
+    def is_category(code: str) -> bool:
+        return any(other != code and other.startswith(code) for other in distinct)
+
+    return tuple(code for code in distinct if not (code.startswith(ICD10CM) and is_category(code)))
+
+
 def values_in(system: str, codes: Iterable[str]) -> list[str]:
     """The codes of one system, without their prefix."""
     return [code[len(system) + 1 :] for code in codes if code.startswith(f"{system}:")]

@@ -2,16 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 
 from s3cas.vocabulary import words
+from s3cas.vocabulary.codes import RXNORM
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.hierarchy import break_cycles, resolve_parents
 from s3cas.vocabulary.index import readings
 from s3cas.vocabulary.semantic_types import GROUP
 
 
-def merge(sources: Iterable[Iterable[Concept]], by_name: bool = False) -> list[Concept]:
-    """Join concepts by id, by cross-reference and, if asked, by name within a semantic group.
+def merge(
+    sources: Iterable[Iterable[Concept]], by_name: bool = False, by_code: bool = False
+) -> list[Concept]:
+    """Join concepts by id and by cross-reference.
+
+    `by_code` also joins those that share a standard code and a name, and `by_name` those that
+    share a semantic group and a name.
 
     The earlier source keeps its id and preferred name. Two concepts that one source tells apart
     are never joined. Codes and parents are pooled, but for a later source's parent that would
@@ -27,7 +34,7 @@ def merge(sources: Iterable[Iterable[Concept]], by_name: bool = False) -> list[C
             merged = incoming
             continue
         trusted = {key: len(concept.parents) for key, concept in merged.items() if concept.parents}
-        _join(merged, incoming, by_name)
+        _join(merged, incoming, by_name, by_code)
         merged.update(incoming)
         resolve_parents(merged.values())
         break_cycles(merged.values(), trusted)
@@ -58,11 +65,18 @@ def name_forms(names: Iterable[str]) -> set[str]:
     }
 
 
-def _join(merged: dict[str, Concept], incoming: dict[str, Concept], by_name: bool) -> None:
+def _join(
+    merged: dict[str, Concept], incoming: dict[str, Concept], by_name: bool, by_code: bool
+) -> None:
     """Move each incoming concept that is already known into its twin, surest evidence first."""
     referred: defaultdict[str, list[Concept]] = defaultdict(list)
     named: defaultdict[str, list[Concept]] = defaultdict(list)
+    coded: defaultdict[tuple[str, str], list[Concept]] = defaultdict(list)
+    incoming_keys = {key for each in incoming.values() if by_code for key in _code_keys(each)}
     for concept in merged.values():
+        if keys := incoming_keys.intersection(_code_keys(concept)):
+            for key in product(keys, name_forms(concept.names)):
+                coded[key].append(concept)
         for alias in _union(concept.xrefs, concept.other_ids, [concept.cui] if concept.cui else []):
             if alias != concept.id:
                 referred[alias].append(concept)
@@ -78,6 +92,12 @@ def _join(merged: dict[str, Concept], incoming: dict[str, Concept], by_name: boo
         for alias in (concept.id, concept.cui):
             yield from referred.get(alias or "", ())
 
+    def same_code(concept: Concept) -> Iterator[Concept]:
+        # Hundreds of products have one ingredient's code, so a shared name narrows the search.
+        forms = sorted(name_forms(concept.names)) if concept.codes else []
+        for key in product(_code_keys(concept), forms):
+            yield from coded.get(key, ())
+
     def namesakes(concept: Concept) -> Iterator[Concept]:
         groups = {GROUP[name] for name in concept.types}
         for form in sorted(name_forms(concept.names)):
@@ -91,6 +111,8 @@ def _join(merged: dict[str, Concept], incoming: dict[str, Concept], by_name: boo
         return lambda concept: (t for t in find(concept) if _agree(concept, t, both_preferred))
 
     tests = [same_id, agreeing(linked, True), agreeing(linked, False), linked]
+    if by_code:
+        tests += [agreeing(same_code, True), agreeing(same_code, False)]
     if by_name:
         tests += [agreeing(namesakes, True), agreeing(namesakes, False)]
     taken: set[str] = set()
@@ -100,6 +122,13 @@ def _join(merged: dict[str, Concept], incoming: dict[str, Concept], by_name: boo
             if twin:
                 taken.add(twin.id)
                 absorb(twin, incoming.pop(concept.id))
+
+
+def _code_keys(concept: Concept) -> list[str]:
+    """Each code, but a drug's RxNorm codes as one, since a combination is not its ingredient."""
+    ingredients = sorted(code for code in concept.codes if code.startswith(RXNORM))
+    others = [code for code in concept.codes if not code.startswith(RXNORM)]
+    return [*others, " ".join(ingredients)] if ingredients else others
 
 
 def _agree(one: Concept, other: Concept, both_preferred: bool) -> bool:

@@ -1,1 +1,1 @@
-"""The formats that a vocabulary is built from, one module each."""
+"""The formats that a vocabulary is built from, one module each. `reading` tells them apart."""

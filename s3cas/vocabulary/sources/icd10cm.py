@@ -1,18 +1,14 @@
-"""The ICD-10-CM tabular list, as the XML file that the CDC publishes or the zip that holds it."""
+"""The ICD-10-CM tabular list, as the XML file that the CDC publishes."""
 
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
-from typing import IO
+from pathlib import Path
 
 from lxml import etree
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import (
     check_no_entities,
-    check_size,
     checked_size,
     open_bytes,
     suffix,
@@ -23,6 +19,8 @@ from s3cas.vocabulary.codes import ICD10CM
 from s3cas.vocabulary.concept import Concept, tidy
 
 ROOT = "ICD10CM.tabular"
+FILE_NAME = r"icd.?10.?cm.*tabular.*\.xml"
+"""Its name in the CDC's zip, which also has the indexes."""
 
 # The type of a code follows from how it begins. The first pattern that fits counts.
 _TYPES = {
@@ -44,14 +42,13 @@ _UNSPECIFIED = re.compile(
 _RESIDUAL = re.compile(r"\bother\b|classified elsewhere", re.IGNORECASE)
 
 
-def holds_icd10cm(path: Path) -> bool:
-    """Whether this is the tabular list, or a zip file with it."""
-    if suffix(path) != ".zip":
-        return suffix(path) == ".xml" and xml_root(path).tag == ROOT
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return any(map(_is_tabular_list, archive.infolist()))
+def is_tabular_list(path: Path) -> bool:
+    return suffix(path) == ".xml" and xml_root(path).tag == ROOT
+
+
+def code_type(code: str) -> str:
+    """The semantic type of what a code such as I50.9 stands for."""
+    return next(kind for kind, start in _TYPES.items() if start.match(code))
 
 
 def read_icd10cm(path: Path, inclusion_terms: bool = True) -> Iterator[Concept]:
@@ -79,7 +76,7 @@ def _branch(
     diag: etree._Element, parents: tuple[str, ...], inclusion_terms: bool
 ) -> Iterator[Concept]:
     code, title = _code_and_title(diag)
-    kind = next(kind for kind, start in _TYPES.items() if start.match(code))
+    kind = code_type(code)
     concept = Concept(f"{ICD10CM}:{code}", plain_title(title), (kind,), (ICD10CM,), parents=parents)
     same = [diag]
     narrower: list[etree._Element] = []
@@ -108,28 +105,8 @@ def _code_and_title(diag: etree._Element) -> tuple[str, str]:
 
 
 def _parse(path: Path) -> etree._ElementTree:
-    if suffix(path) != ".zip":
-        checked_size(path)
-        with open_bytes(path) as stream:
-            return _parse_stream(stream)
-    try:
-        with zipfile.ZipFile(path) as archive:
-            member = next(filter(_is_tabular_list, archive.infolist()))
-            check_size(member.file_size, member.compress_size)
-            with archive.open(member) as packed:
-                return _parse_stream(packed)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        raise S3casError("the zip file is damaged, cut short or encrypted") from None
-
-
-def _parse_stream(stream: IO[bytes]) -> etree._ElementTree:
-    with xml_errors():
+    checked_size(path)
+    with open_bytes(path) as stream, xml_errors():
         tree = etree.parse(stream, etree.XMLParser(resolve_entities=False))
     check_no_entities(tree.getroot())
     return tree
-
-
-def _is_tabular_list(member: zipfile.ZipInfo) -> bool:
-    """The zip also has the indexes, and their schemas."""
-    name = PurePosixPath(member.filename).name
-    return re.fullmatch(r"icd.?10.?cm.*tabular.*\.xml", name, re.IGNORECASE) is not None

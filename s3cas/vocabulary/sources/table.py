@@ -45,13 +45,18 @@ def _concept(row: dict[str, str], default_source: str) -> Concept:
     cui = row.get("cui") or None
     if cui and not is_cui(cui):
         raise S3casError(f"'{cui}' is not a CUI, which is C and seven digits")
-    written = re.findall(r"[^\s,;|]+", row.get("types", ""))
-    types = tuple(dict.fromkeys(abbreviation(each) for each in written if each != "UnknownType"))
+    types = parse_types(row.get("types", ""))
     sources = (row.get("source") or default_source,)
     concept = Concept(row["id"], row["name"], types, sources, cui=cui)
     concept.codes = tuple(dict.fromkeys(map(checked_code, _values(row.get("codes", "")))))
     concept.parents = _values(row.get("parents", ""))
     return concept
+
+
+def parse_types(cell: str) -> tuple[str, ...]:
+    """The semantic types in a cell, which may hold TUIs and abbreviations."""
+    written = re.findall(r"[^\s,;|]+", cell)
+    return tuple(dict.fromkeys(abbreviation(each) for each in written if each != "UnknownType"))
 
 
 def _values(cell: str) -> tuple[str, ...]:

@@ -1,0 +1,84 @@
+"""Which chosen concepts get a mention: those of some semantic groups, or of a value set.
+
+The question is asked after the sense is chosen. Were the other concepts removed beforehand, the
+`MG` of `5 MG` would have no rival left but myasthenia gravis.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import blaming
+from s3cas.framework.formats.delimited import Table, as_id, column_key
+from s3cas.framework.store import Stored
+from s3cas.vocabulary import semantic_types
+from s3cas.vocabulary.catalogue import Catalogue
+
+_ID_COLUMNS = ("id", "cui")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The concepts that have one of these semantic types, or one of these ids or CUIs."""
+
+    types: frozenset[str]
+    ids: frozenset[str]
+
+    def __call__(
+        self, concept_id: str | None, cui: str | None, types: Iterable[str] | None
+    ) -> bool:
+        return concept_id in self.ids or cui in self.ids or not self.types.isdisjoint(types or ())
+
+
+def wanted_concepts(
+    groups: str | Collection[str], value_set: Path | None, vocabulary: Stored | None
+) -> Wanted | None:
+    """The filter that a pipeline's settings give, or else the one that the vocabulary was built
+    with. None means that every concept is wanted."""
+    if isinstance(groups, str):
+        groups = groups.replace(",", " ").split()
+    if not groups and not value_set:
+        groups = built_filter(vocabulary) if vocabulary else []
+        if not groups:
+            return None
+    ids: frozenset[str] = frozenset()
+    if value_set:
+        with blaming(value_set):
+            ids = _members(value_set, vocabulary)
+    return Wanted(frozenset(semantic_types.expand(groups)), ids)
+
+
+def built_filter(vocabulary: Stored) -> list[str]:
+    """The groups and types that `vocabulary build` was given."""
+    return list(vocabulary.manifest.get("settings", {}).get("types", ()))
+
+
+def _members(value_set: Path, vocabulary: Stored | None) -> frozenset[str]:
+    """The ids and CUIs in a value set, and the present ids of those that have been merged."""
+    listed = frozenset(_read_ids(value_set))
+    if not listed:
+        raise S3casError("the value set is empty")
+    if vocabulary is None:
+        return listed
+    catalogue = Catalogue(vocabulary)
+    numbers = {number for each in listed for number in catalogue.identify(each)[:1]}
+    if not numbers:
+        raise S3casError(
+            f"no member is in the vocabulary {vocabulary.label}; make the value set again with "
+            "`s3cas vocabulary expand` and the same --vocabulary"
+        )
+    return listed.union(catalogue.read(number).id for number in numbers)
+
+
+def _read_ids(value_set: Path) -> Iterator[str]:
+    if not value_set.is_file():
+        raise S3casError("no such file")
+    table = Table.open(value_set, _ID_COLUMNS)
+    places = [place for place, cell in enumerate(table.header) if column_key(cell) in _ID_COLUMNS]
+    if not places:
+        raise S3casError("a value set needs the column id or cui, as `vocabulary expand` writes")
+    for line, cells in table.rows():
+        if isinstance(cells, S3casError):
+            raise S3casError(f"line {line}: {cells}")
+        yield from filter(None, (as_id(cells[place]) for place in places if place < len(cells)))
