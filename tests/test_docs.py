@@ -29,7 +29,10 @@ def test_examples_run(page, command, tmp_path, monkeypatch):
                     r".*pip install.*?(?:&& (?=s3cas )|$)", "", line
                 )  # Installed already.
                 if line.startswith("s3cas "):
-                    command(*shlex.split(line, comments=True)[1:])
+                    line, _, target = line.partition(" > ")
+                    printed = command(*shlex.split(line, comments=True)[1:]).stdout
+                    if target:
+                        (tmp_path / target).write_text(printed, encoding="utf-8")
                 elif line:
                     subprocess.run(line, shell=True, check=True)
 

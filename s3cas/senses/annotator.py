@@ -57,8 +57,8 @@ class S3(Annotator):
     patterns: Literal["strongest", "all", "none"] = parameter(
         "strongest", "Which known patterns to write for each ambiguous term."
     )
-    groups: list[str] | str = parameter(
-        "",
+    groups: list[str] | str | None = parameter(
+        None,
         "Only concepts of these semantic groups or types get a Mapping, such as `DISO,CHEM`. "
         "The others stay rivals. By default, those that the vocabulary was built with, or all.",
     )
@@ -71,7 +71,7 @@ class S3(Annotator):
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
         self._schema, stored = Schema.open(self.schema)
         trained, used = stored.manifest["trained_on"]["vocabulary"], earlier.get("vocabulary")
-        self._wanted = wanted_concepts(self.groups, self.value_set, used)
+        self._wanted = wanted_concepts(self.groups or (), self.value_set, used)
         # After `disorders`, which ranks by itself, the schema has only a few short forms to decide.
         ranked = any(each.manifest["kind"] == "disorder model" for each in earlier.values())
         if trained and used and not ranked and not trained.endswith(used.manifest["fingerprint"]):
