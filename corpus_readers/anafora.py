@@ -13,16 +13,15 @@ from s3cas.framework.files import (
     blaming,
     check_no_entities,
     checked_size,
-    head,
     open_bytes,
     suffix,
     xml_errors,
 )
+from s3cas.framework.formats.kinds import kind_of_file
 
 from .shared.labelled import Label, with_note
 from .shared.standoff import StandoffReader
 
-_SIGN = re.compile(r"<data\s*>\s*(?:<!--.*?-->\s*)?<(?:info|schema|annotations)\b", re.DOTALL)
 _SPAN = re.compile(r"\d{1,18},\d{1,18}(?:;\d{1,18},\d{1,18})*")
 _PROPERTIES = {
     "negation_indicator": "negated",
@@ -41,7 +40,7 @@ class AnaforaReader(StandoffReader):
     suffixes = (".xml",)
 
     def is_standoff(self, path: Path) -> bool:
-        return suffix(path) == ".xml" and bool(_SIGN.search(head(path, self.options.encoding)))
+        return suffix(path) == ".xml" and kind_of_file(path, self.options.encoding) == "anafora"
 
     def standoff_of(self, note: Path) -> Path | None:
         """Of several annotators' files, the adjudicated one, or else the first completed."""

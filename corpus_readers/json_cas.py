@@ -23,7 +23,8 @@ from lxml.builder import ElementMaker
 from s3cas.framework.cas import FORBIDDEN_IN_XML, Structure, metadata
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, checked_size, head, open_text, suffix
+from s3cas.framework.files import check_decoded, checked_size, open_text, suffix
+from s3cas.framework.formats.kinds import kind_of_file
 from s3cas.framework.formats.xmi.values import FORMATTERS
 from s3cas.writers.json_cas import ARRAY, json_features
 
@@ -31,7 +32,6 @@ from .xmi import REMEDY, XmiDocument, XmiReader
 
 Record = dict[str, Any]
 
-_START = re.compile(r'\s*\{\s*"%(?:HEADER|TYPES|FEATURE_STRUCTURES|VIEWS)"')
 _UIMA = "http://uima.apache.org/resourceSpecifier"
 _XML = ElementMaker(namespace=_UIMA, nsmap={None: _UIMA})
 _SOFA = "uima.cas.Sofa"
@@ -49,7 +49,7 @@ class JsonCasReader(XmiReader):
     suffixes = (".json",)
 
     def accepts(self, path: Path) -> bool:
-        return suffix(path) == ".json" and bool(_START.match(head(path, self.options.encoding)))
+        return suffix(path) == ".json" and kind_of_file(path, self.options.encoding) == "json_cas"
 
     def read(self, path: Path) -> Iterator[Document]:
         size = checked_size(path)

@@ -1,46 +1,45 @@
-"""JSON Lines exports."""
+"""JSON exports: an object on each line, or a list of objects."""
 
-import json
+from collections.abc import Iterator
 from pathlib import Path
 
+from s3cas.framework.documents import Document, NotNotes, Reader, ReadOptions
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, open_text, suffix
+from s3cas.framework.files import suffix, without_gz
 
-from .shared.rows import Row, RowReader, Rows, as_text
+from .shared.columns import Columns, names_the_text
+from .shared.json_values import json_values
+from .shared.rows import BadRow, Export, Rows, typed_row
 
 
-class JsonLinesReader(RowReader):
-    """One JSON object on each line, read as a row"""
+class JsonLinesReader(Reader):
+    """One JSON object on each line or in a list, read as a row"""
 
     suffixes = (".jsonl", ".ndjson")
+    kinds = ("json",)
 
-    def accepts(self, path: Path) -> bool:
-        if suffix(path) == ".json":  # Spark and pandas write JSON Lines under this name.
-            return isinstance(next(self.rows(path), (None, None))[1], dict)
-        return super().accepts(path)
+    def read(self, path: Path) -> Iterator[Document]:
+        export = _Objects(path, self.options)
+        # Much else is JSON, so under another name only a usual text column makes it an export.
+        if suffix(path) not in self.suffixes and not names_the_text(export.header(), self.options):
+            raise NotNotes("JSON without a usual text column; name one with --text-column")
+        return export.notes()
 
-    def header(self, path: Path) -> list[str]:
-        names = list(dict.fromkeys(name for row in self.sample(path) for name in row))
-        if not names and isinstance(first := next(self.rows(path), (None, None))[1], S3casError):
+
+class _Objects(Export):
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        super().__init__(without_gz(path).stem, options)
+        self.path = path
+
+    def header(self) -> list[str]:
+        names = list(dict.fromkeys(name for row in self.sample() for name in row))
+        if not names and isinstance(first := next(self.rows(None), (None, None))[1], S3casError):
             raise S3casError(f"not JSON Lines, with one object on each line: the first {first}")
         return names
 
-    def rows(self, path: Path) -> Rows:
-        with open_text(path, self.options.encoding) as stream:
-            for number, line in enumerate(stream, 1):
-                if line.strip():
-                    yield f"line {number}", _row(line)
-
-
-def _row(line: str) -> Row | S3casError:
-    try:
-        record = json.loads(check_decoded(line), strict=False)
-        if not isinstance(record, dict):
-            return S3casError("is not a JSON object")
-        return {name: as_text(value) for name, value in record.items()}
-    except json.JSONDecodeError as error:
-        return S3casError(f"is not valid JSON at column {error.colno}")
-    except (RecursionError, ValueError):
-        return S3casError("is nested too deeply or holds too long a number")
-    except S3casError as error:
-        return error
+    def rows(self, columns: Columns | None) -> Rows:
+        for place, value in json_values(self.path, self.options.encoding):
+            if isinstance(value, dict):
+                yield place, typed_row(value, columns, None)
+            else:
+                yield place, BadRow(value if isinstance(value, S3casError) else "is no JSON object")

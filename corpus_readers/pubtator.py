@@ -7,13 +7,12 @@ from pathlib import Path
 
 from s3cas.framework.documents import Document, Reader, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, check_expansion, head, open_text, suffix
+from s3cas.framework.files import check_decoded, check_expansion, open_text
 
 from .shared.labelled import Label, LabelledDocument
 
 _PASSAGE = re.compile(r"[^|\t]+\|[ta]\|(.*)")
 _MENTION = re.compile(r"[^\t]+\t(\d{1,18})\t(\d{1,18})\t([^\t]*)\t([^\t]*)\t?([^\t]*)")
-_OPENING = re.compile(r"\s*([^|\s]+)\|t\|.*(?:[\r\n]+\1(?:\|a\||\t\d))")
 _RELATION = re.compile(r"[^\t]+\t[^\t\d][^\t]*(?:\t[^\t]*){2,3}")
 
 
@@ -21,12 +20,7 @@ class PubtatorReader(Reader):
     """Gold: titles and abstracts, each followed by its mentions; known by content, also as .txt"""
 
     suffixes = (".pubtator",)
-    by_content = True
-
-    def accepts(self, path: Path) -> bool:
-        return suffix(path) in self.suffixes or bool(
-            _OPENING.match(head(path, self.options.encoding))
-        )
+    kinds = ("pubtator",)
 
     def read(self, path: Path) -> Iterator[Document]:
         check_expansion(path)

@@ -1,46 +1,92 @@
-"""Plain text files."""
+"""Files that hold one note: plain text, HTML, RTF or Word."""
 
-import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from s3cas.framework.documents import MAX_CHARACTERS, Document, Reader, check_length, check_plain
+from s3cas.framework.documents import MAX_CHARACTERS, TOO_LONG, Document, NotNotes, Reader
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, open_text, suffix
+from s3cas.framework.files import MAX_LINE, beside, head, open_bytes, read_whole, suffix
+from s3cas.framework.formats.delimited import HEADER_WITHIN, is_headings
+from s3cas.framework.formats.kinds import check_readable, kind_of_file
 
-from .shared.columns import heads_export
-
-log = logging.getLogger(__name__)
+from .shared.columns import names_the_text
 
 # These are most likely notes, so they fail by name and are not passed over.
-_DOCUMENTS = (".doc", ".docx", ".odt", ".pdf", ".rtf", ".xls", ".xlsx")
-_CONTROL = re.compile("[\0-\x08\x0e-\x19]")
+_DOCUMENTS = (".doc", ".odt", ".ods", ".pages", ".pdf", ".wpd", ".xls", ".mht", ".eml", ".msg")
+# Text that lies among notes and is none.
+_NOT_NOTES = re.compile(
+    r"\.(?:md|rst|json|xml|xsd|xslt?|dtd|ya?ml|toml|ini|cfg|conf|config|properties|log|lock|bak|"
+    r"tmp|old|orig|part|crc|md5|sha\d+|sql|py|ipynb|r|rmd|sas|java|js|css|sh|bat|cmd|ps1|svg|tex|"
+    r"url|obo|rrf|piper|con|rel|ast|key|pem)"
+)
 
 
 class TextReader(Reader):
-    """One note in each file"""
+    """One note in each file, also under an extension that nothing else claims"""
 
     suffixes = (".txt", ".text", ".note", "")
 
     def accepts(self, path: Path) -> bool:
         extension = suffix(path)
-        return extension in (*self.suffixes, *_DOCUMENTS) or extension[1:].isdigit()
+        if extension in (*self.suffixes, *_DOCUMENTS) or extension[1:].isdigit():
+            return True
+        # A dot need not start an extension, as in `Dr. Smith consult`. But a file of an unknown
+        # kind beside a note of the same name is more likely about that note.
+        if _NOT_NOTES.fullmatch(extension) or (extension[1:].isalnum() and beside(path, ".txt")):
+            return False
+        start = head(path, self.options.encoding)
+        return bool(start) and "\0" not in start and not kind_of_file(path, self.options.encoding)
 
     def read(self, path: Path) -> Iterator[Document]:
-        with open_text(path, self.options.encoding) as stream:
-            text = stream.read(MAX_CHARACTERS + 1)
-        check_plain(text)
-        if suffix(path) in _DOCUMENTS:
-            raise S3casError(f"{suffix(path)} is not read; save it as plain text or CSV first")
-        head = text[:4096].rstrip("\0")
-        zeroed = bool(text) and not head  # As a crash or a failed copy leaves a file.
-        if zeroed or (len(_CONTROL.findall(head)) > 2 + len(head) // 20 and "\0" in head):
-            raise S3casError("holds binary data, or is UTF-16 without a mark (see --encoding)")
-        if heads_export(head[:500].partition("\n")[0]):
-            log.warning(
-                f"{path}: looks like an export, but is taken as one note. With --text-column it "
-                "is read as a table"
-            )
-        check_length(len(text))
-        yield Document(check_decoded(text))
+        """The text as it is in the file. Any markup is resolved when the corpus hands it on."""
+        kind = kind_of_file(path, self.options.encoding)
+        check_readable(kind)
+        if suffix(path) in _DOCUMENTS and not kind:
+            raise S3casError(f"{suffix(path)} is not read; save it as DOCX, XLSX or plain text")
+        limit = MAX_LINE if kind else 4 * MAX_CHARACTERS  # No character takes more bytes.
+        yield Document(read_whole(path, self.options.encoding, limit, TOO_LONG))
+
+
+class RtfReader(Reader):
+    """One note in each file, without hidden or struck-out text"""
+
+    suffixes = (".rtf",)
+    kinds = ("rtf",)
+
+    def read(self, path: Path) -> Iterator[Document]:
+        return TextReader(self.options).read(path)
+
+
+class HtmlReader(Reader):
+    """One note in each file: the text that a browser shows"""
+
+    suffixes = (".html", ".htm", ".xhtml")
+    kinds = ("html",)
+
+    def read(self, path: Path) -> Iterator[Document]:
+        if suffix(path) == ".xml" and "<html" not in head(path, self.options.encoding):
+            raise NotNotes("not a known kind of .xml file")
+        [page] = TextReader(self.options).read(path)
+        note = page.without_markup()
+        # Report tools export tables as web pages. As one note, it would mix all its patients.
+        rows = (line.split("\t") for line in note.text.split("\n", HEADER_WITHIN)[:-1])
+        headed = any(
+            len(row) > 1 and is_headings(row) and names_the_text(row, self.options) for row in rows
+        )
+        if headed or suffix(path) == ".xls":
+            raise S3casError("is a table of notes saved as a web page; save it as XLSX or CSV")
+        yield note
+
+
+class DocxReader(Reader):
+    """One note in each Word file, with its tracked changes accepted"""
+
+    suffixes = (".docx", ".docm")
+    kinds = ("docx",)
+
+    def read(self, path: Path) -> Iterator[Document]:
+        from s3cas.framework.formats.notes.docx import docx_text
+
+        with open_bytes(path) as stream:
+            yield Document(docx_text(stream), verbatim=True)

@@ -12,7 +12,8 @@ from s3cas.framework.annotations.migration import migrate
 from s3cas.framework.cas import metadata
 from s3cas.framework.documents import Document, Reader
 from s3cas.framework.files import checked_size, open_bytes, suffix, xml_root
-from s3cas.framework.formats.xmi.loading import ROOT, check_root, check_text, parse_xmi
+from s3cas.framework.formats.kinds import kind_of_file
+from s3cas.framework.formats.xmi.loading import check_root, check_text, parse_xmi
 from s3cas.framework.running.corpus import is_typesystem_file
 from s3cas.framework.typesystem import FILE_NAME, typesystem
 
@@ -27,7 +28,7 @@ class XmiReader(Reader):
     annotated = True
 
     def accepts(self, path: Path) -> bool:
-        return suffix(path) == ".xmi" or (suffix(path) == ".xml" and xml_root(path).tag == ROOT)
+        return suffix(path) == ".xmi" or kind_of_file(path) == "xmi"
 
     def read(self, path: Path) -> Iterator[Document]:
         check_root(xml_root(path))

@@ -109,12 +109,12 @@ def test_what_is_not_text_is_named_and_costs_no_note(command, tmp_path):
     causes = {
         "a.txt": (b"%PDF-1.7\n%\xe2\xe3", "is a PDF"),
         "b.pdf": (b"%PDF-1.7\n", "is a PDF"),
-        "c.txt": (b"\r\n{\\rtf1\\ansi gout\\par}", "is RTF"),
+        "c.txt": (b"\r\n{\\rtf1\\ansi gout", "RTF is cut short"),
         "d.docx": (b"PK\3\4\x14\0", "ZIP or Office"),
         "e.txt": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "binary"),
         "f.txt": (bytes(4096), "binary"),
-        "g.csv": (b"PK\3\4\x14\0\x06\0", "binary"),
-        "h.csv": (b'id,text\n1,"{\\rtf1\\ansi gout\\par}"\n2,gout\n', "is RTF"),
+        "g.csv": (b"PK\3\4\x14\0\x06\0", "ZIP or Office"),
+        "h.csv": (b'id,text\n1,"{\\rtf1\\ansi gout"\n2,gout\n', "RTF is cut short"),
         "i.jsonl": (b'{"text": "%PDF-1.7 ..."}', "is a PDF"),
     }
     for name, (content, _) in causes.items():

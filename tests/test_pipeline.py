@@ -92,7 +92,7 @@ def test_a_reviewed_mapping_stands_alone(pipeline):
 
 
 def test_pipe_can_pass_over_bad_documents(tmp_path, pipeline):
-    write(tmp_path / "a.txt", b"\xff")
+    write(tmp_path / "a.txt", b"\x81")
     write(tmp_path / "b.txt", "gout")
     errors = []
     [cas] = pipeline.pipe(s3cas.read(tmp_path), on_error=errors.append)

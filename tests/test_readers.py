@@ -29,6 +29,8 @@ def read(*paths, **options):
         ("a.TXT", NOTE.encode("utf-8-sig")),
         ("a", NOTE.encode("utf-16")),
         ("a.txt", b"\xfe\xff" + NOTE.encode("utf-16-be")),
+        ("a.txt", NOTE.encode("utf-16-le")),
+        ("a.txt", NOTE.encode("cp1252")),
         ("a.txt.gz", gzip.compress(NOTE.encode())),
     ],
 )
@@ -37,23 +39,16 @@ def test_text_is_read_unaltered(tmp_path, name, content):
     assert read(tmp_path) == [("a", NOTE)]
 
 
-def test_another_encoding_is_refused_until_it_is_named(tmp_path):
-    path = write(tmp_path / "a.txt", NOTE.encode("cp1252"))
-    [problem] = read(path)
-    assert "a.txt" in problem and "--encoding" in problem and "edema" not in problem
-    assert read(path, encoding="cp1252") == [("a", NOTE)]
-
-
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("a.txt", b"%PDF-1.7 ...", "PDF"),
-        ("a.txt", b"{\\rtf1 pain}", "RTF"),
-        ("a.txt", "chest pain".encode("utf-16-le"), "UTF-16"),
+        ("a.txt", b"{\\rtf1 pain", "RTF is cut short"),
+        ("a.doc", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(99), "old or password-protected"),
         ("a.txt.gz", gzip.compress(b"pain " * 99)[:-9], "cut short"),
         ("a.txt", b"x" * (MAX_CHARACTERS + 1), "limit of 5,000,000"),
         ("a.parquet", b"PAR1", "not a Parquet file"),
-        ("a.jsonl", b'[\n{"text": "pain"}\n]', "line 1"),
+        ("a.jsonl", b'[\n{"text": "pain"}\n', "not valid JSON at line 3"),
         ("a.csv", b"text,note_text\na,b", "--text-column"),
     ],
     ids=range(8),
@@ -118,7 +113,7 @@ def test_a_remark_is_not_taken_for_the_text(tmp_path):
 
 
 def test_a_bad_row_costs_no_other(tmp_path):
-    content = b'id,text\n1,a\n2,b,c\n3,caf\xe9\n4,"x"y\n5\n6,f\n'
+    content = b'id,text\n1,a\n2,b,c\n3,a\x81b\n4,"x"y\n5\n6,f\n'
     first, *problems, last = read(write(tmp_path / "t.csv", content))
     assert (first, last) == (("1", "a"), ("6", "f"))
     causes = ["line 3: 3 cells", "line 4: cannot be decoded", "line 5: broken quoting", "line 6"]
@@ -126,7 +121,7 @@ def test_a_bad_row_costs_no_other(tmp_path):
 
 
 def test_numbered_rows_are_joined_in_any_order(tmp_path):
-    content = "note_id,line,text,ward\n1,10,c,\n2,1,x,\n1,1,a ,W\n1,2,b,\n3,1,p,\n3,1,q,"
+    content = "note_id,line,text,ward\n1,3,c,\n2,1,x,\n1,1,a ,W\n1,2,b,\n3,1,p,\n3,1,q,"
     *notes, problem = s3cas.read(write(tmp_path / "t.csv", content))
     assert [(n.id, n.text, n.columns["ward"]) for n in notes] == [
         ("2", "x", ""),
@@ -149,8 +144,9 @@ def test_json_lines(tmp_path):
 
 
 def test_a_folder_passes_over_what_is_not_notes(tmp_path, caplog):
-    for name in ("a.txt", "ward/a.txt", "scan.png", ".hidden"):
+    for name in ("a.txt", "ward/a.txt", "README.md", ".hidden"):
         write(tmp_path / name, "pain")
+    write(tmp_path / "scan.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1")
     write(tmp_path / "labels.tsv", "document\toffset\n1\t5\n")
     assert read(tmp_path) == [("a", "pain"), ("ward/a", "pain")]
     assert "scan.png" in caplog.text and "labels.tsv" in caplog.text

@@ -27,7 +27,7 @@ def test_output_mirrors_the_input(command, tmp_path):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_failure_is_named_and_costs_no_other_note(command, tmp_path, jobs):
-    write(tmp_path / "in" / "bad.txt", b"secret \xff")
+    write(tmp_path / "in" / "bad.txt", b"secret \x81")
     write(tmp_path / "in" / "good.txt", "asthma")
     done = command("run", "in", "-o", "out", "-j", jobs, status=1)
     assert "bad.txt" in done.stderr and "secret" not in done.stderr
@@ -105,8 +105,9 @@ def test_the_whole_mtsamples_folder(command, data):
 def test_a_run_in_which_all_fails_leaves_the_earlier_table(command, tmp_path):
     write(tmp_path / "t.csv", "id,text\n1,Gout at 38 °C\n".encode("cp1252"))
     run = ("run", "t.csv", "-o", "out", "--format", "csv")
-    command(*run, "--encoding", "cp1252")
+    command(*run)
     table = (tmp_path / "out" / "mappings.csv").read_bytes()
+    write(tmp_path / "t.csv", b"id,text\n1,Gout \x81\n")
     assert "--encoding" in command(*run, status=1).stderr
     assert b"Gout" in table and (tmp_path / "out" / "mappings.csv").read_bytes() == table
 

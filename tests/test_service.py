@@ -95,7 +95,7 @@ def test_health_and_openapi(ask, pipeline):
 @pytest.mark.parametrize(
     ("path", "body", "headers", "status", "cause"),
     [
-        ("/annotate", b"secret \xff", TEXT, 422, "charset"),
+        ("/annotate", b"secret \x81", TEXT, 422, "charset"),
         ("/annotate", "secret", {"Content-Type": "image/png"}, 415, "text/plain"),
         ("/annotate", '{"text": "secret', JSON, 422, "malformed"),
         ("/annotate", "[" * 100_000, JSON, 422, "nested"),

@@ -25,7 +25,7 @@ def test_an_export_named_txt(tmp_path, caplog):
     write(tmp_path / "in" / "u.txt", "Fever, cough")
     notes = read(export.parent, text_column="note_text")
     assert notes == [("1", "asthma"), ("2", "gout"), ("u", "Fever, cough")] and not caplog.text
-    assert len(read(export)) == 1 and "--text-column" in caplog.text
+    assert read(export.parent) == notes
 
 
 def test_rows_of_two_patients_are_not_joined(tmp_path):

@@ -151,7 +151,7 @@ def test_tables_as_people_save_them(tmp_path, content):
         ("t.csv", "id,term,types\n1,rash,sosy", "needs one column 'name'"),
         ("t.csv", "id,name,types\n1,rash,sosy\n2,itch,symptom", "line 3: 'symptom' is not a"),
         ("t.csv", "id,name,types\n1,rash, itchy,sosy", "line 2: 4 cells under 3 columns"),
-        ("t.csv", "id,name,types\n1,caf\xe9,food".encode("latin-1"), "--encoding"),
+        ("t.csv", b"id,name,types\n1,caf\x81,food", "--encoding"),
         ("t.csv", "id,name,types\n", "holds no concepts"),
         ("m.xml", MESH[:400], "malformed or cut short"),
         ("m.xml", "<notes/>", "the root element is notes"),

@@ -4,7 +4,6 @@
 has a reader, `gold_NAME` a piece of a training corpus, and `metamap_*` MetaMap's output.
 """
 
-import csv
 import gzip
 import json
 import re
@@ -18,6 +17,7 @@ from pathlib import Path
 from cassis import Cas
 
 import s3cas
+from benchmarks.note_forms import FORMS
 
 PARTS = ("first", "one", "many")
 GOLD = {
@@ -45,19 +45,8 @@ def annotated(notes: Path) -> Iterator[tuple[str, Cas]]:
     return ((note.id, pipeline(note)) for note in s3cas.read(notes))
 
 
-def table(format: str, notes: Path, out: Path) -> None:
-    rows = [{"note_id": note.id, "text": note.text} for note in s3cas.read(notes)]
-    path = out / f"notes.{format}"
-    if format == "parquet":
-        import pyarrow.parquet
-
-        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), path)
-        return
-    with path.open("w", encoding="utf-8", newline="") as file:
-        if format == "csv":
-            csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
-        else:
-            file.writelines(f"{json.dumps(row)}\n" for row in rows)
+def saved(form: str, notes: Path, out: Path) -> None:
+    FORMS[form]({note.id: note.text for note in s3cas.read(notes)}, out)
 
 
 def tagged(format: str, notes: Path, out: Path) -> None:
@@ -124,7 +113,7 @@ def gold(name: str, data: Path, count: int, out: Path) -> None:
 
 
 CONVERTERS: dict[str, Callable[[Path, Path], None]] = {
-    **{format: partial(table, format) for format in ("csv", "jsonl", "parquet")},
+    **{form: partial(saved, form) for form in FORMS},
     **{format: partial(tagged, format) for format in TAGGED},
     "anafora": anafora,
 }

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from s3cas.framework.documents import NotNotes, ReadOptions
@@ -12,13 +13,15 @@ from s3cas.framework.formats.delimited import column_key
 # For each role, the usual names in tiers. A name in an earlier tier wins; two in one are a tie.
 _USUAL = {
     "text": (
-        "text notetext reporttext documenttext doctext transcription notecontent notebody fulltext",
+        "text notetext reporttext documenttext doctext transcription notecontent notebody fulltext "
+        "blobcontents",
         "note notes report body content narrative clinicalnote",
     ),
     "id": (
         "noteid documentid docid reportid textid",
-        "notecsnid tiudocumentsid notenumber notekey",
+        "notecsnid tiudocumentsid notenumber notekey clinicalnotekey",
         "id rowid",
+        "eventid",
     ),
     "type": (
         "notetype documenttype doctype reporttype",
@@ -29,12 +32,24 @@ _USUAL = {
     ),
     "line": (
         "line linenumber linenum lineno linenbr noteline lineid",
-        "seq seqno seqnum sequence sequencenumber part partnumber chunk segment",
+        "seq seqno seqnum blobseqnum sequence sequencenumber part partnumber chunk segment",
     ),
 }
 _HEADING = re.compile(r"[^\W\d][\w .#()/-]{0,39}|")
 _TELLS_HEADER = re.compile(r"(?i:(?:^|[ _])(?:id|key|mrn|nr|te?xt|date|datum))$|[a-z]I[Dd]$")
-_PATIENT = re.compile(r"(?:pat|patient|person|subject)(?:mrn)?(?:id|nr|number)?|(?:pat)?mrn")
+_ANY_ID = re.compile(r"(?i:(?:^|[ _])(?:id|key|mrn|nr))$|[a-z]S?I[Dd]$")
+_TELLING_KEYS = " ".join([_USUAL["text"][0], *_USUAL["id"][:2]]).split()
+_TELLING_KEY = re.compile("|".join(_TELLING_KEYS))
+_TOTAL = re.compile(
+    r"(?i)(?:(?:grand|sub) ?)?(?:totals?|summe|gesamt(?:summe|ergebnis)?|anzahl|count|row ?count)"
+    r"(?: (?:of )?(?:rows|notes|records|documents|reports))?\W*(?:\d[\d,.]*(?: \w+)?)?"
+)
+_AMOUNT = re.compile(r"[\d\W]*(?:\d (?:rows|notes|records|documents|reports))?")
+_FOOTER = re.compile(
+    r"(?i)\W*(?:(?:report )?(?:generated|exported|printed|run)"
+    r"(?: (?:on|at|by|from)\b|:| date| \d).{0,80}"
+    r"|end of (?:report|export|file)\W*|page \d+ of \d+)"
+)
 
 
 class Columns(NamedTuple):
@@ -50,15 +65,39 @@ def expected_keys(options: ReadOptions) -> set[str]:
     return usual | {column_key(name) for role in _USUAL if (name := _chosen(options, role))}
 
 
-def is_patient(name: str) -> bool:
-    return bool(_PATIENT.fullmatch(column_key(name)))
+def may_head_export(lines: Iterable[str], options: ReadOptions) -> bool:
+    """Whether any line names a column of ids or texts. It is quick, as it is asked of each note."""
+    letters = re.sub("[ _.-]", "", "".join(lines).lower())
+    return bool(options.text_column or _TELLING_KEY.search(letters))
 
 
-def heads_export(line: str, text_column: str | None = None) -> bool:
-    """Whether a line names several columns, the text among them."""
-    cells = re.split(r"[,\t;|]", line)
-    keys = [column_key(text_column)] if text_column else _USUAL["text"][0].split()
-    return len(cells) > 1 and any(column_key(cell) in keys for cell in cells)
+def names_the_text(header: Iterable[str], options: ReadOptions) -> bool:
+    """Whether a header has the text's column: the one asked for, or one with a very usual name."""
+    keys = {column_key(options.text_column or ""), *_USUAL["text"][0].split()} - {""}
+    return any(column_key(name) in keys for name in header)
+
+
+def names_an_id(header: Sequence[str], of_anything: bool) -> bool:
+    """Whether a header names a note's id or, if that is enough, any other."""
+    keys = " ".join(_USUAL["id"][:2]).split()
+    if any(column_key(name) in keys for name in header):
+        return True
+    return of_anything and any(map(_ANY_ID.search, header))
+
+
+def counts_from_one(line_column: str) -> bool:
+    """Whether such a column starts anew for each note. A sequence or id may run through a table."""
+    return not re.search("seq|id$", column_key(line_column))
+
+
+def is_summary(cells: Iterable[str]) -> bool:
+    """Whether a row is a total or a report's footer, and no note."""
+    filled = [cell.strip() for cell in cells if cell and not cell.isspace()]
+    if not filled or any(len(cell) > 100 for cell in filled):
+        return False
+    if _TOTAL.fullmatch(filled[0]):
+        return all(map(_AMOUNT.fullmatch, filled[1:]))
+    return len(filled) == 1 and bool(_FOOTER.fullmatch(filled[0]))
 
 
 def choose_columns(
@@ -77,7 +116,8 @@ def choose_columns(
     if text is None:
         wanted = _chosen(options, "text")
         problem = f"no column '{wanted}'" if wanted else "no obvious text column"
-        if not prose and not any(map(_is_prose, header)):
+        misspelt = wanted and get_close_matches(wanted, header)
+        if not (prose or misspelt or any(map(_is_prose, header))):
             raise NotNotes(
                 f"{problem}, and no prose in any other; if one holds notes, name it with "
                 f"--text-column{_listing(header)}"

@@ -1,107 +1,126 @@
-"""What every tabular export shares: rows become notes, and numbered rows are joined."""
+"""What every tabular export shares: its rows become notes, and numbered rows are joined."""
 
 import json
 import math
 import sqlite3
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from hashlib import blake2b
 from itertools import islice
-from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from s3cas.framework.documents import (
-    MAX_CHARACTERS,
     TOO_LONG,
     Document,
     NotNotes,
-    Reader,
+    ReadOptions,
     Unreadable,
 )
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import check_decoded, without_gz
+from s3cas.framework.files import MAX_LINE, decode
 from s3cas.framework.formats.delimited import as_id
+from s3cas.framework.formats.notes import text_of_file
 
-from .columns import Columns, choose_columns, is_patient
+from .columns import Columns, choose_columns, is_summary
+from .joining import Row, joined_row
 
-Row = dict[str, str]
-Rows = Iterator[tuple[str, Row | S3casError]]
+Rows = Iterator[tuple[str, "Row | BadRow"]]
 """Each row, or what is wrong with it, and where it is: `line 7`."""
 
 _SAMPLE, _SAMPLED_CELL = 100, 100_000
-_NARROWEST_CUT = 80
+_NULLS = ("NULL", "\\N")  # What database tools write for a missing value.
 
 
-class RowReader(Reader):
+class BadRow(S3casError):
+    """A row that cannot be read. Its `cells`, as far as known, say which note it spoils."""
+
+    def __init__(self, problem: object, cells: Row | None = None) -> None:
+        super().__init__(str(problem))
+        self.cells = cells or {}
+
+
+class Export(ABC):
+    """A table of notes: a file, a sheet or a data frame. It is gone through more than once."""
+
+    def __init__(self, name: str, options: ReadOptions) -> None:
+        self.name, self.options = name, options
+
     @abstractmethod
-    def header(self, path: Path) -> list[str]: ...
+    def header(self) -> list[str]:
+        """The names of the columns."""
 
     @abstractmethod
-    def rows(self, path: Path) -> Rows: ...
+    def rows(self, columns: Columns | None) -> Rows:
+        """The rows. `columns` is None while they are sampled in order to choose those."""
 
-    def sample(self, path: Path) -> Iterator[Row]:
-        rows = (row for _, row in islice(self.rows(path), _SAMPLE) if isinstance(row, dict))
-        return ({name: cell[:_SAMPLED_CELL] for name, cell in row.items()} for row in rows)
+    def sample(self) -> list[Row]:
+        rows = (row for _, row in islice(self.rows(None), _SAMPLE) if isinstance(row, dict))
+        return [{name: cell[:_SAMPLED_CELL] for name, cell in row.items()} for row in rows]
 
-    def read(self, path: Path) -> Iterator[Document]:
-        header = self.header(path)
+    def notes(self) -> Iterator[Document]:
+        header = self.header()
         if not header:
             raise NotNotes("the table is empty")
-        columns = choose_columns(header, self.options, list(self.sample(path)))
+        columns = choose_columns(header, self.options, self.sample())
         if self.options.line_column and not columns.id:
             raise S3casError("--line-column needs an id column; name it with --id-column")
         if columns.id and columns.line:
-            yield from self._joined(path, columns)
+            yield from self._joined(columns)
             return
-        for number, (place, row) in enumerate(self._checked(path, columns), 1):
-            if isinstance(row, S3casError):
+        for number, (place, row) in enumerate(self._checked(columns), 1):
+            if isinstance(row, BadRow):
                 yield Unreadable(origin=place, problem=str(row))
             else:
-                yield _note(row, columns, place, f"{without_gz(path).stem}-{number}")
+                yield _note(row, columns, place, f"{self.name}-{number}")
 
-    def _checked(self, path: Path, columns: Columns) -> Rows:
-        for place, row in self.rows(path):
-            if isinstance(row, dict) and columns.text not in row:
-                row = S3casError(f"has no '{columns.text}'")
-            yield place, row
+    def _checked(self, columns: Columns) -> Rows:
+        for place, row in self.rows(columns):
+            if isinstance(row, BadRow):
+                yield place, row
+            elif not is_summary(row.values()):
+                lacking = columns.text not in row
+                yield place, BadRow(f"has no '{columns.text}'", row) if lacking else row
 
-    def _joined(self, path: Path, columns: Columns) -> Iterator[Document]:
+    def _joined(self, columns: Columns) -> Iterator[Document]:
         """Find each note's last row first. The rows may then come in any order, and only notes
         that are still incomplete wait in memory."""
-        lengths: Counter[int] = Counter()
-
-        def ids() -> Iterator[str]:
-            for _, row in self._checked(path, columns):
-                if isinstance(row, dict):
-                    lengths[len(row[columns.text])] += 1
-                yield _id(row, columns) if isinstance(row, dict) else ""
-
-        lasts = _last_places(ids())
+        lasts = _last_places(_id(row, columns) for _, row in self._checked(columns))
         last = next(lasts, None)
-        # Rows that fill a database field were cut wherever it ended, perhaps inside a word.
-        longest = max(lengths, default=0)
-        cut = longest >= _NARROWEST_CUT and (lengths[longest] > 1 or longest % 250 == 0)
         waiting: defaultdict[str, list[tuple[str, Row]]] = defaultdict(list)
         held: Counter[str] = Counter()
-        for number, (place, row) in enumerate(self._checked(path, columns)):
-            if complete := number == last:
-                last = next(lasts, None)
-            if isinstance(row, S3casError):
-                yield Unreadable(origin=place, problem=f"{row}; its note lacks this row")
-            elif not (note := _id(row, columns)):
+        failed: set[str] = set()
+        for number, (place, row) in enumerate(self._checked(columns)):
+            note = _id(row, columns)
+            if isinstance(row, BadRow):
+                failed.add(note)
+                yield Unreadable(origin=place, problem=f"{row}; its note is left out")
+            elif not note:
                 yield Unreadable(origin=place, problem="has no id, so it cannot be joined")
-            elif held[note] <= MAX_CHARACTERS:
+            elif note not in failed:
                 waiting[note].append((place, row))
                 held[note] += len(row[columns.text])
-                if held[note] > MAX_CHARACTERS:
-                    origin = f"{waiting.pop(note)[0][0]}, id {note}"
-                    yield Unreadable(origin=origin, problem=TOO_LONG)
-                elif complete:
-                    del held[note]
-                    yield _join(waiting.pop(note), columns, longest if cut else None)
+                if held[note] > MAX_LINE:
+                    failed.add(note)
+                    yield Unreadable(origin=f"{waiting[note][0][0]}, id {note}", problem=TOO_LONG)
+            if note in failed:
+                waiting.pop(note, None)
+            if number == last:
+                last = next(lasts, None)
+                del held[note]
+                failed.discard(note)
+                if rows := waiting.pop(note, None):
+                    yield self._note_of(rows, columns)
+
+    def _note_of(self, rows: list[tuple[str, Row]], columns: Columns) -> Document:
+        place, first = rows[0]
+        try:
+            row = joined_row([row for _, row in rows], columns, self.options.row_columns)
+        except S3casError as error:
+            return Unreadable(origin=f"{place}, id {_id(first, columns)}", problem=str(error))
+        return _note(row, columns, place)
 
 
 def _last_places(ids: Iterable[str]) -> Iterator[int]:
@@ -114,10 +133,40 @@ def _last_places(ids: Iterable[str]) -> Iterator[int]:
         yield from (place for (place,) in database.execute("SELECT place FROM ids ORDER BY place"))
 
 
+def distinct(header: Iterable[str]) -> list[str]:
+    """Names for columns with a repeated or empty heading, so that their cells are not lost."""
+    seen: Counter[str] = Counter()
+    names = []
+    for number, name in enumerate(header, 1):
+        seen[name] += 1
+        names.append(name if name and seen[name] == 1 else f"{name or 'column'}_{number}")
+    return names
+
+
+def named_row(names: list[str], header: list[str], cells: Iterable[str]) -> Row:
+    """Cells under their `distinct` names. An empty one without a heading is left out."""
+    values = ("" if cell in _NULLS else cell for cell in cells)
+    named = zip(names, header, values, strict=False)
+    return {name: cell for name, heading, cell in named if heading or cell}
+
+
+def typed_row(
+    record: dict[str, Any], columns: Columns | None, encoding: str | None
+) -> Row | BadRow:
+    """A row of typed values. Bytes in the text's column are a note's file."""
+    row = {name: as_text(value, encoding) for name, value in record.items()}
+    if columns and isinstance(content := record.get(columns.text), bytes) and not columns.line:
+        try:
+            row[columns.text] = text_of_file(content, encoding)
+        except S3casError as error:
+            return BadRow(error, row)
+    return row
+
+
 def as_text(value: Any, encoding: str | None = None) -> str:
     """A typed cell as a CSV export would have it."""
     if isinstance(value, bytes):
-        return check_decoded(value.decode(encoding or "utf-8", "surrogateescape"))
+        return decode(value, encoding).encode(errors="replace").decode()
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
@@ -125,33 +174,6 @@ def as_text(value: Any, encoding: str | None = None) -> str:
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
-
-
-def _join(rows: Sequence[tuple[str, Row]], columns: Columns, width: int | None) -> Document:
-    place, first = rows[0]
-    if len(rows) == 1:
-        return _note(first, columns, place)
-    origin = f"{place}, id {_id(first, columns)}"
-    try:
-        numbered = {float(row.get(columns.line or "", "")): row for _, row in rows}
-    except ValueError:
-        return Unreadable(origin=origin, problem=f"a value of '{columns.line}' is not a number")
-    if len(numbered) < len(rows):
-        return Unreadable(origin=origin, problem=f"two rows have the same '{columns.line}'")
-    for name in filter(is_patient, first):
-        patients = {row.get(name, "").strip() for _, row in rows} - {""}
-        if len(patients) > 1 and name != columns.text:
-            problem = f"its rows differ in '{name}', so they are not one note; see --id-column"
-            return Unreadable(origin=origin, problem=problem)
-    ordered = [numbered[number] for number in sorted(numbered)]
-    texts = [row[columns.text] for row in ordered]
-    pieces = texts[:1]
-    for before, text in zip(texts, texts[1:], strict=False):
-        continues = len(before) == width or before[-1:].isspace() or text[:1] in ("\r", "\n")
-        pieces += [text] if continues else ["\n", text]
-    # Exports often fill the other columns on one of a note's rows only.
-    filled = {name: value for row in reversed(ordered) for name, value in row.items() if value}
-    return _note(ordered[0] | filled | {columns.text: "".join(pieces)}, columns, place)
 
 
 def _note(row: Row, columns: Columns, place: str, fallback_id: str = "") -> Document:
@@ -166,5 +188,6 @@ def _note(row: Row, columns: Columns, place: str, fallback_id: str = "") -> Docu
     )
 
 
-def _id(row: Row, columns: Columns) -> str:
-    return as_id(row.get(columns.id, "")) if columns.id else ""
+def _id(row: Row | BadRow, columns: Columns) -> str:
+    cells = row.cells if isinstance(row, BadRow) else row
+    return as_id(cells.get(columns.id, "").strip('"')) if columns.id else ""

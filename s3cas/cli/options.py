@@ -64,9 +64,7 @@ def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT", nargs: str 
         help="workers; 0 is one for each core (default: 1)",
     )
     group = parser.add_argument_group("reading")
-    group.add_argument(
-        "--encoding", help="of text and tables, such as cp1252 (default: UTF-8, or marked UTF-16)"
-    )
+    group.add_argument("--encoding", help="of files that are not UTF-8 or UTF-16 (default: cp1252)")
     for role, content in (
         ("id", "note id"),
         ("text", "text"),
@@ -76,6 +74,14 @@ def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT", nargs: str 
         group.add_argument(
             f"--{role}-column", metavar="NAME", help=f"the column with the {content}"
         )
+    group.add_argument(
+        "--row-column",
+        dest="row_columns",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a column that may differ between the rows of one note; can be repeated",
+    )
     group.add_argument(
         "--typesystem", metavar="FILE", help="of XMI input (default: the one beside it)"
     )

@@ -2,8 +2,8 @@
 
 import codecs
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
@@ -11,14 +11,15 @@ from cassis import Cas
 
 from s3cas.framework.cas import FORBIDDEN_IN_XML, arrays, metadata, new_cas
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import suffix
+from s3cas.framework.files import suffix, unknown_encoding
+from s3cas.framework.formats.kinds import kind_of_file
+from s3cas.framework.formats.notes import plain_text
 from s3cas.framework.typesystem import full_name, typesystem
 
 MAX_CHARACTERS = 5_000_000
 TOO_LONG = f"the note is longer than the limit of {MAX_CHARACTERS:,} characters"
 _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 64, 40_000
 _UNKNOWN_CHARACTERS = _BATCH_CHARACTERS // 8
-_SIGNATURES = {"%PDF-": "a PDF", "{\\rtf": "RTF", "PK\3\4": "a ZIP or Office file"}
 
 Item = TypeVar("Item")
 
@@ -40,6 +41,15 @@ class Document:
     """The file that declares its foreign types."""
     source: Path | None = field(default=None, kw_only=True)
     """The file that it was read from."""
+    verbatim: bool = field(default=False, kw_only=True)
+    """Whether the text is taken as it is, even if it looks like HTML, RTF or HL7."""
+
+    def without_markup(self) -> "Document":
+        """The document with the text that its markup stands for, or itself if it has none."""
+        # A subclass brings annotations, whose offsets count in the text as it is.
+        if self.verbatim or type(self) is not Document:
+            return self
+        return replace(self, text=plain_text(self.text), verbatim=True)
 
     def weight(self) -> int:
         """About how many characters it has, which decides how many documents make a batch."""
@@ -48,9 +58,9 @@ class Document:
     def to_cas(self, *plugin_types: Path) -> Cas:
         if not isinstance(self.text, str):
             raise S3casError(f"the text is a {type(self.text).__name__}, not a string")
-        check_length(len(self.text))
-        check_plain(self.text)
-        text, replaced = FORBIDDEN_IN_XML.subn(" ", self.text)
+        text = self.without_markup().text
+        check_length(len(text))
+        text, replaced = FORBIDDEN_IN_XML.subn(" ", text)
         cas = new_cas(typesystem(*plugin_types), text)
         about = metadata(cas)
         about.documentId, about.noteType = str(self.id) or None, self.note_type
@@ -86,14 +96,14 @@ class ReadOptions:
     type_column: str | None = None
     line_column: str | None = None
     typesystem: str | Path | None = None
+    row_columns: Sequence[str] = ()
+    """The columns that may differ between the rows of one note."""
 
     def __post_init__(self) -> None:
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:
-            raise S3casError(
-                f"unknown encoding '{self.encoding}'; try cp1252 or utf-16-le"
-            ) from None
+            raise unknown_encoding(self.encoding) from None
 
 
 @dataclass
@@ -101,10 +111,12 @@ class Reader(ABC):
     """Subclass this and register it under the entry point group `s3cas.readers`."""
 
     suffixes: ClassVar[tuple[str, ...]] = ()
+    kinds: ClassVar[tuple[str, ...]] = ()
+    """The kinds of content that it reads under any name, as `formats/kinds.py` calls them."""
     annotated: ClassVar[bool] = False
     """Whether its documents may come with annotations, which then count as provided."""
     by_content: ClassVar[bool] = False
-    """Whether it knows its files by their content. It is then asked before the others."""
+    """Whether it claims files that pass for plain notes. It is then asked before the others."""
     joins: ClassVar[bool] = False
     """Whether it reads a note together with the file that `describes` it."""
 
@@ -112,7 +124,8 @@ class Reader(ABC):
 
     def accepts(self, path: Path) -> bool:
         """Whether the file is this reader's, by its name or content. The first to say so has it."""
-        return suffix(path) in self.suffixes
+        kind = kind_of_file(path, self.options.encoding) if self.kinds else None
+        return kind in self.kinds if kind else suffix(path) in self.suffixes
 
     def describes(self, path: Path) -> Path | None:
         """The file of notes that this one only annotates. Of the two, a run reads the notes."""
@@ -126,14 +139,6 @@ class Reader(ABC):
 def check_length(characters: int) -> None:
     if characters > MAX_CHARACTERS:
         raise S3casError(TOO_LONG)
-
-
-def check_plain(text: str) -> None:
-    """Databases often hold a note as RTF, whose markup would be taken for words."""
-    start = text[:20].lstrip()
-    for signature, kind in _SIGNATURES.items():
-        if start.startswith(signature):
-            raise S3casError(f"is {kind}, not text; save it as plain text or CSV first")
 
 
 def batches(documents: Iterable[Item]) -> Iterator[list[Item]]:

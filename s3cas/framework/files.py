@@ -1,11 +1,11 @@
-"""Opening input files, gzipped or not."""
+"""Opening input files, gzipped or not, as bytes, text, XML or ZIP archives, within limits."""
 
-import codecs
 import gzip
 import io
 import math
 import os
 import re
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,9 +20,15 @@ from s3cas.framework.errors import S3casError
 MAX_LINE = 50_000_000
 MAX_BYTES = 1 << 30
 """Of a file that is parsed as a whole, once unpacked."""
+MAX_DEPTH = 200
+"""Of the elements in a note's XML."""
 # Annotated notes pack to a tenth or a thirtieth. Small files may expand as they like.
 _MAX_EXPANSION, _SMALL = 200, 1 << 25
-_HEAD = 8192
+_HEAD = 1 << 16
+_SAMPLE = 1 << 18
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
+"""All that zipfile raises for a damaged archive."""
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -99,28 +105,85 @@ class _Text(io.TextIOWrapper):
             yield line
 
 
+def encoding_of(content: bytes, legacy: str | None = None) -> str:
+    """The encoding of some bytes: UTF-8, UTF-16, or the `legacy` one, Windows-1252 by default.
+
+    Given a free choice, detectors take short Western notes for Baltic or Central European ones.
+    """
+    if content.isascii() and b"\0" not in content:
+        return legacy or "utf-8"  # Nothing to tell apart, so the library need not be loaded.
+    import chardet
+
+    choices = [*_UNICODE, legacy or "cp1252"]
+    try:
+        found = chardet.detect(content, include_encodings=choices, max_bytes=len(content))
+    except ValueError:
+        raise unknown_encoding(legacy) from None
+    return found["encoding"] or legacy or "utf-8"
+
+
+def unknown_encoding(name: str | None) -> S3casError:
+    return S3casError(f"unknown encoding '{name}'; try cp1250 or mac-roman")
+
+
+def decode(content: bytes, legacy: str | None = None) -> str:
+    """Bytes as text. Undecodable ones stay in it for `check_decoded`."""
+    with _decoding(encoding := encoding_of(content, legacy)):
+        return content.decode(encoding, "surrogateescape")
+
+
+@contextmanager
+def _decoding(encoding: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        raise S3casError(f"is not valid {encoding}, or is cut short") from None
+
+
 @contextmanager
 def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
-    """Open a file as text, line ends untouched.
+    """Open a file as text, line ends untouched. `encoding` is that of files not in Unicode.
 
     Undecodable bytes stay in the text for `check_decoded`, so that they cost one row of a table
     and not all the rows after it.
     """
     with open_bytes(path) as stream:
-        # A byte order mark is the file's own word, so it outranks the option.
-        if stream.peek(3).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            encoding = "utf-16"
-        elif encoding is None or stream.peek(3).startswith(codecs.BOM_UTF8):
-            encoding = "utf-8-sig"
+        sample = b""
+        with suppress(EOFError, zlib.error):  # What precedes the damage is still read.
+            sample = stream.read(_SAMPLE) + stream.readline(_SAMPLE)
+        stream.seek(0)
+        found = encoding_of(sample, encoding)
         try:
-            text = _Text(stream, encoding, "surrogateescape", newline="")
+            text = _Text(stream, found, "surrogateescape", newline="")
         except LookupError:
-            raise S3casError(f"unknown encoding '{encoding}'; try cp1252 or utf-16-le") from None
-        try:
-            with text:
-                yield text
-        except UnicodeError:
-            raise S3casError(f"not valid {encoding}; name the encoding with --encoding") from None
+            raise unknown_encoding(encoding) from None
+        with _decoding(found), text:
+            yield text
+
+
+def read_whole(
+    path: Path, encoding: str | None, limit: int = MAX_BYTES, too_large: str | None = None
+) -> str:
+    """The text of a file that has at most `limit` bytes once unpacked."""
+    if too_large is None:
+        checked_size(path, limit)
+    content = bytearray()
+    with open_bytes(path) as stream:
+        while block := stream.read(_SAMPLE):
+            content += block
+            if len(content) > limit:
+                raise S3casError(too_large)
+    return check_decoded(decode(bytes(content), encoding))
+
+
+def export_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """The lines of a file of many notes. Each is decoded by itself, since exports are pasted
+    together from several systems, and one note's bytes must not garble another's text."""
+    with open_text(path, encoding) as stream:
+        opened = stream.encoding.lower().removesuffix("-sig")  # type: ignore[attr-defined]
+        for line in stream:
+            settled = line.isascii() or opened.startswith("utf-16")
+            yield line if settled else decode(line.encode(opened, "surrogateescape"), encoding)
 
 
 def head(path: Path, encoding: str | None = None) -> str:
@@ -141,8 +204,7 @@ def _head(path: Path, encoding: str | None, *_version: int) -> str:
 def check_decoded(text: str) -> str:
     if not text.isascii() and (bad := _UNDECODED.search(text)):
         raise S3casError(
-            f"cannot be decoded at offset {bad.start()}. UTF-8 is the default; name another "
-            "encoding with --encoding (cp1252 is usual for Windows exports)"
+            f"cannot be decoded at offset {bad.start()}; name its encoding with --encoding"
         )
     return text
 
@@ -159,6 +221,37 @@ def root_of(stream: IO[bytes]) -> etree._Element:
         root = next(events)[1]
     check_no_entities(root)
     return root
+
+
+def parse_xml(content: str | bytes) -> etree._Element:
+    """The root of a whole XML document, without its comments and processing instructions."""
+    parser = etree.XMLParser(
+        encoding="utf-8" if isinstance(content, str) else None,  # Whatever the text declares.
+        resolve_entities=False,
+        huge_tree=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    if isinstance(content, str):
+        content = content.lstrip("\ufeff \t\r\n").encode(errors="replace")
+    with xml_errors():
+        root = etree.fromstring(content, parser)
+    check_no_entities(root)
+    if root.xpath(f"boolean({'/*' * (MAX_DEPTH + 1)})"):
+        raise S3casError(f"the XML is nested deeper than the limit of {MAX_DEPTH}")
+    return root
+
+
+@contextmanager
+def open_zip(stream: IO[bytes]) -> Iterator[zipfile.ZipFile]:
+    """Open an Office file, unless it unpacks to more than the limits allow."""
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            members = archive.infolist()
+            check_size(sum(m.file_size for m in members), sum(m.compress_size for m in members))
+            yield archive
+    except ZIP_ERRORS:
+        raise S3casError("the Office file is damaged or cut short") from None
 
 
 def check_no_entities(root: etree._Element) -> None:

@@ -20,6 +20,7 @@ from s3cas.framework.files import blaming
 from s3cas.framework.garbage import collector_paused
 from s3cas.framework.internals import find_type
 from s3cas.framework.plugins import plugin
+from s3cas.framework.running.corpus import as_documents
 from s3cas.framework.store import Stored
 from s3cas.framework.typesystem import PACKAGE, typesystem
 
@@ -137,7 +138,7 @@ class Pipeline:
     ) -> Iterator[Cas]:
         """Stream many documents. A bad one raises, or is passed over if `on_error` is given."""
         number = 0
-        for batch in batches([documents] if isinstance(documents, str) else documents):
+        for batch in batches(as_documents(documents)):
             annotated: list[Cas] = []
             # If a batch fails, its documents are tried singly to find the bad one. A caller's CAS
             # is changed in place and cannot be tried twice, so it is never part of a batch.

@@ -1,6 +1,5 @@
 """From the body of a request to a document."""
 
-import codecs
 import json
 from email.message import Message
 from functools import lru_cache
@@ -14,7 +13,7 @@ from starlette.exceptions import HTTPException
 from s3cas.framework.annotations.migration import migrate
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import root_of
+from s3cas.framework.files import check_decoded, decode, root_of
 from s3cas.framework.formats.xmi.loading import check_root, check_text, parse_xmi
 from s3cas.framework.pipeline import Pipeline
 from s3cas.framework.typesystem import typesystem
@@ -81,15 +80,11 @@ def _xml_bytes(xml: str) -> bytes:
 
 
 def _decoded(body: bytes, charset: str | None) -> str:
-    """As for files, a byte order mark outranks the name of the encoding."""
-    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        charset = "utf-16"
-    elif not charset or body.startswith(codecs.BOM_UTF8):
-        charset = "utf-8-sig"
+    """As for files, the charset is that of a body which is not UTF-8 or UTF-16."""
     try:
-        return body.decode(charset)
-    except (LookupError, UnicodeError):
+        return check_decoded(decode(body, charset))
+    except (LookupError, S3casError):
         raise S3casError(
-            "the body cannot be decoded. UTF-8 is the default; name another encoding as in "
-            "`Content-Type: text/plain; charset=cp1252`"
+            "the body cannot be decoded; name its encoding as in "
+            "`Content-Type: text/plain; charset=cp1250`"
         ) from None

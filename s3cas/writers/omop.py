@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from importlib.metadata import version
-from importlib.util import find_spec
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -79,10 +78,6 @@ class OmopWriter(TableWriter):
         ids: Literal["integer", "bigint"] = parameter("integer", "The type of your id columns.")
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path], options: Options) -> None:
-        if options.file == "parquet" and not find_spec("pyarrow"):
-            raise S3casError(
-                "writing Parquet needs pyarrow: `pip install pyarrow`, or the extra 'parquet'"
-            )
         if options.first_id > LARGEST[options.ids]:
             raise S3casError(_TOO_LARGE)
         if options.umls and not options.athena:

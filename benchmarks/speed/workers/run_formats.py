@@ -1,5 +1,6 @@
 """Other libraries' readers and writers. A reader imports its own, as the rest may be absent."""
 
+import base64
 import csv
 import json
 import sys
@@ -62,6 +63,46 @@ def parquet(folder: Path) -> Items:
     from pyarrow.parquet import ParquetFile
 
     yield from (ParquetFile(path).read().to_pylist() for path in folder.glob("*.parquet"))
+
+
+def xlsx(folder: Path) -> Items:
+    from openpyxl import load_workbook
+
+    for path in folder.glob("*.xlsx"):
+        yield list(load_workbook(path, read_only=True).active.values)
+
+
+def html(folder: Path) -> Items:
+    from lxml.html import fromstring
+
+    yield from (fromstring(page).text_content() for page in _contents(folder, "*.html"))
+
+
+def rtf(folder: Path) -> Items:
+    from striprtf.striprtf import rtf_to_text
+
+    yield from map(rtf_to_text, _contents(folder, "*.rtf"))
+
+
+def docx(folder: Path) -> Items:
+    from lxml import etree
+
+    for path in folder.glob("*.docx"):
+        with zipfile.ZipFile(path) as archive:
+            yield "".join(etree.fromstring(archive.read("word/document.xml")).itertext())
+
+
+def hl7_messages(folder: Path) -> Items:
+    import hl7
+
+    for path in folder.glob("*.hl7"):
+        yield from map(hl7.parse, path.read_bytes().decode().split("\n"))
+
+
+def fhir(folder: Path) -> Items:
+    for content in _contents(folder, "*.ndjson"):
+        for resource in map(json.loads, content.splitlines()):
+            yield base64.b64decode(resource["content"][0]["attachment"]["data"]).decode()
 
 
 def pipes(folder: Path) -> Items:

@@ -9,9 +9,17 @@ from dataclasses import fields
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from s3cas.framework.documents import Document, NotNotes, Reader, ReadOptions, Unreadable
+from s3cas.framework.documents import (
+    Document,
+    NotNotes,
+    Reader,
+    ReadOptions,
+    Unreadable,
+    check_length,
+)
 from s3cas.framework.errors import S3casError, explain, unknown
 from s3cas.framework.files import suffix, without_gz
+from s3cas.framework.formats.kinds import check_readable, kind_of_file
 from s3cas.framework.plugins import plugin, registered
 from s3cas.framework.running.naming import Names
 
@@ -22,11 +30,26 @@ _SHOWN = 5
 
 
 def read(inputs: Inputs, **options: Any) -> "Corpus":
-    """The documents in files and folders. The options are those of `ReadOptions`."""
+    """The documents in files and folders, or in a data frame, which is read as an export.
+
+    The options are those of `ReadOptions`.
+    """
     known = [field.name for field in fields(ReadOptions)]
     for name in options.keys() - known:
         raise unknown("option", name, known)
-    return Corpus(inputs, ReadOptions(**options))
+    return (_FrameCorpus if _is_frame(inputs) else Corpus)(inputs, ReadOptions(**options))
+
+
+def as_documents(given: Any) -> Iterable[Any]:
+    """What a pipeline is to go through, which is not a text's letters or a data frame's names."""
+    if isinstance(given, str):
+        return [given]
+    return read(given) if _is_frame(given) else given
+
+
+def _is_frame(value: object) -> bool:
+    """Whether it is a table in memory, such as a data frame of pandas or Polars."""
+    return hasattr(type(value), "columns")
 
 
 class Corpus:
@@ -46,7 +69,9 @@ class Corpus:
         self.options = options
         self.readers: list[Reader] = [plugin("reader", n)(options) for n in registered("reader")]
         """In the order in which they are asked."""
-        self.readers.sort(key=lambda reader: not reader.by_content)
+        self._text: Reader = plugin("reader", "text")(options)
+        # Plug-ins and labelled corpora go by name, and may claim what has a known kind of content.
+        self.readers.sort(key=lambda r: (not r.by_content, r == self._text, bool(r.kinds)))
 
     def preferring(self, *readers: Reader) -> "Corpus":
         """The same files, for a command that expects some kind of gold and has readers for it."""
@@ -66,8 +91,10 @@ class Corpus:
                     if path not in self._named or not given.isdisjoint((notes, *notes.parents)):
                         companions += not reader.joins
                         continue
+                stem = self._stem(path)
                 for document in reader.read(path):
-                    _identify(document, path, relative, names)
+                    document = _without_markup(document)
+                    _identify(document, path, relative, names, stem)
                     yield document
             except Exception as error:
                 if isinstance(error, NotNotes) and path not in self._named:
@@ -100,13 +127,25 @@ class Corpus:
         for reader in self.readers:
             if reader.accepts(path):
                 return reader
-        if path in self._named and suffix(path) not in (".xml", ".json"):
-            return plugin("reader", "text")(self.options)
-        if suffix(path) == ".json":
-            raise NotNotes("not JSON Lines, with one note on each line, nor another known JSON")
-        raise NotNotes(
-            f"not a known kind of {suffix(path)} file; `s3cas describe` lists the formats"
-        )
+        kind, extension = kind_of_file(path, self.options.encoding), suffix(path)
+        if kind == "results_page":
+            raise NotNotes("a page of results, not a note")
+        # Pictures and archives lie among notes. A PDF, or any file named as notes are, was one.
+        expected = any(extension in reader.suffixes for reader in self.readers if reader.kinds)
+        if expected or path in self._named or kind not in ("binary", "zip"):
+            check_readable(kind)
+        if expected:
+            raise S3casError(f"is named {extension}, but holds {kind}")
+        if path in self._named and extension not in (".xml", ".json"):
+            return self._text
+        raise NotNotes(f"not a known kind of {extension} file; `s3cas describe` lists the formats")
+
+    def _stem(self, path: Path) -> str:
+        """The file's name without its extension. `Dr.Smith` and `scan.001` have none."""
+        name, ending = without_gz(path), without_gz(path).suffix
+        usual = ending[1:].isalpha() and (ending.islower() or ending.isupper())
+        known = usual or any(ending.lower() in reader.suffixes for reader in self.readers)
+        return name.stem if known else name.name
 
     def files(self) -> Iterator[tuple[Path, PurePosixPath]]:
         """Each file once, with its place in the output folder."""
@@ -142,15 +181,39 @@ class Corpus:
                 yield path, relative / name
 
 
+class _FrameCorpus(Corpus):
+    def __init__(self, frame: Any, options: ReadOptions) -> None:
+        super().__init__([], options)
+        self._frame = frame
+
+    def __iter__(self) -> Iterator[Document]:
+        names = Names()
+        for document in plugin("reader", "parquet")(self.options).read_frame(self._frame):
+            document = _without_markup(document)
+            document.name = "" if isinstance(document, Unreadable) else names.claim([document.id])
+            yield document
+
+
+def _without_markup(document: Document) -> Document:
+    """The note as plain text, or the reason why it cannot be had, which costs no other note."""
+    try:
+        plain = document.without_markup()
+        check_length(len(plain.text))
+    except Exception as error:
+        return Unreadable(origin=document.origin, problem=explain(error))
+    return plain
+
+
 def is_typesystem_file(path: Path) -> bool:
     return "typesystem" in path.name.lower() and suffix(path) == ".xml"
 
 
-def _identify(document: Document, path: Path, relative: PurePosixPath, names: Names) -> None:
+def _identify(
+    document: Document, path: Path, relative: PurePosixPath, names: Names, stem: str
+) -> None:
     document.origin = f"{path}, {document.origin}" if document.origin else str(path)
     document.source = path
     if not isinstance(document, Unreadable):
-        stem = without_gz(path).stem if suffix(path)[1:].isalpha() else without_gz(path).name
         own = document.name.split("/") if document.name else [document.id or stem]
         document.name = names.claim([*relative.parent.parts, *own])
         document.id = document.id or str(relative.parent / stem)

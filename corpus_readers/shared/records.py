@@ -1,0 +1,174 @@
+"""Finding where the rows of a carelessly written export really start and end.
+
+Database tools often write notes with no quoting. A line break in a note then looks like a new row,
+and a quotation mark like the start of a cell that runs on into other patients' rows. Both are told
+by the row's key, which is its id or else its first cell: a real row's is like the first row's.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from s3cas.framework.files import MAX_LINE
+from s3cas.framework.formats.delimited import SELDOM_QUOTED, Record, Table, as_id
+
+from .columns import Columns, is_summary
+
+_MISSING = ("", "NULL", "\\N", "NA")
+
+
+class Records:
+    """The rows of an export, each with all of its own text and none of another's."""
+
+    def __init__(self, table: Table, names: Sequence[str], columns: Columns) -> None:
+        self.table, self.width = table, len(names)
+        self.text = names.index(columns.text)
+        self.id = names.index(columns.id) if columns.id else None
+        # Separators within the text shift what follows, so a later key counts from the end.
+        if self.id is not None and self.id < self.text:
+            self.key = self.id
+        else:
+            self.key = 0 if self.text else (self.id or 1) - self.width
+        self.first_key = ""
+        self.mended = False
+
+    def __iter__(self) -> Iterator[Record]:
+        row: list[Record] = []  # A record, and the stray ones that follow it.
+        between: list[Record] = []
+        size = 0
+        for record in self.table.records(overrun=self._overrun):
+            size += sum(map(len, record.lines))
+            if self.table.is_filler(record) or (not record.problem and is_summary(record.cells)):
+                between += [record] * (size < MAX_LINE)
+                continue
+            if row and self._continues(row, record):
+                if size > MAX_LINE:  # The row will fail, so its middle need not be kept.
+                    del row[1:]
+                row += [*between, record]
+            else:
+                if row:
+                    yield self._whole(row, size > MAX_LINE)
+                row, size = [record], 0
+                self.first_key = self.first_key or self._key(record.cells)
+            between = []
+        if row:
+            # After an empty line at the very end may come a footer, which is no part of the note.
+            footer = len(row) > 2 and self.table.is_filler(row[-2]) and not self.mended
+            yield self._whole(row, footer or size > MAX_LINE)
+
+    def _key(self, cells: list[str]) -> str:
+        present = self.width > 1 and len(cells) > (self.key if self.key >= 0 else -self.key)
+        key = as_id(cells[self.key].strip().strip('"')) if present else ""
+        return "" if key in _MISSING else key
+
+    def _continues(self, before: list[Record], record: Record) -> bool:
+        """Whether a record is only a further line of the text of the row before it."""
+        row = before[0]
+        cells, full = record.cells, len(record.cells) >= self.width
+        complete = not row.problem and len(row.cells) >= self.width
+        if self.width == 1 or (complete and self._is_quoted(row)):
+            return False
+        if self.key < 0:
+            return len(before[-1].cells) < self.width and not self._ends_in_key(before[-1])
+        key, first = self._key(cells), self.first_key
+        if full and not record.problem and self._is_quoted(record):
+            return False
+        if _is_like(key, first):
+            return self._splits_a_number(cells)
+        if len(cells) <= self.text or (len(row.cells) < self.width and not full):
+            return True
+        if not key or " " in first:
+            return bool(self.table.starts and self.key == self.id)
+        is_id = self.key == self.id
+        if " " in key and (is_id or _has_digit(first)):
+            return any(map(str.isalpha, key))
+        return is_id and _has_digit(first) and (not _has_digit(key) or self._reads_as_prose(cells))
+
+    def _ends_in_key(self, record: Record) -> bool:
+        """Whether a short record has its key after the text, and so lacks only later cells."""
+        key = "".join(record.cells[self.width + self.key :][:1])
+        return _is_like(as_id(key), self.first_key or as_id(key))
+
+    def _is_quoted(self, record: Record) -> bool:
+        """Whether the record's text was in quotation marks, and so has all its lines."""
+        text = "".join(record.cells[self.text : self.text + 1]).replace('"', '""')
+        return not self.table.starts and f'"{text}"' in "".join(record.lines)
+
+    def _reads_as_prose(self, cells: list[str]) -> bool:
+        """As `120/80, stable` does, where a row would have no space after the comma."""
+        following = "".join(cells[self.key + 1 : self.key + 2]) if self.key >= 0 else ""
+        return self.table.separator in ",;" and not self.table.spaced and following[:1] == " "
+
+    def _splits_a_number(self, cells: list[str]) -> bool:
+        """As `1,000 mg daily` does, where the text follows the id."""
+        adjacent = self.table.separator == "," and self.text == self.key + 1
+        return adjacent and bool(re.match(r"\d{1,3},\d{2}0 ?[a-zµI]", ",".join(cells[self.key :])))
+
+    def _whole(self, row: list[Record], doubtful: bool) -> Record:
+        """One record of a row and its stray lines, if they can only be read in one way."""
+        first, last = row[0], row[-1]
+        if len(row) == 1:
+            return first
+        lines = [line for record in row for line in record.lines]
+        cells = self.table.split("".join(lines))
+        broken = [place for place, cell in enumerate(cells) if "\n" in cell or "\r" in cell]
+        # The cells after the text show where it ends. So does a separator that prose lacks.
+        ends = self.text < self.width - 1 or self.table.separator in SELDOM_QUOTED
+        certain = ends and self.key >= 0 and not doubtful and not self.table.starts
+        if certain and len(cells) == self.width and broken == [self.text]:
+            short = len(first.cells) < self.width
+            whole = self.table.unquoted(Record(first.line, lines, cells, first.problem))
+            if not whole.problem and (_has_digit(self.first_key) or not short):
+                self.mended = True
+                return whole
+        problem = (
+            f"its text seems to run on to line {last.line + len(last.lines) - 1}; a cell that "
+            "holds a line break must be in double quotes"
+        )
+        return first._replace(problem=first.problem or problem)
+
+    def _overrun(self, record: Record) -> tuple[Record, int]:
+        """Stop a quotation mark in one note from swallowing the rows after it."""
+        lines, table = record.lines, self.table
+        first = self.first_key or self._key(table.split(lines[0]))
+        is_row = [self._is_row(line, first) for line in lines]
+        if record.problem:
+            length = next((place for place in range(1, len(lines)) if is_row[place]), len(lines))
+            record = table.broken(record.line, lines[:length], "a quotation is not closed")
+            return table.unquoted(record) if length == 1 < len(lines) else record, length
+        if not is_row[-1] or (self.key < 0 and not is_row[0]) or '""' in "".join(lines):
+            return record, len(lines)
+        all_rows = all(row or not line.strip() for row, line in zip(is_row, lines, strict=True))
+        if all_rows and self._is_no_list(lines):
+            return table.unquoted(table.broken(record.line, lines[:1], "it is not closed")), 1
+        return table.broken(record.line, lines, "the cell seems to hold other rows"), len(lines)
+
+    def _is_row(self, line: str, first_key: str) -> bool:
+        """Whether a line would by itself pass for a row."""
+        cells = self.table.split(line)
+        if len(cells) < self.width or not _is_like(self._key(cells), first_key):
+            return False
+        decimal_comma = self.width == 2 and re.match(r"\d+,\d", line)
+        return not (decimal_comma or self._reads_as_prose(cells))
+
+    def _is_no_list(self, lines: list[str]) -> bool:
+        """Under two columns a numbered list looks like rows, but it starts again from 1."""
+        keys = [self._key(self.table.split(line)) for line in lines if line.strip()]
+        order = [(len(key), key) for key in keys]
+        return self.width > 2 or order == sorted(set(order))
+
+
+def _has_digit(key: str) -> bool:
+    return any(map(str.isdigit, key))
+
+
+def _is_like(key: str, other: str) -> bool:
+    """Whether two keys have one form, as `n7` and `n12` have, or two UUIDs."""
+    if not key or len(key) > 100:
+        return False
+    if _has_digit(key) and _has_digit(other):
+        return _form(key) == _form(other) or (len(key) == len(other) > 7 and " " not in key)
+    return len(key) == len(other) == 1 and key.isalpha() and other.isalpha()
+
+
+def _form(key: str) -> str:
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", key))

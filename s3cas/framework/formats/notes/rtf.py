@@ -1,0 +1,76 @@
+"""The text of an RTF document."""
+
+import re
+
+from striprtf.striprtf import rtf_to_text
+
+from s3cas.framework.errors import S3casError
+
+from .layout import TYPOGRAPHY
+
+_OPENING = re.compile(r"[\s\0\ufeff]*(?=\{\\rtf)")
+_TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'[\da-fA-F]{2}|\\.|[{}]|[^\\{}]+", re.DOTALL)
+# Hidden, struck-out and deleted text, all of which striprtf would keep.
+_HIDING = {"v", "strike", "striked", "deleted"}
+_CHARACTERS = {"u", "tab", "emdash", "endash", "bullet", "lquote", "rquote", "ldblquote"}
+_REWRITTEN = {
+    "cell": r"\tab ",
+    "nestcell": r"\tab ",
+    "nestrow": r"\par ",
+    # The space keeps striprtf from adding a link's address to the text.
+    "fldinst": r"\fldinst ",
+}
+_MAX_DEPTH = 1000
+
+
+def rtf_text(markup: str) -> str:
+    """The visible text, with a line for each paragraph or row of a table.
+
+    Several documents in a row, as a note and its addenda are stored, are all read.
+    """
+    texts, place = [], 0
+    while opening := _OPENING.match(markup, place):
+        document, place = _visible(markup, opening.end())
+        texts.append(_text(document))
+    if re.search(r"\w", re.sub(r"ocf_blob|\\\w+", "", markup[place:])):
+        raise S3casError("text follows the end of the RTF, whose braces may be unbalanced")
+    return "\n".join(texts)
+
+
+def _text(document: str) -> str:
+    try:
+        text = rtf_to_text(document, errors="replace")
+    except (ValueError, LookupError, TypeError, OverflowError):
+        raise S3casError("the RTF is damaged, or names an unknown code page") from None
+    # RTF gives a character beyond U+FFFF as its two UTF-16 units.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.translate(TYPOGRAPHY).replace("\t\n", "\n").rstrip()
+
+
+def _visible(markup: str, place: int) -> tuple[str, int]:
+    """The document that starts at `place`, without binary data or unseen text, and its end."""
+    kept: list[str] = []
+    hiding: list[frozenset[str]] = [frozenset()]  # The words in force, for each open group.
+    while token := _TOKEN.match(markup, place):
+        place, piece, word, number = token.end(), token[0], token[1], token[2]
+        if piece == "{":
+            hiding.append(hiding[-1])
+            if len(hiding) > _MAX_DEPTH:
+                raise S3casError(f"the RTF is nested deeper than the limit of {_MAX_DEPTH:,}")
+        elif piece == "}":
+            hiding.pop()
+            if len(hiding) == 1:
+                return "".join(kept) + "}", place
+        elif word == "bin":
+            place += max(int(number or 0), 0)
+            continue
+        elif word in _HIDING:
+            hiding[-1] = hiding[-1] - {word} if number == "0" else hiding[-1] | {word}
+        elif word == "plain":
+            hiding[-1] = frozenset()
+        elif word == "fcharset" and number == "2":
+            piece = r"\fcharset0 "  # Python has no codec for symbol fonts, which lists use.
+        elif hiding[-1] and (not word or word in _CHARACTERS) and piece != r"\*":
+            continue
+        kept.append(_REWRITTEN.get(word, piece))
+    raise S3casError("the RTF is cut short; export the whole field")
