@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from benchmarks.results import print_heading, print_row
-from recipes import mtsamples, tag_labels, tagger_de
+from recipes import mtsamples, tag_labels, tagger_de, tagger_en
 from s3cas.framework.store import locate
 from s3cas.tagging.annotator import PartsOfSpeech
 from s3cas.tagging.gold import read_gold
@@ -34,9 +34,10 @@ def english(data: Path) -> None:
     from nltk.tag.perceptron import PerceptronTagger
 
     random.seed(0)
-    training = read_gold([data / "craft" / "train.trees.gz", data / "ewt" / "train.conllu.gz"])
+    # The very sentences that ours learned from, the clinical ones too. It cannot use raw text.
+    training, _ = tagger_en.corpora(data)
     peer = PerceptronTagger(load=False)
-    peer.train([list(zip(*sentence, strict=True)) for sentence in training.sentences])
+    peer.train([list(zip(*sentence, strict=True)) for sentence in training])
     print_heading("Accuracy", "Tokens", "s3cas", "NLTK")
     for name, gold in {
         "CRAFT dev": read_gold(data / "craft" / "dev.trees.gz").sentences,

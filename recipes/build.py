@@ -1,4 +1,8 @@
-"""Rebuild the shipped models from the public corpora: `python -m recipes.build DATA [MODEL...]`."""
+"""Rebuild the shipped models from the public corpora: `python -m recipes.build DATA [MODEL...]`.
+
+Each model is replaced in place, since later recipes run the earlier models. To try a recipe
+without touching them, run this in a copy of the repository. It needs the extra `train`.
+"""
 
 import argparse
 from importlib import import_module

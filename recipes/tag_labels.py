@@ -27,12 +27,13 @@ def labelled(data: Path, corpus: str, part: str) -> list[Sentence]:
     """A row is a sentence, and a token is `begin:end:tag` from the row's offset.
 
     The `test` part comes from the held-out documents, `train` and `dev` from the others.
+    Labels in a note that nearly repeats a training note are no test, and are left out.
     """
     documents = texts(data, corpus, held_out=part == "test")
     sentences = []
     with (LABELS / f"{corpus}-tags.tsv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-            if row["part"] == part:
+            if row["part"] == part and (part != "test" or row["document"] in documents):
                 text = documents[row["document"]][int(row["offset"]) :]
                 tokens = [token.split(":", 2) for token in row["tokens"].split()]
                 words = [text[int(begin) : int(end)] for begin, end, _ in tokens]

@@ -1,7 +1,7 @@
 """The English tagger: CRAFT, EWT, GENIA, and MTSamples both model-labelled and raw."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from recipes import tag_labels
@@ -15,6 +15,13 @@ _PREFIXES = {"anti", "co", "intra", "non", "post", "pre", "re", "semi", "sub", "
 
 
 def build(data: Path, out: Path) -> None:
+    tagged, raw = corpora(data)
+    sources = "CRAFT (train), UD English EWT, GENIA (train), MTSamples (four fifths)"
+    train_network(tagged, Privacy(), raw).save(out, {"trained_on": sources})
+
+
+def corpora(data: Path) -> tuple[list[Sentence], list[Sequence[str]]]:
+    """The tagged sentences and the untagged ones that the tagger learns from."""
     craft = read_gold(data / "craft" / "train.trees.gz").sentences
     ewt = read_gold(data / "ewt").sentences
     genia = read_gold(data / "genia" / "train.trees.gz").sentences
@@ -22,10 +29,7 @@ def build(data: Path, out: Path) -> None:
         s for part in ("train", "dev") for s in tag_labels.labelled(data, "mtsamples", part)
     ]
     raw = [*tag_labels.untagged(data, "mtsamples"), *(sentence.words for sentence in genia)]
-    sentences = mix(craft, ewt, clinical) + list(_genia_as_in_craft(genia))
-    tagger = train_network(sentences, Privacy(), raw)
-    sources = "CRAFT (train), UD English EWT, GENIA (train), MTSamples (four fifths)"
-    tagger.save(out, {"trained_on": sources})
+    return mix(craft, ewt, clinical) + list(_genia_as_in_craft(genia)), raw
 
 
 def mix(craft: list[Sentence], ewt: list[Sentence], clinical: list[Sentence]) -> list[Sentence]:

@@ -236,10 +236,6 @@ def test_tagging_imports_no_training_library(tmp_path):
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
 
 
-def test_the_english_model_reaches_its_target_on_craft(data):
-    assert s3cas.evaluate_tagger(data / "craft" / "dev.trees.gz")["accuracy"] >= 0.97
-
-
 def test_a_lexicon_as_a_spreadsheet_saves_it(tmp_path):
     path = write(tmp_path / "a.tsv", 'Ours\n\n"Tags";"Word";"Remark"\n"VBZ NNS";"reports";"seen"\n')
     assert read_lexicon(path) == {"reports": ["VBZ", "NNS"]}

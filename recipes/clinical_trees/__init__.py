@@ -36,7 +36,8 @@ def sampled(data: Path, *parts: str) -> list[Tree]:
     trees = []
     for row in read_list(_HERE / "mtsamples.tsv"):
         part, note, offset, notation = row.split("\t")
-        if part in parts:
+        # A test note is missing if it nearly repeats a training note.
+        if part in parts and (part != "test" or note in notes):
             trees.append(from_notation(notation, lambda piece: [piece]))
             for token in trees[-1].tokens():
                 begin, end = (int(offset) + int(n) for n in (token.word or "").split(":"))
