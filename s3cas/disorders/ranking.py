@@ -2,20 +2,24 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, permutations
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import SGDClassifier
 
 from s3cas.disorders.lexicon import Bag, Lexicon, bag_of
 from s3cas.disorders.normalizer import CUI_LESS, Learned, Normalizer, Vector
 
 MIN_CUI_LESS = 5
 """How often a mention must be CUI-less to become a name of that answer, as in the paper."""
-RATE, MARGIN, RIVALS = 0.05, 0.3, 5
+RATE, MARGIN, RIVALS = 0.05, 0.4, 5
 MAX_EPOCHS, PATIENCE = 10, 2
 SUBSTITUTE = 0.8
+_BLOCK = 50
+"""How many mentions are ranked before the weights change."""
 _NEGLIGIBLE, _MIN_SHARE, _MAX_FILLERS = 0.01, 0.04, 12
 
 
@@ -60,8 +64,8 @@ def learn_ranking(
     shuffler = random.Random(seed)
     while len(history) <= epochs and (not checks or len(history) - np.argmax(history) <= PATIENCE):
         shuffler.shuffle(lessons)
-        for bag, concept in lessons:
-            _learn(normalizer, bag, concept)
+        for first in range(0, len(lessons), _BLOCK):
+            _learn(normalizer, lessons[first : first + _BLOCK])
         weights = {
             spelling[row]: {spelling[c]: w for c, w in values.items() if abs(w) > _NEGLIGIBLE}
             for row, values in normalizer.weights.items()
@@ -106,8 +110,49 @@ def _known(lexicon: Lexicon, examples: Iterable[Example]) -> Iterable[Example]:
             yield Example(text, tuple(lexicon.concept(number).id for number in numbers))
 
 
-def _learn(normalizer: Normalizer, bag: Bag, concept: int | None) -> None:
-    """Where a wrong concept's best name n⁻ is not well below n⁺, add λ·m(n⁺ − n⁻)ᵀ to W."""
+def _learn(normalizer: Normalizer, lessons: Sequence[tuple[Bag, int | None]]) -> None:
+    """Change W so that each mention's own concept leads its rivals by the margin.
+
+    This is a ranking SVM, whose features are pairs of a mention's stem and a name's stem.
+    """
+    mistakes = [each for bag, concept in lessons for each in _mistakes(normalizer, bag, concept)]
+    if not mistakes:
+        return
+    # scikit-learn's hinge loss starts from weights of 0 and asks for a margin of 1. So it learns
+    # the change to W, from examples that are divided by the margin that they lack. Weighing each
+    # by the same amount keeps the size of its step.
+    lacking = np.array([each.lacking for each in mistakes])
+    pairs = DictVectorizer(sort=False)
+    examples = pairs.fit_transform(
+        {pair: value / each.lacking for pair, value in each.difference.items()} for each in mistakes
+    )
+    # SGDClassifier refuses the 64-bit indices that DictVectorizer may give.
+    examples.indices, examples.indptr = np.int32(examples.indices), np.int32(examples.indptr)
+    svm = SGDClassifier(
+        loss="hinge",
+        penalty=None,
+        fit_intercept=False,
+        learning_rate="constant",
+        eta0=RATE,
+        shuffle=False,
+    )
+    svm.partial_fit(examples, np.ones(len(mistakes)), classes=[-1, 1], sample_weight=lacking)
+    for (row, column), change in zip(pairs.feature_names_, svm.coef_[0].tolist(), strict=True):
+        weights = normalizer.weights.setdefault(row, {})
+        weights[column] = weights.get(column, 0.0) + change
+
+
+class _Mistake(NamedTuple):
+    """A wrong concept's best name n⁻ that scores too close to the right concept's n⁺, or above."""
+
+    difference: dict[tuple[int, int], float]
+    """The cells of m(n⁺ − n⁻)ᵀ."""
+    lacking: float
+    """By how much the lead of n⁺ falls short of the margin."""
+
+
+def _mistakes(normalizer: Normalizer, bag: Bag, concept: int | None) -> Iterator[_Mistake]:
+    """Those that the present weights make on one mention of `concept`."""
     if not (mention := normalizer.vector(bag)):
         return
     scores = normalizer.scores(mention)
@@ -118,16 +163,13 @@ def _learn(normalizer: Normalizer, bag: Bag, concept: int | None) -> None:
     if not len(rows) or scores[right := rows[scores[rows].argmax()]] == -np.inf:
         return
     for rival, wrong in normalizer.leaders(scores, RIVALS).items():
-        if rival != concept and scores[right] - scores[wrong] < MARGIN:
-            _add(normalizer, mention, normalizer.name_vector(right), RATE)
-            _add(normalizer, mention, normalizer.name_vector(wrong), -RATE)
-
-
-def _add(normalizer: Normalizer, mention: Vector, name: Vector, rate: float) -> None:
-    for row, left in mention.items():
-        weights = normalizer.weights.setdefault(row, {})
-        for column, right in name.items():
-            weights[column] = weights.get(column, 0.0) + rate * left * right
+        lacking = MARGIN - float(scores[right] - scores[wrong])
+        if rival != concept and lacking > 0:
+            names = normalizer.name_vector(right)
+            for stem, value in normalizer.name_vector(wrong).items():
+                names[stem] = names.get(stem, 0.0) - value
+            cells = {(a, b): mention[a] * names[b] for a in mention for b in names}
+            yield _Mistake(cells, lacking)
 
 
 def _accuracy(normalizer: Normalizer, examples: Counter[Example]) -> float:
