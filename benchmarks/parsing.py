@@ -15,13 +15,13 @@ from s3cas.parsing.evalb import Parameters
 from s3cas.parsing.evaluation import deletion_test, parsed, score_parses
 from s3cas.parsing.experiments import compare_training, deal
 from s3cas.parsing.model import Parser
-from s3cas.parsing.treebank import Tagger, read_treebank
+from s3cas.parsing.treebank import SentenceTagger, read_treebank
 
 RULES = Parameters.read(None)
 
 
 def accuracy(parser: Parser, data: Path, part: str) -> None:
-    tag, genia = Tagger(), read_treebank(data / "genia" / f"{part}.trees.gz")
+    tag, genia = SentenceTagger(), read_treebank(data / "genia" / f"{part}.trees.gz")
     sets = {f"GENIA {part}": genia, f"MTSamples {part}": clinical_trees.sampled(data, part)}
     if part == "test":
         sets["invented, held out"] = clinical_trees.written(held_out=True)
@@ -81,7 +81,7 @@ def speed(model: str, data: Path) -> None:
 
 def training(data: Path, general: str | None) -> None:
     """Table 4. The shipped parser has seen these trees, so a general one is trained."""
-    tag, corpora = Tagger(), general_corpora(data)
+    tag, corpora = SentenceTagger(), general_corpora(data)
     base = Parser.open(locate(general))[0] if general else fit(corpora, tag, epochs=12)
     trees = clinical_trees.sampled(data, "train", "dev") + clinical_trees.written(held_out=False)
     report = compare_training(deal(trees, 5), base, corpora, tag, RULES)

@@ -10,14 +10,14 @@ from recipes import mtsamples, tag_labels, tagger_de, tagger_en
 from s3cas.framework.store import locate
 from s3cas.tagging.annotator import PartsOfSpeech
 from s3cas.tagging.gold import read_gold
-from s3cas.tagging.lexicon import Backed
+from s3cas.tagging.lexicon import LexiconTagger
 from s3cas.tagging.model import Sentence, open_tagger
 
 NOTES, REPEATS = 100, 5
 
 
-def shipped(name: str) -> Backed:
-    return Backed(open_tagger(locate(name))[0], {})
+def shipped(name: str) -> LexiconTagger:
+    return LexiconTagger(open_tagger(locate(name))[0], {})
 
 
 def accuracy(gold: list[Sentence], found: list[list[str]], words_only: bool = False) -> str:

@@ -7,7 +7,7 @@ from s3cas.framework.garbage import collector_paused
 from s3cas.parsing.descent import fit
 from s3cas.parsing.examples import Source
 from s3cas.parsing.model import Parser
-from s3cas.parsing.treebank import Tagger, read_treebank
+from s3cas.parsing.treebank import SentenceTagger, read_treebank
 
 _SOURCES = "GENIA (train), CRAFT (train), model-labelled trees of invented and MTSamples sentences"
 
@@ -15,7 +15,7 @@ _SOURCES = "GENIA (train), CRAFT (train), model-labelled trees of invented and M
 def build(data: Path, out: Path) -> None:
     with collector_paused():
         corpora = general_corpora(data)
-        general = fit(corpora, Tagger(), epochs=12, progress=True)
+        general = fit(corpora, SentenceTagger(), epochs=12, progress=True)
         adapted(general, corpora, data).save(out, {"trained_on": _SOURCES})
 
 
@@ -31,4 +31,4 @@ def adapted(general: Parser, corpora: list[Source], data: Path) -> Parser:
         Source(clinical_trees.generated(32_000), 0.25),
         Source(written, 4),
     ]
-    return fit(mixture, Tagger(), start=general, epochs=4, progress=True)
+    return fit(mixture, SentenceTagger(), start=general, epochs=4, progress=True)

@@ -9,7 +9,7 @@ from cassis import Cas
 import s3cas
 from recipes import mtsamples
 from s3cas.framework.annotations.sentences import sentence_bounds
-from s3cas.tagging.model import Sentence, spans
+from s3cas.tagging.model import Sentence, sentence_ranges
 
 LABELS = Path(__file__).parent / "labels"
 LANGUAGES = {"mtsamples": "en", "grascco": "de"}
@@ -58,4 +58,4 @@ def untagged(data: Path, corpus: str) -> list[list[str]]:
 def sentence_words(cas: Cas) -> list[list[str]]:
     tokens = s3cas.select(cas, "Token")
     bounds = sentence_bounds(cas, [token.begin for token in tokens])
-    return [[token.get_covered_text() for token in tokens[a:b]] for a, b in spans(bounds)]
+    return [[token.get_covered_text() for token in tokens[a:b]] for a, b in sentence_ranges(bounds)]

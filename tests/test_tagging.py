@@ -14,7 +14,7 @@ from support import cases, write
 import s3cas
 from s3cas.framework.store import SHIPPED
 from s3cas.tagging.gold import read_gold
-from s3cas.tagging.lexicon import Backed, read_lexicon
+from s3cas.tagging.lexicon import LexiconTagger, read_lexicon
 from s3cas.tagging.model import METHODS, Sentence, open_tagger
 from s3cas.tagging.privacy import Privacy
 from s3cas.tagging.tnt import TnT
@@ -68,7 +68,7 @@ def test_every_token_gets_a_tag(shipped, text):
 
 
 def test_clitics_may_be_joined_or_split():
-    tagger = Backed(open_tagger(SHIPPED / "tagger-en")[0], {})
+    tagger = LexiconTagger(open_tagger(SHIPPED / "tagger-en")[0], {})
     assert tagger.tag_sentences([["She", "doesn’t", "smoke"], ["She", "does", "n't", "smoke"]]) == [
         ["PRP", "VBZ", "VB"],
         ["PRP", "VBZ", "RB", "VB"],
@@ -77,16 +77,16 @@ def test_clitics_may_be_joined_or_split():
 
 def test_context_decides_and_unknown_words_are_guessed(trained):
     sentences = ["He reports a cough .", "The reports are clear .", "She was intubated ."]
-    assert Backed(trained, {}).tag_sentences([s.split() for s in sentences])[:2] == [
+    assert LexiconTagger(trained, {}).tag_sentences([s.split() for s in sentences])[:2] == [
         ["PRP", "VBZ", "DT", "NN", "."],
         ["DT", "NNS", "VBP", "JJ", "."],
     ]
-    assert Backed(trained, {}).tag(sentences[2].split(), [0, 4])[2] in ("VBN", "VBD")
+    assert LexiconTagger(trained, {}).tag(sentences[2].split(), [0, 4])[2] in ("VBN", "VBD")
     assert trained.knows("cough") and not trained.knows("intubated")
 
 
 def test_a_sentence_is_tagged_alike_in_any_batch(trained):
-    tagger = Backed(trained, {})
+    tagger = LexiconTagger(trained, {})
     sentences = [sentence.words for sentence in read_gold(CORPUS).sentences]
     sentences.append(["pain", "and"] * 1500)
     alone = [tagger.tag_sentences([sentence])[0] for sentence in sentences]
@@ -97,14 +97,14 @@ def test_a_sentence_is_tagged_alike_in_any_batch(trained):
 def test_a_stored_model_tags_alike(trained, tmp_path):
     trained.save(tmp_path / "m", {})
     sentences = [s.words[::step] for s in read_gold(CORPUS).sentences for step in (1, -1)]
-    restored = Backed(open_tagger(tmp_path / "m")[0], {})
-    assert restored.tag_sentences(sentences) == Backed(trained, {}).tag_sentences(sentences)
+    restored = LexiconTagger(open_tagger(tmp_path / "m")[0], {})
+    assert restored.tag_sentences(sentences) == LexiconTagger(trained, {}).tag_sentences(sentences)
 
 
 def test_a_lexicon_limits_words_and_context_chooses(trained):
     lexicon = {"cough": ["JJ"], "reports": ["NNS", "VBZ"], "situ": ["LATIN"]}
     sentences = ["He reports a Cough", "The reports are normal", "situ"]
-    one, two, three = Backed(trained, lexicon).tag_sentences([s.split() for s in sentences])
+    one, two, three = LexiconTagger(trained, lexicon).tag_sentences([s.split() for s in sentences])
     assert (one[1], one[3], two[1], three) == ("VBZ", "JJ", "NNS", ["LATIN"])
 
 
@@ -128,7 +128,7 @@ def test_tnt_looks_two_tags_back():
         Sentence(["a", "b", "x"], ["A", "B", "P"]),
         Sentence(["c", "b", "x"], ["C", "B", "Q"]),
     ]
-    tagger = Backed(TnT.train(corpus * 5, Privacy()), {})
+    tagger = LexiconTagger(TnT.train(corpus * 5, Privacy()), {})
     assert tagger.tag_sentences([s.words for s in corpus]) == [s.tags for s in corpus]
 
 

@@ -9,7 +9,7 @@ from random import Random
 from recipes import mtsamples
 from s3cas.framework.annotations.trees import MISSING, ROOT, Tree, escape, leaf, missing_word
 from s3cas.framework.files import read_list
-from s3cas.parsing.treebank import Tagger
+from s3cas.parsing.treebank import SentenceTagger
 from s3cas.segmentation.tokens import tokenize
 
 _HERE = Path(__file__).parent
@@ -111,7 +111,9 @@ def _capitalise(tokens: list[Tree], random: Random) -> None:
 
 def _tagged(untagged: Iterable[Tree]) -> list[Tree]:
     trees = list(untagged)
-    for tree, sentence in zip(trees, Tagger()([tree.words() for tree in trees]), strict=True):
+    for tree, sentence in zip(
+        trees, SentenceTagger()([tree.words() for tree in trees]), strict=True
+    ):
         for token, tag in zip(tree.tokens(), sentence.tags, strict=True):
             token.label = tag
     return trees

@@ -13,7 +13,7 @@ from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.cas import select
 from s3cas.framework.store import Stored
 from s3cas.parsing.model import MAX_LENGTH, SHIPPED_PARSER, Parser
-from s3cas.parsing.words import HYPHEN, Sentence
+from s3cas.parsing.words import HYPHEN, TaggedTokens
 
 
 @dataclass
@@ -45,5 +45,5 @@ class Constituents(Annotator):
                 touches = before.end == dash.begin and dash.end == after.begin
                 tags[place] = HYPHEN if touches else ":"
         bounds = sentence_bounds(cas, [token.begin for token in tokens])
-        sentences = [Sentence(words[a:b], tags[a:b]) for a, b in pairwise(bounds)]
+        sentences = [TaggedTokens(words[a:b], tags[a:b]) for a, b in pairwise(bounds)]
         add_trees(cas, self._parser.parse(sentences, self.max_length), tokens)

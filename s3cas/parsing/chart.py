@@ -10,18 +10,22 @@ from s3cas.framework.annotations.spans import Span
 from s3cas.framework.store import Array
 
 _LIKELY = 0.4
-"""A bracket raises the expected F1 if its probability is above about half of that F1."""
+"""The least probability of a bracket that is kept. A bracket raises the expected F1 if its
+probability is above about half of that F1."""
 
 
 def probabilities(scores: Array, lengths: Array) -> Array:
-    """Both `scores` and the result are indexed by sentence, start and end."""
+    """The probability that each span is a phrase, summed over all trees of its sentence.
+
+    Both `scores` and the result are indexed by sentence, start and end.
+    """
     size = scores.shape[1]
     starts, ends = np.triu_indices(size, 1)
     score = np.zeros((size, size, len(scores)), scores.dtype)  # by width, start and sentence
     score[ends - starts, starts] = scores[:, starts, ends].T
 
-    # Log sums over the ways to read a span as one child, and as a row of one child or more.
-    # Rows are indexed by their end, which makes all the splits of a width two plain slices.
+    # The inside pass: log sums over the ways to read a span as one child, and as a row of one
+    # child or more. Rows are indexed by their end, so a width's splits are two plain slices.
     child, row = np.zeros_like(score), np.zeros_like(score)
     optional = np.logaddexp(0, score)
     child[1, :-1] = row[1, 1:] = optional[1, :-1]
@@ -37,6 +41,7 @@ def probabilities(scores: Array, lengths: Array) -> Array:
         child[width, :count] = several + score[width, :count]
         row[width, width:] = several + optional[width, :count]
 
+    # The outside pass: the probability that a span is a child, or a row, from the widest down.
     bracketed = np.exp(score - optional)
     is_child, is_row = np.zeros_like(score), np.zeros_like(score)
     is_child[lengths, 0, np.arange(len(scores))] = 1

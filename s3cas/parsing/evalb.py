@@ -1,4 +1,4 @@
-"""Labelled brackets, scored as Sekine and Collins's evalb scores them."""
+"""LabelledSpan brackets, scored as Sekine and Collins's evalb scores them."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -19,6 +19,8 @@ _NUMBERS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED")
 
 @dataclass
 class Parameters:
+    """The settings of an evalb parameter file."""
+
     deleted: set[str] = field(default_factory=set)
     """A phrase with such a label is not counted, and a word with such a tag is taken out."""
     not_in_length: set[str] = field(default_factory=set)
@@ -29,7 +31,7 @@ class Parameters:
 
     @classmethod
     def read(cls, path: str | Path | None) -> "Parameters":
-        """An evalb parameter file. The default is COLLINS.prm, with any outer bracket deleted."""
+        """Read a parameter file. The default is COLLINS.prm, with any outer bracket deleted."""
         if path is None:
             return cls({*OUTER_LABELS, NULL, ",", ":", "``", "''", "."}, {NULL}, [{"ADVP", "PRT"}])
         given: dict[str, list[list[str]]] = {key: [] for key in (*_VALUES, *_NUMBERS)}
@@ -54,12 +56,17 @@ class Parameters:
 
 
 class _Bracketing(NamedTuple):
+    """A tree as evalb sees it: the words that count, and the labels over each span of them."""
+
     leaves: list[Tree]
     labels: dict[tuple[int, int], list[str]]
 
 
 def score(pairs: Iterable[tuple[Tree, Tree]], parameters: Parameters) -> dict[str, Any]:
-    """Of gold and test trees. `short` holds the same figures for sentences up to the cut-off."""
+    """evalb's figures for pairs of gold and test trees.
+
+    `short` holds the same figures for the sentences up to the cut-off length.
+    """
     everything, short, mismatched = Counter[str](), Counter[str](), []
     for number, (gold, test) in enumerate(pairs, 1):
         counts = _compare(_bracketing(gold, parameters), _bracketing(test, parameters), parameters)
@@ -104,6 +111,7 @@ def _bracketing(tree: Tree, parameters: Parameters) -> _Bracketing:
 
 
 def _compare(gold: _Bracketing, test: _Bracketing, parameters: Parameters) -> dict[str, int]:
+    """The counts that one sentence adds to the totals."""
     if not test.leaves:
         return {"skipped": 1}
     words = list(zip(gold.leaves, test.leaves, strict=False))

@@ -11,26 +11,34 @@ from s3cas.framework.scores import ratio
 from s3cas.parsing import evalb, foster, spans
 from s3cas.parsing.examples import Tagging
 from s3cas.parsing.model import Parser
-from s3cas.parsing.words import Sentence
+from s3cas.parsing.words import TaggedTokens
 
 Pair = tuple[Tree, Tree]
 """A gold tree, and another of the same words."""
 
 
 def parsed(parser: Parser, gold: Sequence[Tree], tag: Tagging | None) -> list[Pair]:
-    """Each tree with the parser's, from the tagger's tags or, without a tagger, from its own."""
+    """Pair each gold tree with the parse of its words, tagged by `tag` or else as in the gold."""
     words = [tree.words() for tree in gold]
-    own = (Sentence(w, [t.label for t in g.tokens()]) for w, g in zip(words, gold, strict=True))
-    return list(zip(gold, parser.parse(tag(words) if tag else list(own)), strict=True))
+    if tag:
+        sentences = tag(words)
+    else:
+        gold_tags = ([token.label for token in tree.tokens()] for tree in gold)
+        sentences = list(map(TaggedTokens, words, gold_tags))
+    return list(zip(gold, parser.parse(sentences), strict=True))
 
 
 def score_parses(pairs: Sequence[Pair], parameters: evalb.Parameters) -> dict[str, Any]:
-    """evalb's figures. It tells punctuation by its tag, so the parses take over the gold tags:
-    otherwise a sentence with a mistagged comma would be left out of the score."""
+    """evalb's figures, tagging accuracy and the score on restored words.
+
+    evalb tells punctuation by its tag, so the parses are given the gold tags, in place. Otherwise a
+    sentence with a mistagged comma would be left out of the score.
+    """
     right = tokens = 0
     for gold, parse in pairs:
         for ours, theirs in zip(gold.tokens(), parse.tokens(), strict=True):
-            right, tokens = right + (ours.label == theirs.label), tokens + 1
+            right += ours.label == theirs.label
+            tokens += 1
             theirs.label, theirs.word = ours.label, ours.word
     rules = replace(parameters, deleted=parameters.deleted | {NULL, ROOT})
     report = evalb.score(((gold.rooted(), parse) for gold, parse in pairs), rules)
@@ -39,7 +47,7 @@ def score_parses(pairs: Sequence[Pair], parameters: evalb.Parameters) -> dict[st
 
 
 def restorations(pairs: Iterable[Pair]) -> dict[str, float]:
-    """A restored word is right if it has the gold's place, under the gold's kind of phrase."""
+    """Score the restored words. One is right if it has the gold's place and phrase label."""
     counts = Counter[str]()
     for gold, parse in pairs:
         wanted, found = _restored(gold), _restored(parse)
@@ -55,7 +63,7 @@ def restorations(pairs: Iterable[Pair]) -> dict[str, float]:
 
 
 def deletion_test(parser: Parser, gold: Sequence[Tree], tag: Tagging | None) -> dict[str, Any]:
-    """Delete one element from each sentence that has one to lose, tag afresh, and parse."""
+    """Score how well the parser restores an element that is deleted from each sentence."""
     random = Random(0)
     copies = [spans.simplified(tree) for tree in gold]
     damaged = [(kind, tree) for tree in copies if (kind := foster.delete(tree, random))]
@@ -69,6 +77,7 @@ def deletion_test(parser: Parser, gold: Sequence[Tree], tag: Tagging | None) -> 
 
 
 def _restored(tree: Tree) -> Counter[tuple[int, str]]:
+    """The tree's restored words, each as the number of words before it and its phrase's label."""
     found = Counter[tuple[int, str]]()
 
     def visit(node: Tree, place: int) -> int:

@@ -7,35 +7,44 @@ from typing import NamedTuple
 from s3cas.framework.annotations.trees import Tree
 from s3cas.parsing import foster, spans
 from s3cas.parsing.model import MAX_LENGTH
-from s3cas.parsing.words import Sentence
+from s3cas.parsing.words import TaggedTokens
 
-Tagging = Callable[[Sequence[Sequence[str]]], list[Sentence]]
+Tagging = Callable[[Sequence[Sequence[str]]], list[TaggedTokens]]
+"""A function that tags sentences of tokens."""
 
 DAMAGED = 0.4
 """The share of each epoch's trees that is made ill-formed, unless the user says otherwise."""
 _VARIANTS = 4
-"""Damaged copies of one tree, at most."""
+"""The most damaged copies that are made of one tree."""
 _GOLD_TAGS = 0.2
-"""The parser mostly learns from the tagger's tags, since those are what it will be given."""
+"""The share of intact trees that keep their gold tags. The rest get the tagger's, since those
+are what the parser will be given."""
 _BLOCK = 1000
 
 
 class Source(NamedTuple):
+    """One treebank of the training mixture."""
+
     trees: Sequence[Tree]
     weight: float = 1.0
     """How often an epoch takes each tree. At 0.25 it takes a quarter of them."""
 
 
 class Example(NamedTuple):
+    """A sentence to learn from: its words' features and its gold phrases."""
+
     features: list[tuple[str, ...]]
-    spans: list[spans.Labelled]
+    spans: list[spans.LabelledSpan]
     is_damaged: bool
 
 
 def draw(
     sources: Sequence[Source], epochs: int, damaged: float, tag: Tagging, random: Random
 ) -> tuple[list[Example], list[list[int]]]:
-    """The distinct examples, and the numbers of those in each epoch."""
+    """Draw each epoch's trees, and damage a share of them.
+
+    Returns the distinct examples, and for each epoch the numbers of those that it takes.
+    """
     numbers: dict[tuple[int, int, int], int] = {}
     plan: list[list[int]] = [[] for _ in range(epochs)]
     for corpus, (trees, weight) in enumerate(sources):
@@ -61,7 +70,8 @@ def draw(
     return examples, plan
 
 
-def _example(tree: Tree, sentence: Sentence, is_damaged: bool) -> Example:
+def _example(tree: Tree, sentence: TaggedTokens, is_damaged: bool) -> Example:
+    """Turn a tree into an example, leaving out any bracket that falls within a word."""
     bounds = sentence.bounds()
     word = {token: place for place, token in enumerate(bounds)}
     phrases = [

@@ -19,7 +19,7 @@ from s3cas.parsing.evaluation import deletion_test, parsed, score_parses
 from s3cas.parsing.examples import DAMAGED, Source, Tagging
 from s3cas.parsing.model import SHIPPED_PARSER, Parser
 from s3cas.parsing.training import Weighted, check_settings, read_sources
-from s3cas.parsing.treebank import SHIPPED_TAGGER, Tagger, read_treebank
+from s3cas.parsing.treebank import SHIPPED_TAGGER, SentenceTagger, read_treebank
 
 _MIXED_EPOCHS = 8
 _GENERAL_FOR_EACH = 4
@@ -38,7 +38,7 @@ def evaluate_parser(
     """Parse the gold's tokens and score the trees. With no `tagger`, the gold's tags are used."""
     rules, summary = Parameters.read(parameters), Summary()
     parser, stored = Parser.open(locate(model))
-    tag = Tagger(tagger) if tagger else None
+    tag = SentenceTagger(tagger) if tagger else None
     with collector_paused():
         gold = read_treebank(inputs, summary, jobs)
         report = score_parses(parsed(parser, gold, tag), rules)
@@ -67,7 +67,7 @@ def cross_validate_parser(
     from s3cas.parsing.descent import fit  # It needs the extra `train`.
 
     check_settings(epochs, DAMAGED)
-    rules, summary, tag = Parameters.read(parameters), Summary(), Tagger(tagger)
+    rules, summary, tag = Parameters.read(parameters), Summary(), SentenceTagger(tagger)
     gold = read_treebank(inputs, summary, jobs)
     sources = read_sources(general, summary, jobs)
     parts = deal(gold, folds)
@@ -89,7 +89,11 @@ def compare_training(
     epochs: int | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """Mixed training goes on from the general parser, which saves learning it for every fold."""
+    """Score general, in-domain and mixed training on each of `parts` in turn.
+
+    Mixed training goes on from `base`, the general parser, which saves learning that for every
+    fold.
+    """
     from s3cas.parsing.descent import fit
 
     scores: dict[str, list[dict[str, Any]]] = {"general": [], "in-domain": [], "mixed": []}
@@ -109,7 +113,7 @@ def compare_training(
 
 
 def deal(trees: Sequence[Tree], count: int) -> list[list[Tree]]:
-    """Notes repeat sentences, and copies of one stay in one fold."""
+    """Divide the trees into `count` folds. Notes repeat sentences, and copies stay in one fold."""
     alike: dict[tuple[str, ...], list[Tree]] = {}
     for tree in trees:
         alike.setdefault(tuple(tree.words()), []).append(tree)
@@ -122,6 +126,7 @@ def deal(trees: Sequence[Tree], count: int) -> list[list[Tree]]:
 
 
 def _over_folds(scores: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The mean and standard error of the folds' scores."""
     report: dict[str, Any] = {"f1_by_fold": [fold["f1"] for fold in scores]}
     for measure in ("f1", "complete_match"):
         values = [fold[measure] for fold in scores]

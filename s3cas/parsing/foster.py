@@ -12,6 +12,7 @@ from s3cas.framework.annotations.trees import NULL, Tree, missing_word
 from s3cas.framework.files import read_words
 
 KINDS = dict.fromkeys(("verb", "subject", "auxiliary", "preposition"), 1)
+"""What can be deleted, each kind with the same weight."""
 # Nearly every sentence has a subject and a preposition to lose, and far fewer a light verb.
 _FOR_TRAINING = {"verb": 8, "subject": 1, "auxiliary": 7, "preposition": 3}
 
@@ -25,7 +26,10 @@ Place = tuple[Tree, int]
 
 
 def delete(tree: Tree, random: Random, kinds: Mapping[str, int] = KINDS) -> str | None:
-    """Put a null element for one word or subject, of a kind drawn by weight; give the kind."""
+    """Replace one word or subject by a null element, and return its kind, or None if there is none.
+
+    The kind is drawn from `kinds`, by weight.
+    """
     places: dict[str, list[Place]] = {}
     for kind, place in _deletable(tree):
         if kind in kinds:
@@ -41,7 +45,7 @@ def delete(tree: Tree, random: Random, kinds: Mapping[str, int] = KINDS) -> str 
 
 
 def damage(tree: Tree, random: Random) -> None:
-    """One fault of the kinds that notes have, and often their terse style as well."""
+    """Give the tree one fault of the kinds that notes have, and often their terse style too."""
     [fault] = random.choices(list(_FAULTS), list(_FAULTS.values()))
     fault(tree, random)
     if random.random() < 0.25:
@@ -55,11 +59,12 @@ def damage(tree: Tree, random: Random) -> None:
 
 
 def _delete_subject_and_auxiliary(tree: Tree, random: Random) -> bool:
-    """As in `Admitted with fever.`"""
+    """Delete both, as in `Admitted with fever.`"""
     return bool(delete(tree, random, {"subject": 1}) and delete(tree, random, {"auxiliary": 1}))
 
 
 def _colon_for_verb(tree: Tree, random: Random) -> bool:
+    """Put a colon for a light verb, as in `Abdomen: soft.`"""
     places = [place for kind, place in _deletable(tree) if kind == "verb"]
     if places:
         phrase, number = random.choice(places)
@@ -68,7 +73,7 @@ def _colon_for_verb(tree: Tree, random: Random) -> bool:
 
 
 def _insert(tree: Tree, random: Random) -> bool:
-    """A repeated word or a stray one, under X."""
+    """Insert a repeated word or a stray one, under X."""
     places = [
         (phrase, number)
         for phrase in tree.nodes()
@@ -95,6 +100,7 @@ _FAULTS: dict[Callable[[Tree, Random], object], float] = {
 
 
 def _deletable(tree: Tree) -> Iterator[tuple[str, Place]]:
+    """Each element that a note might leave out, with its kind."""
     for clause in _main_clauses(tree):
         labels = [child.label for child in clause.children]
         if "VP" not in labels or "NP" not in labels[: labels.index("VP")]:
@@ -126,6 +132,7 @@ def _main_clauses(node: Tree) -> Iterator[Tree]:
 
 
 def _drop(tree: Tree, is_unwanted: Callable[[Tree], bool]) -> None:
+    """Remove the unwanted nodes without trace, unless that would leave a phrase with no word."""
     first = tree.tokens()[0]
     for phrase in tree.nodes():
         kept = [child for child in phrase.children if not is_unwanted(child)]
@@ -135,7 +142,7 @@ def _drop(tree: Tree, is_unwanted: Callable[[Tree], bool]) -> None:
 
 
 def _keep_capital(tree: Tree, former: Tree) -> None:
-    """A small first letter would give away that the sentence has lost its start."""
+    """Capitalise a new first word, lest a small letter give away that the start was lost."""
     first = tree.tokens()[0]
     if first is not former and (former.word or "")[:1].isupper() and (first.word or "").islower():
         first.word = (first.word or "").capitalize()

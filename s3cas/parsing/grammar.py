@@ -1,5 +1,8 @@
-"""Which labels usually stand over which. The network labels each span on its own, and when it
-hesitates between S and FRAG, this makes its choice agree with the phrases below."""
+"""Which labels usually stand over which.
+
+The network labels each span on its own. When it hesitates, say between S and FRAG, these rules make
+its choice agree with the phrases below.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,26 +11,33 @@ import numpy as np
 
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.store import Array
-from s3cas.parsing.spans import Labelled
+from s3cas.parsing.spans import LabelledSpan
 
 _USUAL = 0.002
-"""Of a label's uses. Anything rarer may be a slip in the treebank."""
+"""The least share of a label's uses that makes a rule. Anything rarer may be a slip."""
 _BONUS = 3.0
+"""What a label's score gains if it is usual over the span's children."""
 
 
-def usual_rules(sentences: Iterable[Sequence[Labelled]]) -> set[str]:
-    """A rule is a label and the distinct labels of its children, divided by tabs."""
+def usual_rules(sentences: Iterable[Sequence[LabelledSpan]]) -> set[str]:
+    """The rules that are common in these sentences.
+
+    A rule is a label and the distinct labels of its children, divided by tabs.
+    """
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
         ordered = sorted(sentence, key=lambda span: (span[0], -span[1]))
         for number, children in _upwards([span[:2] for span in ordered]):
-            label, below = ordered[number][2], {ordered[child][2] for child in children}
+            label = ordered[number][2]
+            below = {ordered[child][2] for child in children}
             uses[label]["\t".join([label, *sorted(below)])] += 1
     least = {label: _USUAL * rules.total() for label, rules in uses.items()}
     return {rule for label in uses for rule, count in uses[label].items() if count >= least[label]}
 
 
 class Grammar:
+    """Chooses the spans' labels from the bottom up, favouring those that a rule supports."""
+
     def __init__(self, rules: Iterable[str], labels: Sequence[str]) -> None:
         self._labels = labels
         self._bonuses: dict[frozenset[str], Array] = {}
@@ -36,8 +46,11 @@ class Grammar:
             bonus = self._bonuses.setdefault(frozenset(children), np.zeros(len(labels), np.float32))
             bonus[number[label]] = _BONUS
 
-    def label(self, spans: Sequence[Span], scores: Array) -> list[Labelled]:
-        """One sentence's spans, the outer before the inner, with a row of label scores for each."""
+    def label(self, spans: Sequence[Span], scores: Array) -> list[LabelledSpan]:
+        """Label one sentence's spans, which come the outer before the inner.
+
+        `scores` has a row of label scores for each span.
+        """
         chosen = [""] * len(spans)
         for number, children in _upwards(spans):
             bonus = self._bonuses.get(frozenset(chosen[child] for child in children), 0)
@@ -46,7 +59,7 @@ class Grammar:
 
 
 def _upwards(spans: Sequence[Span]) -> Iterator[tuple[int, list[int]]]:
-    """Each span's number with those of its children, which have come before it."""
+    """Each span's number with the numbers of its children, the children before their parent."""
     waiting: list[int] = []
     for number in reversed(range(len(spans))):
         children = []

@@ -73,7 +73,10 @@ def restoring_rules(trees: Iterable[Tree]) -> list[dict[str, Any]]:
 
 
 def _labels(trees: Iterable[Tree]) -> Counter[str]:
-    """A phrase that holds only a trace is not counted, so treebanks with and without compare."""
+    """Count the phrases by label.
+
+    One that holds only a trace is left out, so that treebanks with and without traces compare.
+    """
     nodes = (node for tree in trees for node in simplified(tree).nodes())
     return Counter(n.label for n in nodes if n.word is None and n.label not in OUTER_LABELS)
 

@@ -13,18 +13,21 @@ from s3cas.framework.store import Array, Stored, open_model, pack_lines, save_mo
 from s3cas.neural.backend import NUMPY, Weights
 from s3cas.parsing import chart, network, spans
 from s3cas.parsing.grammar import Grammar
-from s3cas.parsing.words import Sentence
+from s3cas.parsing.words import TaggedTokens
 
 KIND, VERSION = "parser", 1
 SHIPPED_PARSER = "parser-en"
 MAX_LENGTH = 200
-"""Tokens. The chart's cost is cubic in the length, so a longer sentence gets a flat FRAG."""
+"""The most tokens that are parsed. The chart's cost is cubic, so a longer sentence gets a flat
+FRAG."""
 _BATCH_WORDS = 800
 _LISTS = ("features", "labels", "rules")
 
 
 @dataclass
 class Parser:
+    """A trained parser: the names of its features and labels, its rules and its weights."""
+
     features: list[str]
     labels: list[str]
     rules: list[str]
@@ -44,13 +47,13 @@ class Parser:
         halved = {name: array.astype(np.float16) for name, array in self.weights.items()}
         save_model(folder, KIND, VERSION, details, {**lists, "outermost": self.outermost, **halved})
 
-    def parse(self, sentences: Sequence[Sentence], max_length: int = MAX_LENGTH) -> list[Tree]:
+    def parse(self, sentences: Sequence[TaggedTokens], max_length: int = MAX_LENGTH) -> list[Tree]:
         """A tree under ROOT for each sentence."""
         leaves = [list(map(leaf, tags, tokens)) for tokens, tags in sentences]
         trees = [Tree(ROOT, [Tree("FRAG", each)]) for each in leaves]
-        due = [number for number, each in enumerate(leaves) if 0 < len(each) <= max_length]
-        bounds = {number: sentences[number].bounds() for number in due}
-        for batch in batches({n: len(bounds[n]) - 1 for n in due}, _BATCH_WORDS):
+        parsable = [number for number, each in enumerate(leaves) if 0 < len(each) <= max_length]
+        bounds = {number: sentences[number].bounds() for number in parsable}
+        for batch in _batches({n: len(bounds[n]) - 1 for n in parsable}, _BATCH_WORDS):
             rows = [self.rows(sentences[n].features(bounds[n])) for n in batch]
             for number, found in zip(batch, self._spans(rows), strict=True):
                 token = bounds[number]
@@ -72,7 +75,8 @@ class Parser:
     def _grammar(self) -> Grammar:
         return Grammar(self.rules, self.labels)
 
-    def _spans(self, rows: Sequence[Array]) -> list[list[spans.Labelled]]:
+    def _spans(self, rows: Sequence[Array]) -> list[list[spans.LabelledSpan]]:
+        """The labelled phrases of each sentence in a batch, counted in words."""
         padded, lengths = network.pad(rows)
         words = self.weights["vectors"][padded].sum(2)
         roles = network.gap_roles(NUMPY, self.weights, words, lengths)
@@ -86,8 +90,8 @@ class Parser:
         return list(map(self._grammar.label, chosen, by_sentence))
 
 
-def batches(lengths: Mapping[int, int], words: int) -> Iterator[list[int]]:
-    """The keys, in groups of like length that have at most so many words when padded."""
+def _batches(lengths: Mapping[int, int], words: int) -> Iterator[list[int]]:
+    """Group the keys by like length, so that a padded group has at most `words` words."""
     batch: list[int] = []
     used = 0
     for key in sorted(lengths, key=lengths.__getitem__):

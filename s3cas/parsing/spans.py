@@ -9,7 +9,8 @@ from functools import lru_cache
 
 from s3cas.framework.annotations.trees import MISSING, NULL, ROOT, Tree, missing_word
 
-Labelled = tuple[int, int, str]
+LabelledSpan = tuple[int, int, str]
+"""A start, an end and a label."""
 _WORDS = "_"
 
 
@@ -31,15 +32,16 @@ def simplified(tree: Tree) -> Tree:
     return Tree(ROOT, top if is_phrase or not top else [Tree("FRAG", top)])
 
 
-def to_spans(tree: Tree) -> list[Labelled]:
-    """Of a simplified tree, counted in tokens."""
+def to_spans(tree: Tree) -> list[LabelledSpan]:
+    """The labelled spans of a simplified tree, counted in tokens."""
     labels: dict[tuple[int, int], str] = {}
 
     def wrap(span: tuple[int, int], before: Sequence[str], after: Sequence[str] = ()) -> None:
+        """Put these pieces around the label that the span has so far."""
         labels[span] = " ".join([*before, labels.get(span, _WORDS), *after])
 
     def visit(node: Tree, start: int) -> tuple[int, list[str]]:
-        """The node's end and, if it has no words, how it is spelt."""
+        """Label the spans under a node. Returns its end and, if it has no words, its pieces."""
         if node.word is not None:
             return (start, [MISSING]) if node.label == NULL else (start + 1, [])
         end, opening, waiting = start, ["(" + node.label], list[str]()
@@ -49,7 +51,10 @@ def to_spans(tree: Tree) -> list[Labelled]:
                 # What is missing in the middle of a phrase goes with the child after it.
                 wrap((end, stop), waiting)
                 waiting = []
-            (opening if stop == start else waiting).extend(spelt)
+            if stop == start:
+                opening += spelt
+            else:
+                waiting += spelt
             end = stop
         if end == start:
             return end, [*opening, ")"]
@@ -60,11 +65,14 @@ def to_spans(tree: Tree) -> list[Labelled]:
     return [(start, end, label) for (start, end), label in labels.items()]
 
 
-def to_tree(spans: Iterable[Labelled], leaves: Sequence[Tree]) -> Tree:
-    """The spans come in text order, the outer before the inner."""
-    stack, closing, done = [Tree(ROOT)], list[tuple[int, list[str]]](), 0
+def to_tree(spans: Iterable[LabelledSpan], leaves: Sequence[Tree]) -> Tree:
+    """Build the tree over `leaves`. The spans come in text order, the outer before the inner."""
+    stack = [Tree(ROOT)]  # The phrases that are open.
+    closing: list[tuple[int, list[str]]] = []  # Each open span's end, and the rest of its label.
+    done = 0  # The number of leaves in the tree so far.
 
     def spell(pieces: list[str]) -> None:
+        """Open and close phrases, and add missing words, as a label's pieces say."""
         for piece in pieces:
             if piece == ")":
                 stack.pop()
@@ -75,6 +83,7 @@ def to_tree(spans: Iterable[Labelled], leaves: Sequence[Tree]) -> Tree:
                 stack[-2].children.append(stack[-1])
 
     def advance(place: int) -> None:
+        """Add the leaves up to `place`, closing the spans that end on the way."""
         nonlocal done
         while closing and closing[-1][0] <= place:
             end, pieces = closing.pop()
@@ -95,6 +104,7 @@ def to_tree(spans: Iterable[Labelled], leaves: Sequence[Tree]) -> Tree:
 
 @lru_cache(maxsize=4096)
 def _halves(label: str) -> tuple[list[str], list[str]]:
+    """A label's pieces before its words, and those after."""
     pieces = label.split(" ")
     middle = pieces.index(_WORDS)
     return pieces[:middle], pieces[middle + 1 :]

@@ -1,4 +1,4 @@
-"""`train parser`"""
+"""`s3cas train parser`: read weighted treebanks, fit a parser and store it."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +10,7 @@ from s3cas.framework.running.runner import Summary
 from s3cas.framework.store import check_target, locate
 from s3cas.parsing.examples import DAMAGED, Source
 from s3cas.parsing.model import KIND, Parser
-from s3cas.parsing.treebank import SHIPPED_TAGGER, Tagger, read_treebank
+from s3cas.parsing.treebank import SHIPPED_TAGGER, SentenceTagger, read_treebank
 from s3cas.vocabulary.public import public_words
 
 Treebank = str | Path | Corpus
@@ -40,7 +40,7 @@ def train_parser(
     check_target(Path(output), KIND)
     check_settings(epochs, damaged)
     earlier, stored = Parser.open(locate(start)) if start else (None, None)
-    tag, summary = Tagger(tagger), Summary()
+    tag, summary = SentenceTagger(tagger), Summary()
     is_public = None if all_words else public_words(vocabulary or "starter")
     with collector_paused():
         sources = read_sources(corpora, summary, jobs)
@@ -64,6 +64,7 @@ def train_parser(
 
 
 def read_sources(corpora: Weighted, summary: Summary, jobs: int) -> list[Source]:
+    """Read each treebank, and pair it with its weight, which is 1 unless given."""
     sources = []
     for corpus in [corpora] if isinstance(corpora, Treebank) else corpora:
         inputs, weight = (corpus, 1) if isinstance(corpus, Treebank) else corpus

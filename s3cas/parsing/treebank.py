@@ -14,7 +14,7 @@ from s3cas.framework.plugins import plugin
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, as_corpus, process
 from s3cas.framework.store import locate
-from s3cas.parsing.words import Sentence
+from s3cas.parsing.words import TaggedTokens
 
 SHIPPED_TAGGER = "tagger-en"
 _BLOCK = 500  # sentences
@@ -37,19 +37,19 @@ def read_treebank(
 
 
 def _trees(document: Document) -> list[Tree]:
-    if hasattr(document, "trees"):  # Penn files, which so need no CAS.
+    if hasattr(document, "trees"):  # The Penn reader has them ready, which saves making a CAS.
         return document.trees
     return [tree for tree in trees_in(document.to_cas()) if tree.tokens()]
 
 
-class Tagger:
+class SentenceTagger:
     """The `tagger` annotator, for sentences that are already split into tokens."""
 
     def __init__(self, model: str | Path = SHIPPED_TAGGER) -> None:
         self._annotator = plugin("annotator", "tagger")(model=locate(model))
         self.label: str = self._annotator.load({})["model"].label
 
-    def __call__(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
+    def __call__(self, sentences: Sequence[Sequence[str]]) -> list[TaggedTokens]:
         tagged = []
         for first in range(0, len(sentences), _BLOCK):
             block = sentences[first : first + _BLOCK]
@@ -57,5 +57,5 @@ class Tagger:
             cas = TaggedDocument.of(untagged, "", "").to_cas()
             self._annotator.process(cas)
             tags = iter(layer(cas, "Token")["pos"])
-            tagged += [Sentence(words, list(islice(tags, len(words)))) for words in block]
+            tagged += [TaggedTokens(words, list(islice(tags, len(words)))) for words in block]
         return tagged

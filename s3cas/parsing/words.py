@@ -19,7 +19,9 @@ _RUN = re.compile(r"(.)\1+")
 _SPACE = re.compile(r"\s")
 
 
-class Sentence(NamedTuple):
+class TaggedTokens(NamedTuple):
+    """A sentence as the parser takes it: its tokens, and the tag of each."""
+
     tokens: Sequence[str]
     tags: Sequence[str]
 
@@ -39,6 +41,7 @@ class Sentence(NamedTuple):
         return [place for place in range(len(tokens) + 1) if place not in inside]
 
     def features(self, bounds: Sequence[int]) -> list[tuple[str, ...]]:
+        """The feature names of each word between `bounds`: its form, ending, shape and tag."""
         return [
             _features("".join(self.tokens[start:end]), self.tags[end - 1])
             for start, end in pairwise(bounds)
@@ -49,7 +52,7 @@ class Sentence(NamedTuple):
 def _features(word: str, tag: str) -> tuple[str, ...]:
     # With every number as 0, no model holds a date or an id. `b.i.d.` is `bid`.
     form = _SPACE.sub("_", _NUMBER.sub("0", word))
-    small = form.lower().replace(".", "") or "."
+    lower = form.lower().replace(".", "") or "."
     marks = "".join("X" if c.isupper() else "x" if c.isalpha() else c for c in form[:40])
     shape = _RUN.sub(r"\1", marks)[-4:]
-    return WORD + small, ENDING + small[-3:], SHAPE + shape, TAG + tag
+    return WORD + lower, ENDING + lower[-3:], SHAPE + shape, TAG + tag

@@ -16,30 +16,31 @@ def abbreviations(text: str, tokens: Tokens, lexicon: Lexicon) -> list[tuple[int
     """The place of each abbreviation, and its long form if the note defines it anywhere."""
     words = tokens.words
     # Each distinct word is judged once; only a word that is also a plain word needs its context.
-    suspects = set(filter(_is_suspect, set(words)))
+    abbreviated = set(filter(_looks_abbreviated, set(words)))
     places = [
         place
-        for place in places_of(suspects, words)
+        for place in places_of(abbreviated, words)
         if not _is_plain_word(text, tokens, place, lexicon)
     ]
     definitions: dict[str, str] = {}
     for place in places:
-        if words[place] not in definitions and (
-            long_form := _definition(text, tokens, place, lexicon)
-        ):
+        if words[place] in definitions:
+            continue
+        if long_form := _definition(text, tokens, place, lexicon):
             definitions[words[place]] = long_form
     return [(place, definitions.get(words[place])) for place in places]
 
 
 @memo
-def _is_suspect(word: str) -> bool:
+def _looks_abbreviated(word: str) -> bool:
+    """Whether a word is a dotted short form or has the shape of an acronym."""
     if "." in word:
         return word[0].isalnum() and (word[-1] == "." or word.replace(".", "").isalpha())
     return not word.islower() and bool(_ACRONYM.fullmatch(word)) and not _ROMAN.fullmatch(word)
 
 
 def _is_plain_word(text: str, tokens: Tokens, place: int, lexicon: Lexicon) -> bool:
-    """Whether the capitals are those of a heading or of emphasis."""
+    """Whether a word in capitals is an ordinary one, written so in a heading or for emphasis."""
     word = tokens.words[place]
     if word.lower() not in lexicon.dictionary:
         return False
@@ -53,22 +54,21 @@ def _is_plain_word(text: str, tokens: Tokens, place: int, lexicon: Lexicon) -> b
 
 
 def _definition(text: str, tokens: Tokens, place: int, lexicon: Lexicon) -> str | None:
-    """The long form in `long form (LF)` or `LF (long form)`."""
+    """The long form that the note gives beside this use, as `long form (LF)` or `LF (long
+    form)`."""
     words = tokens.words
     if "(" not in words[max(place - 1, 0) : place + 2]:
         return None
     letters = [letter for letter in words[place].removesuffix("s").lower() if letter.isalnum()]
     reach = min(len(letters) + 5, 2 * len(letters) + 1)
-    if (
-        place > 1
-        and words[place - 1] == "("
-        and words[place + 1 : place + 2] in ([")"], [";"], [","])
-    ):
+    inside = words[place + 2 : place + 3 + reach]
+    is_closed = words[place + 1 : place + 2] in ([")"], [";"], [","])
+    if place > 1 and words[place - 1] == "(" and is_closed:
+        # The long form ends before the bracket, and may start at any word within reach.
         stop = place - 1
         starts = range(stop - 1, max(stop - 1 - reach, -1), -1)
-    elif words[place + 1 : place + 2] == ["("] and ")" in (
-        inside := words[place + 2 : place + 3 + reach]
-    ):
+    elif words[place + 1 : place + 2] == ["("] and ")" in inside:
+        # The long form is all that the brackets hold.
         stop = place + 2 + inside.index(")")
         starts = range(place + 2, min(place + 3, stop))
     else:
@@ -80,9 +80,8 @@ def _definition(text: str, tokens: Tokens, place: int, lexicon: Lexicon) -> str 
             break
         if phrase[0][0] == letters[0] and phrase[0] not in lexicon.closed:
             initials = _spelt_by("".join(word[0] for word in phrase), letters)
-            if initials or (
-                _spelt_by("".join(phrase), letters) and len("".join(phrase)) > len(letters) + 1
-            ):
+            joined = "".join(phrase)
+            if initials or (_spelt_by(joined, letters) and len(joined) > len(letters) + 1):
                 options.append((not initials, stop - start, start))
     if not options:
         return None
@@ -91,5 +90,6 @@ def _definition(text: str, tokens: Tokens, place: int, lexicon: Lexicon) -> str 
 
 
 def _spelt_by(source: str, letters: list[str]) -> bool:
+    """Whether the letters all occur in `source`, in this order."""
     remaining = iter(source)
     return all(letter in remaining for letter in letters)

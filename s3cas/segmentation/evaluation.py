@@ -15,11 +15,18 @@ from s3cas.framework.running.runner import Summary, as_corpus
 from s3cas.framework.store import Array, locate
 from s3cas.segmentation import gold, svm
 from s3cas.segmentation.features import ABBREVIATION, GROUPS, SENTENCE
-from s3cas.segmentation.gold import Note
+from s3cas.segmentation.gold import LabelledNote
 from s3cas.segmentation.lexicon import Counts, Lexicon
 from s3cas.segmentation.model import PeriodModel
 from s3cas.segmentation.sentences import segment
-from s3cas.segmentation.training import Fitted, Learner, Paths, Sample, fit_both, word_lists
+from s3cas.segmentation.training import (
+    Fitted,
+    LabelledPeriods,
+    Paths,
+    SentenceLearner,
+    fit_both,
+    word_lists,
+)
 
 TOP = 10
 Report = dict[str, Any]
@@ -28,7 +35,7 @@ Report = dict[str, Any]
 class Verdict(NamedTuple):
     """What the whole segmenter made of one labelled period."""
 
-    note: Note
+    note: LabelledNote
     offset: int
     short_form: bool
     ends: bool
@@ -55,7 +62,7 @@ def evaluate_sentences(
         found = gold.read_gold(as_corpus(inputs), summary, jobs, progress)
         report = score([each for note in found if note.roles for each in verdicts(note, opened)])
     else:
-        learner = Learner(word_lists(language, dictionaries, abbreviations), all_words)
+        learner = SentenceLearner(word_lists(language, dictionaries, abbreviations), all_words)
         labelled = learner.read(inputs, notes, summary, jobs, progress)
         validation = CrossValidation(learner, labelled, folds)
         report = score(validation.verdicts()) | {"folds": len(validation.fitted)}
@@ -64,7 +71,8 @@ def evaluate_sentences(
     return report | {"failures": summary.failures}
 
 
-def verdicts(note: Note, model: PeriodModel) -> Iterator[Verdict]:
+def verdicts(note: LabelledNote, model: PeriodModel) -> Iterator[Verdict]:
+    """Segment the note, and give the outcome for each of its labelled periods."""
     tokens, _, ends = segment(note.text, model)
     short = {end - 1 for word, end in zip(tokens.words, tokens.ends, strict=True) if word[0] != "."}
     stops = set(ends)
@@ -74,17 +82,20 @@ def verdicts(note: Note, model: PeriodModel) -> Iterator[Verdict]:
 
 
 def score(found: Sequence[Verdict]) -> Report:
-    """Accuracy on both decisions, which leaves out list markers, and how many of those are kept
-    with their item. For one label a period, accuracy is the paper's micro-averaged F1."""
+    """The accuracy of both decisions, and the share of list markers that stay with their item.
+
+    Accuracy leaves out the list markers. With one label a period, it equals the paper's
+    micro-averaged F1.
+    """
     roles = np.array([each.note.roles[each.offset] for each in found], str)
     short = np.array([each.short_form for each in found], bool)
     ends = np.array([each.ends for each in found], bool)
     markers = roles == gold.MARKER
     right_short = short == np.isin(roles, (gold.SHORT, gold.BOTH))
-    right_end = ends == np.isin(roles, (gold.END, gold.BOTH, gold.END_UNTOLD))
+    right_end = ends == np.isin(roles, (gold.END, gold.BOTH, gold.END_OR_BOTH))
     return {
         "periods": int((~markers).sum()),
-        ABBREVIATION: _mean(right_short[~markers & (roles != gold.END_UNTOLD)]),
+        ABBREVIATION: _mean(right_short[~markers & (roles != gold.END_OR_BOTH)]),
         SENTENCE: _mean(right_end[~markers]),
         "list_markers": int(markers.sum()),
         "markers_kept": _mean(~ends[markers]),
@@ -92,10 +103,17 @@ def score(found: Sequence[Verdict]) -> Report:
 
 
 class CrossValidation:
-    """`always` are further labelled notes, which every fold learns from and none is scored on."""
+    """Both classifiers, fitted once for each fold of the documents.
+
+    `always` are further labelled notes, which every fold learns from and none is scored on.
+    """
 
     def __init__(
-        self, learner: Learner, notes: Sequence[Note], folds: int, always: Sequence[Note] = ()
+        self,
+        learner: SentenceLearner,
+        notes: Sequence[LabelledNote],
+        folds: int,
+        always: Sequence[LabelledNote] = (),
     ) -> None:
         documents = sorted({text_hash(note.text) for note in notes})
         if min(folds, len(documents)) < 2:
@@ -107,11 +125,12 @@ class CrossValidation:
         self.examples = self.sample.abbreviation_examples()
         self.fitted: list[Fitted] = []
         for fold in range(min(folds, len(documents))):
-            if not (self.sample.told & (self.folds != fold)).any():
+            if not (self.sample.short_is_known & (self.folds != fold)).any():
                 raise S3casError("too few documents have labelled periods to cross-validate")
             self.fitted.append(fit_both(self.sample, self.examples, self.folds != fold))
 
     def verdicts(self) -> list[Verdict]:
+        """The outcome for each labelled period, by the model that did not see its note."""
         found: list[Verdict] = []
         for fold, fitted in enumerate(self.fitted):
             held = [note for note in self.notes if self._fold_of[text_hash(note.text)] == fold]
@@ -119,7 +138,7 @@ class CrossValidation:
             found += [verdict for note in held for verdict in verdicts(note, model)]
         return found
 
-    def _without(self, notes: Sequence[Note]) -> Lexicon:
+    def _without(self, notes: Sequence[LabelledNote]) -> Lexicon:
         """The lexicon as if these notes had not been counted."""
         own = Counts()
         for text in {note.text for note in notes}:
@@ -131,7 +150,7 @@ class CrossValidation:
         return replace(self.lexicon, counts=counts)
 
     def table(self, decision: str) -> Report:
-        """One classifier with each group alone, and with the groups added step by step."""
+        """One classifier's accuracy with each feature group alone, and as groups are added."""
         groups, sample = GROUPS[decision], self.sample
         labels, scored = self._labels(decision)
         baseline = (_baseline(sample, decision) == labels)[scored]
@@ -156,12 +175,16 @@ class CrossValidation:
         return report
 
     def _labels(self, decision: str) -> tuple[Array, Array]:
+        """The right answers for one decision, and which periods have a known answer."""
         if decision == ABBREVIATION:
-            return self.sample.short, self.sample.told
+            return self.sample.short, self.sample.short_is_known
         return self.sample.ends, np.ones(len(self.folds), bool)
 
     def _trial(self, decision: str, groups: Sequence[str]) -> tuple[Array, list[Report]]:
-        """Whether each period is decided rightly, and the top features by mean w² over folds."""
+        """Cross-validate one classifier with only these feature groups.
+
+        Returns whether each period is decided rightly, and the top features by their mean w².
+        """
         labels, scored = self._labels(decision)
         predicted, squares = labels.copy(), dict[tuple[str, str], float]()
         for fold, fitted in enumerate(self.fitted):
@@ -178,8 +201,8 @@ class CrossValidation:
         return (predicted == labels)[scored], ranked
 
 
-def _baseline(sample: Sample, decision: str) -> Array:
-    """The paper's: a small letter follows a short form, and a capital a sentence end."""
+def _baseline(sample: LabelledPeriods, decision: str) -> Array:
+    """The paper's baseline: a small letter follows a short form, and a capital a sentence end."""
     test = str.islower if decision == ABBREVIATION else str.isupper
     return np.array([test(period.right[:1]) for period in sample.periods])
 

@@ -13,7 +13,9 @@ from s3cas.segmentation.lexicon import ENDINGS, Lexicon, word_type
 from s3cas.segmentation.statistics import SCALINGS, log_likelihood, scalings
 
 Group = dict[str, float]
+"""Feature values, by name."""
 Features = dict[str, Group]
+"""Groups of features, by the group's name."""
 
 ABBREVIATION, SENTENCE = DECISIONS = ("abbreviation", "sentence")
 PAPER_GROUPS = {
@@ -22,8 +24,10 @@ PAPER_GROUPS = {
 }
 GROUPS = {decision: (*groups, "form", "context") for decision, groups in PAPER_GROUPS.items()}
 WORD_GROUPS = ("word", "right word")
+"""The groups whose feature names are words of the notes, and so might be people's names."""
 
 _BORDERS = {"b1": 1.645, "b2": 1.960, "b3": 2.576}
+"""The paper's limits on a short form's length, in standard deviations above the mean."""
 _NUMBERS = re.compile(
     r"(?P<ordinal>[0-3]?\d)|(?P<day_and_month>(?:0?[1-9]|[12]\d|3[01])\.(?:0?[1-9]|1[0-2]))"
     r"|(?P<roman>I{1,3}|I?V|VI{1,3}|I?X|XI{1,2})(?<=..)|(?P<number>\.?\d.*)"
@@ -31,13 +35,17 @@ _NUMBERS = re.compile(
 _VOWEL = re.compile("[aeiouyäöü]")
 
 
-class Setting(NamedTuple):
-    """The surroundings of a period, as classes."""
+class Surroundings(NamedTuple):
+    """What stands around a period, as coarse classes."""
 
     before: str
+    """The class of the word before `left`."""
     left: str
+    """The `word_class` of the word that the period follows."""
     gap: str
+    """The white space after the period: one space, several, or a kind of line break."""
     right: str
+    """The `right_class` of the next word."""
     then: str
     """What comes after the right word: a label's colon, at once or later, or a period."""
 
@@ -45,8 +53,11 @@ class Setting(NamedTuple):
 def left_features(
     word: str, lexicon: Lexicon, own: Sequence[int] = (0, 0)
 ) -> tuple[Features, Features]:
-    """For each decision. `own` is taken off the word's counts, so that in training the note at
-    hand is as new to them as any note is later."""
+    """The features of the word before a period, for the abbreviation and the sentence decision.
+
+    `own` is the word's counts in the note at hand. Training takes them off the corpus counts, so
+    that the note is as new to them as any note will be later.
+    """
     key = word_type(word)
     dotted, bare = lexicon.counts.get(key, own)
     dotted, bare = max(dotted - own[0], 0), max(bare - own[1], 0)
@@ -78,7 +89,7 @@ def left_features(
 
 
 def right_features(word: str, lexicon: Lexicon) -> Features:
-    """For the sentence decision."""
+    """The features of the word after a period. Only the sentence decision uses them."""
     key, capital = word_type(word), word[:1].isupper()
     return {
         "dictionary": {
@@ -91,9 +102,13 @@ def right_features(word: str, lexicon: Lexicon) -> Features:
     }
 
 
-def setting_features(setting: Setting, abbreviation: bool | None = None) -> Features:
-    """For the abbreviation decision or, given its outcome, for the sentence decision."""
-    before, left, gap, right, then = setting
+def surroundings_features(surroundings: Surroundings, abbreviation: bool | None = None) -> Features:
+    """The features of a period's surroundings.
+
+    They are for the abbreviation decision or, if `abbreviation` gives that decision's outcome, for
+    the sentence decision.
+    """
+    before, left, gap, right, then = surroundings
     case = right.partition(" ")[0]
     names = [
         "bias",
@@ -163,10 +178,11 @@ def right_class(word: str, lexicon: Lexicon) -> str:
         return f"{case} title"
     if word.isupper():
         return "capital throughout"
-    return f"{case} {'usually small' if key in lexicon.small else 'other'}"
+    return f"{case} {'usually small' if key in lexicon.lower_case else 'other'}"
 
 
 def _rules(word: str) -> Group:
+    """The paper's rule-based features of a word."""
     return {
         "contains period": "." in word,
         "contains digit": any(map(str.isdigit, word)),
@@ -175,6 +191,7 @@ def _rules(word: str) -> Group:
 
 
 def _length(length: int, lexicon: Lexicon) -> Group:
+    """Features that compare a word's length with that of the corpus's short forms."""
     mean, deviation = lexicon.length
     group = {"length": min(length, 30), "mean - length": mean - min(length, 30)}
     for name, distance in _BORDERS.items():
@@ -186,7 +203,7 @@ def _length(length: int, lexicon: Lexicon) -> Group:
 def _form(
     word: str, key: str, lexicon: Lexicon, continuations: int, dotted: int, bare: int
 ) -> Group:
-    """Whether the word looks cut short, which tells for ad hoc short forms that no list has."""
+    """Features of whether a word looks cut short. They find ad hoc short forms that no list has."""
     kind = word_class(word, lexicon)
     group = {kind: 1.0, "share with period": (dotted - bare) / (dotted + bare + 2)}
     if kind.startswith("unknown"):

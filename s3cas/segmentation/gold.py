@@ -19,7 +19,8 @@ from s3cas.framework.running.corpus import Corpus
 from s3cas.framework.running.runner import Summary, process
 
 SHORT, END, BOTH, MARKER, NEITHER = "A", "S", "B", "L", "N"
-END_UNTOLD = "E"
+"""A period's roles: it ends a short form, a sentence, both, a list marker, or none of them."""
+END_OR_BOTH = "E"
 """A sentence end, in a corpus that does not tell whether it also ends a short form."""
 
 _COLUMNS = ("document", "offset", "role")
@@ -30,7 +31,9 @@ _LOOSE = re.compile(r"(?<=\S) (?=[.,;:!?)](?: |$))|(?<=\() ")
 
 
 @dataclass
-class Note:
+class LabelledNote:
+    """A note's text, with the roles of those periods that are labelled."""
+
     text: str
     roles: dict[int, str] = field(default_factory=dict)
     """The role of the period at each offset. A raw note has none."""
@@ -42,7 +45,7 @@ def after_closers(text: str, offset: int) -> int:
     return found.end() if found else offset + 1
 
 
-def read_gold(corpus: Corpus, summary: Summary, jobs: int, progress: bool) -> list[Note]:
+def read_gold(corpus: Corpus, summary: Summary, jobs: int, progress: bool) -> list[LabelledNote]:
     """Every note of the corpus, with the labels that a table or the note's own sentences give."""
     notes = expecting_tags(corpus).preferring(_LabelTables(corpus.options))
     tables = [table for path, _ in corpus.files() if (table := _label_table(path))]
@@ -52,9 +55,9 @@ def read_gold(corpus: Corpus, summary: Summary, jobs: int, progress: bool) -> li
     for table in tables:
         for document, where, offset, role in _labels(table):
             labels[document].append((where, offset, role))
-    found: list[Note] = []
+    found: list[LabelledNote] = []
 
-    def collect(document: Document, note: Note) -> None:
+    def collect(document: Document, note: LabelledNote) -> None:
         path = PurePosixPath(document.origin.replace("\\", "/"))
         names = {document.id, path.name, path.stem, document.id + path.suffix}
         for where, offset, role in [row for name in names for row in labels.pop(name, ())]:
@@ -68,7 +71,9 @@ def read_gold(corpus: Corpus, summary: Summary, jobs: int, progress: bool) -> li
         found.append(note)
 
     process(notes, _note, collect, summary, jobs, progress)
-    for document, [(where, _, _), *_] in labels.items():
+    if labels:
+        document, rows = next(iter(labels.items()))
+        where, _, _ = rows[0]
         raise S3casError(
             f"{where}: the document '{document}' is not among the inputs. Give the notes as well "
             "as the table, or their common folder"
@@ -81,12 +86,13 @@ def read_gold(corpus: Corpus, summary: Summary, jobs: int, progress: bool) -> li
     return found
 
 
-def _note(document: Document) -> Note:
+def _note(document: Document) -> LabelledNote:
     cas = document.to_cas()
-    return _from_sentences(cas) if indexed(cas, "Sentence") else Note(cas.sofa_string)
+    return _from_sentences(cas) if indexed(cas, "Sentence") else LabelledNote(cas.sofa_string)
 
 
-def _from_sentences(cas: Cas) -> Note:
+def _from_sentences(cas: Cas) -> LabelledNote:
+    """Work out each period's role from gold sentences and, if there are any, gold tokens."""
     text = cas.sofa_string
     spans = list(zip(*offsets(select(cas, "Sentence")), strict=True))
     words = select(cas, "Abbreviation") + select(cas, "Token")
@@ -94,29 +100,30 @@ def _from_sentences(cas: Cas) -> Note:
     roles = {}
     for begin, end in spans:
         for offset in (found.start() for found in _PERIOD.finditer(text, begin, end)):
-            if (
-                not any(map(str.isalnum, text[offset : min(end, offset + 12)]))
-                and end - offset < 12
-            ):
-                roles[offset] = BOTH if offset in short else END if words else END_UNTOLD
+            is_last = end - offset < 12 and not any(map(str.isalnum, text[offset:end]))
+            if is_last:
+                roles[offset] = BOTH if offset in short else END if words else END_OR_BOTH
             elif offset - begin < 3 and text[begin:offset].isdigit() and offset not in short:
                 roles[offset] = MARKER
             else:
                 roles[offset] = SHORT if offset in short or not words else NEITHER
     lined = all(text[end : end + 1] in "\n" and "\n" not in text[begin:end] for begin, end in spans)
-    return _as_running_text(text, roles) if lined else Note(text, roles)
+    return _as_running_text(text, roles) if lined else LabelledNote(text, roles)
 
 
-def _as_running_text(text: str, roles: dict[int, str]) -> Note:
-    """A treebank has a sentence a line and spaces around punctuation, which would give it away."""
+def _as_running_text(text: str, roles: dict[int, str]) -> LabelledNote:
+    """Join a treebank's lines, and close up the spaces around its punctuation.
+
+    With a sentence on each line, the layout would give every answer away.
+    """
     text = text.replace("\n", " ")
     dropped = [found.start() for found in _LOOSE.finditer(text)]
     moved = {offset - bisect_left(dropped, offset): role for offset, role in roles.items()}
-    return Note(_LOOSE.sub("", text), moved)
+    return LabelledNote(_LOOSE.sub("", text), moved)
 
 
 class _LabelTables(Reader):
-    """Keeps the tables of labels from being taken for exports of notes."""
+    """A reader that passes over tables of labels, lest they be taken for exports of notes."""
 
     def accepts(self, path: Path) -> bool:
         return _label_table(path) is not None
@@ -126,6 +133,7 @@ class _LabelTables(Reader):
 
 
 def _label_table(path: Path) -> Table | None:
+    """The file as a table, if it has the columns of a table of labels."""
     if suffix(path) not in SUFFIXES or not path.is_file():
         return None
     try:
@@ -136,6 +144,7 @@ def _label_table(path: Path) -> Table | None:
 
 
 def _labels(table: Table) -> Iterator[tuple[str, str, int, str]]:
+    """Each row's document, its file and line for messages, its offset and its role."""
     keys = list(map(column_key, table.header))
     for line, row in table.rows():
         where = f"{table.path}, line {line}"

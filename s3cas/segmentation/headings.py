@@ -28,26 +28,33 @@ _JOINS = re.compile(r" (?:[/&+]|and|und) ")
 
 
 class Style(NamedTuple):
+    """How a heading is set, which shows its rank among the others."""
+
     capitals: bool
     alone: bool
+    """Whether nothing follows it on its line."""
     after_blank_line: bool
 
 
 class Heading(NamedTuple):
+    """A label that may open a section. Its category is None if no rule knows it."""
+
     begin: int
     end: int
     category: str | None
     style: Style | None
-    """None in mid-line."""
+    """None for a heading in the middle of a line."""
 
 
 def _key(label: str) -> str:
+    """A label in the form that rules are looked up by: small letters, and nothing in brackets."""
     return " ".join(_WORD.findall(_ASIDE.sub("", label).lower()))
 
 
 class Headings:
+    """Finds headings by rules. Of two rules for one heading, the later counts."""
+
     def __init__(self, rules: Rules) -> None:
-        """Of two rules for one heading, the later counts."""
         self._exact = {_key(phrase): name for name, phrase in rules if "*" not in phrase}
         self._wild = [(phrase, name) for name, phrase in reversed(rules) if "*" in phrase]
         self._category = lru_cache(CACHED)(self._read_category)
@@ -63,6 +70,7 @@ class Headings:
         return found
 
     def _labels(self, text: str) -> Iterator[Heading]:
+        """Everything that looks like a heading, whether or not it opens a section."""
         last_end = -10
         for match in _LINE.finditer(text):
             line, offset = match[0].rstrip(), match.start()
@@ -81,6 +89,11 @@ class Headings:
                 yield found._replace(begin=offset + found.begin, end=offset + found.end)
 
     def _before_colon(self, line: str, floor: int, colon: int, spaced: bool) -> Heading | None:
+        """The heading that ends at this colon, if there is one.
+
+        `floor` is where the line's previous colon ends, or 0. `spaced` says that a blank line
+        precedes.
+        """
         if not floor and colon < 2 * _LONGEST:
             start = _skip(_DECORATION, line, 0, colon)
             label, rest = line[start:colon], line[colon + 1 : colon + 20].strip(" \t*_")
@@ -105,6 +118,7 @@ class Headings:
         return None
 
     def _without_colon(self, line: str, spaced: bool) -> Heading | None:
+        """The heading that is the whole line, or its start up to a dash, if there is one."""
         dash = _DASH.search(line, 3, _LONGEST // 2)
         if not dash and (len(line) > _LONGEST or line[-1] in ".,"):
             return None
@@ -115,17 +129,18 @@ class Headings:
         capitals, bullet = label.isupper(), _BULLET.match(line)
         category = self._category(label, spaced and not dash)
         item = bullet and not capitals and not line.lstrip()[0].isdigit()
+        is_markdown = line[0] == "#" and line.lstrip("#")[:1] == " " and len(line) < 40
+        is_banner = capitals and not (dash or bullet) and label.replace(" ", "").isalpha()
         if category and not item:
             style = Style(capitals and len(label) > _ACRONYM, not dash, spaced)
-        elif (line[0] == "#" and line.lstrip("#")[:1] == " " and spaced and len(line) < 40) or (
-            capitals and spaced and not (dash or bullet) and label.replace(" ", "").isalpha()
-        ):
+        elif spaced and (is_markdown or is_banner):
             category, style = self._category(label, True), Style(capitals, True, True)
         else:
             return None
         return Heading(len(line) - len(line.lstrip()), end, category, style)
 
     def _read_category(self, label: str, loosely: bool) -> str | None:
+        """The category that the rules give a label. Only `loosely` do rules with `*` apply."""
         key = _key(label.replace("*", ""))
         if key in self._exact:
             return self._exact[key]
@@ -138,12 +153,13 @@ class Headings:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        """The longest pattern is the most telling, so it is tried first."""
+        """All rules with `*` as one expression. The longest says most, so it is tried first."""
         ranked = sorted(enumerate(self._wild), key=lambda each: -len(each[1][0]))
         return re.compile("|".join(f"(?P<_{n}>{translate(phrase)})" for n, (phrase, _) in ranked))
 
 
 def _skip(pattern: re.Pattern[str], line: str, start: int, end: int) -> int:
+    """The place after a match of `pattern` at `start`, or `start` if there is none."""
     found = pattern.match(line, start, end)
     return found.end() if found else start
 
@@ -155,7 +171,10 @@ def _is_peer(heading: Heading, current: Heading | None, text: str) -> bool:
     if current is None or current.style is None:
         return heading.style.capitals or heading.style.alone
     content = heading.begin - current.end > 20 or text[current.end : heading.begin].strip()
-    as_prominent = all(map(bool.__ge__, heading.style[:2], current.style[:2]))
+    as_prominent = (
+        heading.style.capitals >= current.style.capitals
+        and heading.style.alone >= current.style.alone
+    )
     spaced = heading.style.after_blank_line
     # The first heading of a note has nothing above it, which shows no style.
     as_spaced = spaced or not current.style.after_blank_line or current.begin == 0

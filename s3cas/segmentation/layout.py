@@ -8,6 +8,8 @@ from s3cas.segmentation.lexicon import Lexicon
 from s3cas.segmentation.tokens import Tokens, has_line_break, places_of
 
 WRAP, LINE, PARAGRAPH = "wrap", "line", "paragraph"
+"""Kinds of line break: one that merely wraps a sentence, one that ends a line which stands
+alone, and one that is a boundary beyond doubt, such as a blank line or a bullet."""
 
 _BULLET = re.compile(
     r"[-–—+](?![\d.,]+\s)(?!/-)|[•·▪■●○◦‣➢→\uf0b7\uf0a7]"
@@ -23,13 +25,13 @@ LONGEST_LABEL, _LABEL_WORDS = 60, 4
 
 
 def is_label(text: str, begin: int) -> bool:
+    """Whether a few words and a colon, such as `Blood pressure:`, start at this offset."""
     end = begin + LONGEST_LABEL
     return text.find(":", begin, end) > 0 and bool(_LABEL.match(text, begin, end))
 
 
 def line_breaks(text: str, tokens: Tokens, lexicon: Lexicon) -> dict[int, str]:
-    """For the first token of each line but the first: whether the break before it merely wraps,
-    ends a line that stands alone, or is beyond doubt."""
+    """The kind of each line break, by the place of the token after it."""
     words, gaps = tokens.words, tokens.gaps
     breaks = set(filter(has_line_break, set(gaps)))
     firsts = [place for place in places_of(breaks, gaps) if 0 < place < len(words)]
@@ -46,14 +48,12 @@ def line_breaks(text: str, tokens: Tokens, lexicon: Lexicon) -> dict[int, str]:
         if gaps[place] in blank or _BULLET.match(following):
             kinds[place], listing = PARAGRAPH, last == ":"
             continue
+        # The line is full if the next word would not have fitted on it.
         full = len(line) + len(first) >= width
         linked = len(last) > 1 and last.lower() in lexicon.links and not last.istitle()
         unfinished = linked or (last in _UNFINISHED and (last != "+" or bool(gaps[place - 1])))
-        if last == ":" or (
-            is_label(following, 0)
-            and not linked
-            and (first[0].isupper() or not (full or unfinished))
-        ):
+        may_open = not linked and (first[0].isupper() or not (full or unfinished))
+        if last == ":" or (may_open and is_label(following, 0)):
             ends = True
         elif unfinished:
             ends = False
@@ -84,6 +84,7 @@ def inline_starts(tokens: Tokens, starts: Sequence[int], lexicon: Lexicon) -> It
         floor = max(start, earlier + 1)
         if colon - floor < 2 or not words[colon - 1][0].isupper():
             continue
+        # Go back over the label's words, which are in capitals or in title case.
         first, shouted = colon - 1, words[colon - 1].isupper()
         while first > max(floor, colon - _LABEL_WORDS) and gaps[first] == " ":
             before = words[first - 1]
@@ -118,21 +119,29 @@ def _wrap_width(lines: Sequence[str], lexicon: Lexicon) -> int:
 
 
 def _ends_in_link(line: str, lexicon: Lexicon) -> bool:
+    """Whether the line ends in a word such as `of` or `and`, which cannot end a sentence."""
     last = line.rpartition(" ")[2]
     return len(last) > 1 and last.lower() in lexicon.links
 
 
 def _is_row(line: str, following: str) -> bool:
-    """Wide gaps also come from justified text, so one of them alone is no table."""
+    """Whether the line is a row of a table.
+
+    Justified text has wide gaps too, so a long line with one counts only if the next has one.
+    """
     if "\t" in line or "|" in line:
         return True
     return "   " in line and ("   " in following or len(line) < _FULL_LINE)
 
 
 def _opens_sentence(word: str, lexicon: Lexicon) -> bool:
-    """After a full line a capital says little, unless the word has one nowhere else."""
+    """Whether the word has a capital that it would have only at the start of a sentence."""
     small = word.lower()
-    return word.istitle() and len(word) > 1 and (small in lexicon.closed or small in lexicon.small)
+    return (
+        word.istitle()
+        and len(word) > 1
+        and (small in lexicon.closed or small in lexicon.lower_case)
+    )
 
 
 def _runs_on(line: str, listing: bool) -> bool:

@@ -15,8 +15,10 @@ from s3cas.framework.store import Array, Stored, pack_lines
 from s3cas.segmentation.tokens import Tokens, tokenize
 
 SHORT_KINDS = ("title", "leading", "trailing", "also a word", "unit", "short")
+"""The kinds of listed short form. The files in `words/` explain each."""
 HEADINGS = (*SHORT_KINDS, "writes", "month", "counted", "numbered", "closed", "link")
 ENDINGS = (2, 3, 4)
+"""The lengths of the word endings that are counted."""
 
 _DIGITS = re.compile(r"\d+")
 
@@ -53,8 +55,10 @@ class Counts:
 
 @dataclass
 class Lexicon:
+    """The word lists, dictionary and corpus counts that the features of a period draw on."""
+
     lists: Mapping[str, frozenset[str]]
-    """By the headings of a file in `words/`."""
+    """The listed words, by their heading in a file of `words/`."""
     spellings: Sequence[str]
     """The dictionary's words, in the case that they have inside a sentence."""
     endings: Mapping[str, Sequence[int]]
@@ -62,6 +66,7 @@ class Lexicon:
     counts: Mapping[str, Sequence[int]] = field(default_factory=dict)
     """For a word type, how often it has a final period, and how often not."""
     totals: Sequence[int] = (0, 0)
+    """The same two counts over all words."""
     length: Sequence[float] = (4.0, 2.0)
     """The mean and standard deviation of the length of words that attract a period."""
 
@@ -76,6 +81,7 @@ class Lexicon:
 
     @classmethod
     def of(cls, listed: Rules, spellings: Iterable[str]) -> "Lexicon":
+        """A lexicon of these lists and dictionary words, as yet without corpus counts."""
         lexicon = cls(_by_heading(listed), sorted(set(spellings)), {})
         final, inner = Counter[str](), Counter[str]()
         for word in lexicon.dictionary:
@@ -87,7 +93,7 @@ class Lexicon:
         return lexicon
 
     @cached_property
-    def small(self) -> frozenset[str]:
+    def lower_case(self) -> frozenset[str]:
         """The words that have a capital only where a sentence begins."""
         return self.dictionary.intersection(self.spellings)
 
@@ -100,7 +106,7 @@ class Lexicon:
         return bisect_left(self._sorted, stem + "\uffff") - bisect_left(self._sorted, stem + "\0")
 
     def is_public(self, key: str) -> bool:
-        """Whether a word type is in a word list, or has no two letters in a row: not a name."""
+        """Whether a word type is surely no name: it is listed, or has no two letters in a row."""
         known = key in self.dictionary or key in self.kinds or key in self.lists["month"]
         return known or key in self.lists["counted"] or not re.search(r"[^\W\d]{2}", key)
 
@@ -127,11 +133,13 @@ class Lexicon:
 
 
 def pack_pairs(name: str, table: Mapping[str, Sequence[float]], dtype: type) -> dict[str, Array]:
+    """The arrays that store a table with two numbers for each word."""
     values: Array = np.array(list(table.values()), dtype).reshape(-1, 2)
     return {f"{name}.keys": pack_lines(table), f"{name}.values": values}
 
 
 def read_pairs(stored: Stored, name: str) -> dict[str, Any]:
+    """The table that `pack_pairs` stored under this name."""
     pairs = zip(*stored.array(f"{name}.values").T.tolist(), strict=True)
     return dict(zip(stored.lines(f"{name}.keys"), pairs, strict=True))
 

@@ -15,12 +15,15 @@ _RANKS = {
     **{numeral.upper(): ("I", rank) for rank, numeral in enumerate(_ROMAN, 1)},
     **{str(rank): ("1", rank) for rank in range(1, 100)},
 }
+"""For each possible marker, its series and its number in that: `c` is the third of `a`."""
 _OUTLINE = re.compile(r"\d\d?(?:\.\d\d?){1,3}")
 _REACH = 400
-"""Tokens from one item to the next."""
+"""The most tokens from one item of a list to the next."""
 
 
-class _Suspect(NamedTuple):
+class _PossibleMarker(NamedTuple):
+    """A number or letter with a period, which may mark an item of a list."""
+
     place: int
     series: str
     rank: int
@@ -29,23 +32,24 @@ class _Suspect(NamedTuple):
 
 
 def list_markers(tokens: Tokens, periods: Sequence[int], lexicon: Lexicon) -> set[int]:
-    """Those of the periods, given by place, that end a marker."""
+    """The places of those among `periods` that end a list marker."""
     words = tokens.words
-    suspects = [
+    possible = [
         found
         for place in periods
-        if place and words[place - 1] in _RANKS and (found := _suspect(tokens, place, lexicon))
+        if place
+        and words[place - 1] in _RANKS
+        and (found := _possible_marker(tokens, place, lexicon))
     ]
-    # Of two claimants to one rank, the better placed is the marker.
-    suspects = [
+    possible = [
         one
-        for one, other in zip(suspects, [*suspects[1:], None], strict=False)
-        if not (other and one.opens == "word" != other.opens and one[1:3] == other[1:3])
+        for one, following in zip(possible, [*possible[1:], None], strict=False)
+        if not (following and _gives_way(one, following))
     ]
-    previous, following = _neighbours(suspects, -1), _neighbours(suspects[::-1], 1)
+    previous, following = _neighbours(possible, -1), _neighbours(possible[::-1], 1)
     markers = {
         each.place
-        for each in suspects
+        for each in possible
         if _is_marker(each, previous.get(each.place), each.place in following, tokens, lexicon)
     }
     if not lexicon.ordinals:  # Otherwise 2.1. is a date.
@@ -60,7 +64,8 @@ def list_markers(tokens: Tokens, periods: Sequence[int], lexicon: Lexicon) -> se
     return markers
 
 
-def _suspect(tokens: Tokens, place: int, lexicon: Lexicon) -> _Suspect | None:
+def _possible_marker(tokens: Tokens, place: int, lexicon: Lexicon) -> _PossibleMarker | None:
+    """The marker that the period at `place` might end, or None if its neighbours rule that out."""
     words, gaps = tokens.words, tokens.gaps
     if words[place] != "." or gaps[place] or place + 1 == len(words):
         return None
@@ -82,27 +87,41 @@ def _suspect(tokens: Tokens, place: int, lexicon: Lexicon) -> _Suspect | None:
         opens = "word"
     else:
         return None
-    return _Suspect(place, *_RANKS[words[place - 1]], opens)
+    return _PossibleMarker(place, *_RANKS[words[place - 1]], opens)
 
 
-def _neighbours(suspects: Sequence[_Suspect], step: int) -> dict[int, _Suspect]:
-    """By place, the nearest suspect so far whose rank differs by `step`, if it is within reach."""
-    last: dict[tuple[str, int], _Suspect] = {}
+def _gives_way(one: _PossibleMarker, following: _PossibleMarker) -> bool:
+    """Whether `one`, in running text, has the same number as the next, which is better placed."""
+    is_same = (one.series, one.rank) == (following.series, following.rank)
+    return is_same and one.opens == "word" and following.opens != "word"
+
+
+def _neighbours(possible: Sequence[_PossibleMarker], step: int) -> dict[int, _PossibleMarker]:
+    """For each marker, by place, the nearest one before it in `possible` that is `step` ranks on.
+
+    Only one of the same series and within reach counts.
+    """
+    last: dict[tuple[str, int], _PossibleMarker] = {}
     found = {}
-    for suspect in suspects:
-        place, series, rank, opens = suspect
+    for marker in possible:
+        place, series, rank, opens = marker
         neighbour = last.get((series, rank + step))
         if neighbour and abs(place - neighbour.place) < _REACH:
             found[place] = neighbour
         if opens != "word" or step > 0 or place in found or rank == 1:
-            last[series, rank] = suspect
+            last[series, rank] = marker
     return found
 
 
 def _is_marker(
-    suspect: _Suspect, previous: _Suspect | None, precedes: bool, tokens: Tokens, lexicon: Lexicon
+    marker: _PossibleMarker,
+    previous: _PossibleMarker | None,
+    precedes: bool,
+    tokens: Tokens,
+    lexicon: Lexicon,
 ) -> bool:
-    place, series, rank, opens = suspect
+    """Decide one case. `previous` is the item before it, and `precedes` says that one follows."""
+    place, series, rank, opens = marker
     right, in_series = tokens.words[place + 1], bool(previous) or precedes
     if opens == "word":
         # Within running text, only a series shows a list.

@@ -16,10 +16,10 @@ from s3cas.segmentation.features import (
     DECISIONS,
     SENTENCE,
     Features,
-    Setting,
+    Surroundings,
     left_features,
     right_features,
-    setting_features,
+    surroundings_features,
 )
 from s3cas.segmentation.lexicon import Lexicon, pack_pairs, read_pairs
 from s3cas.segmentation.periods import Period, Surveyor
@@ -28,23 +28,27 @@ KIND, VERSION = "sentence model", 1
 
 
 class PeriodModel:
-    """Scaling is folded into the weights. The bias is a feature like any other, so bringing a
-    vector to unit length cannot change the sign of its score, and only training does it."""
+    """Decides whether a period ends a short form, and whether it ends a sentence.
+
+    The features' scaling is folded into the weights. Training also brings each vector to unit
+    length, but that cannot change the sign of a score, so it is left out here.
+    """
 
     def __init__(self, lexicon: Lexicon, weights: Mapping[str, Features]) -> None:
         self._scored: dict[str, tuple[float, float]] = {}
         """Words that often precede a period are scored once and for all, when a model is saved."""
-        self.lexicon, self.weights, self.survey = lexicon, weights, Surveyor(lexicon)
+        self.lexicon, self.weights = lexicon, weights
+        self.survey = Surveyor(lexicon)
         self._left = memo(self._score_left)
         self._right = memo(self._score_right)
-        self._setting = lru_cache(CACHED)(self._score_setting)
+        self._surroundings = lru_cache(CACHED)(self._score_surroundings)
 
     def is_short_form(self, period: Period) -> bool:
-        return self._left(period.left)[0] + self._setting(period.setting, None) > 0
+        return self._left(period.left)[0] + self._surroundings(period.surroundings, None) > 0
 
     def ends_sentence(self, period: Period, short_form: bool) -> bool:
         words = self._left(period.left)[1] + self._right(period.right)
-        return words + self._setting(period.setting, short_form) > 0
+        return words + self._surroundings(period.surroundings, short_form) > 0
 
     def save(self, folder: Path, details: Mapping[str, Any]) -> None:
         rows = {
@@ -86,13 +90,14 @@ class PeriodModel:
     def _score_right(self, word: str) -> float:
         return self._score(SENTENCE, right_features(word, self.lexicon))
 
-    def _score_setting(self, setting: Setting, short_form: bool | None) -> float:
+    def _score_surroundings(self, surroundings: Surroundings, short_form: bool | None) -> float:
         decision = ABBREVIATION if short_form is None else SENTENCE
-        return self._score(decision, setting_features(setting, short_form))
+        return self._score(decision, surroundings_features(surroundings, short_form))
 
     def _score(self, decision: str, features: Features) -> float:
         total = 0.0
         for group, values in features.items():
             if weights := self.weights[decision].get(group):
-                total += sum(map(mul, map(weights.get, values, repeat(0.0)), values.values()))
+                of_each = map(weights.get, values, repeat(0.0))
+                total += sum(map(mul, of_each, values.values()))
         return total

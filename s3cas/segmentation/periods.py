@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from s3cas.framework.memo import memo
-from s3cas.segmentation.features import Setting, right_class, word_class
+from s3cas.segmentation.features import Surroundings, right_class, word_class
 from s3cas.segmentation.layout import LONGEST_LABEL, PARAGRAPH, is_label, line_breaks
 from s3cas.segmentation.lexicon import Lexicon
 from s3cas.segmentation.lists import list_markers
@@ -17,13 +17,17 @@ _NUMERIC = {"ordinal", "day and month", "number"}
 
 
 class Period(NamedTuple):
+    """A period that the classifiers must decide."""
+
     place: int
-    """Of the token that is the period, or ends in it."""
+    """The place of the token that is the period, or ends in it."""
     following: int
     """The place of the next word, beyond closing brackets and quotes."""
     left: str
+    """The word that the period is attached to, if any."""
     right: str
-    setting: Setting
+    """The next word, or nothing at the end of the text."""
+    surroundings: Surroundings
 
 
 class Survey(NamedTuple):
@@ -31,6 +35,7 @@ class Survey(NamedTuple):
 
     tokens: Tokens
     lines: dict[int, str]
+    """The kind of each line break, by the place of the token after it."""
     markers: set[int]
     """The places of the periods of list markers."""
     periods: list[Period]
@@ -40,6 +45,8 @@ class Survey(NamedTuple):
 
 
 class Surveyor:
+    """Makes the Survey of a text, and caches the classes of the words that it meets."""
+
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self._left: Callable[[str], str] = memo(partial(word_class, lexicon=lexicon))
@@ -52,7 +59,10 @@ class Surveyor:
         places, stops = list[int](), list[int]()
         for place in [place for place, word in enumerate(words) if word[-1] in ".!?…"]:
             word = words[place]
-            (places if word == "." or word[0].isalpha() else stops).append(place)
+            if word == "." or word[0].isalpha():
+                places.append(place)
+            else:
+                stops.append(place)
         markers = list_markers(tokens, places, self.lexicon)
         for place in markers:
             lines[place - 1] = PARAGRAPH
@@ -61,30 +71,37 @@ class Surveyor:
 
     def _period(self, text: str, tokens: Tokens, lines: dict[int, str], place: int) -> Period:
         words, gaps = tokens.words, tokens.gaps
-        at = place - (words[place] == ".")
-        left = words[at] if at >= 0 and (at == place or not gaps[place]) else ""
+        # The word that the period follows: the token before it, or the one that it is part of.
+        at = place - 1 if words[place] == "." else place
+        is_glued = at == place or not gaps[place]
+        left = words[at] if at >= 0 and is_glued else ""
         if len(left) == 1 and at > 1 and words[at - 1] == ".":
             spaced = f"{words[at - 2]}.{left}."  # "z. B." is "z.B."
             left = spaced if spaced[:-1].lower() in self.lexicon.kinds else left
-        before = self._left(words[at - 1 - (at > 1 and words[at - 1] == ".")]) if at > 0 else ""
-        if at <= 0 or at in lines:
-            before = "nothing"
-        elif words[at - 1] in ":/":
-            before = words[at - 1]
-        elif before not in _BEFORE:
-            before = "number" if before in _NUMERIC else "word"
+        before = "nothing" if at <= 0 or at in lines else self._class_before(words, at)
         following = place + 1 if gaps[place + 1] else beyond_closers(tokens, place)
         if following == len(words):
             right, gap, then = "", PARAGRAPH, "word"
         else:
             right = words[following]
             gap = lines.get(following) or ("space" if len(gaps[following]) < 2 else "spaces")
-            then = _then(text, tokens, following)
-        setting = Setting(before, self._left(left), gap, self._right(right), then)
-        return Period(place, following, left, right, setting)
+            then = _after_word(text, tokens, following)
+        surroundings = Surroundings(before, self._left(left), gap, self._right(right), then)
+        return Period(place, following, left, right, surroundings)
+
+    def _class_before(self, words: list[str], place: int) -> str:
+        """A coarse class of the word before `place`, looking past a period between the two."""
+        previous = words[place - 1]
+        if previous in ":/":
+            return previous
+        kind = self._left(words[place - 2] if previous == "." and place > 1 else previous)
+        if kind in _BEFORE:
+            return kind
+        return "number" if kind in _NUMERIC else "word"
 
 
-def _then(text: str, tokens: Tokens, place: int) -> str:
+def _after_word(text: str, tokens: Tokens, place: int) -> str:
+    """What follows the word at `place`: a label's colon, at once or later, a period or a word."""
     end = tokens.ends[place]
     if text.find(":", end, end + LONGEST_LABEL) < 0:
         return "period" if "." in text[end - 1 : end + 1] else "word"

@@ -48,7 +48,10 @@ class Sections(Annotator):
 
 
 def _end_of_list(text: str, begin: int, end: int) -> int:
-    """Allergies end where a paragraph of other prose begins, lest its drugs read as allergens."""
+    """Where an allergy section ends: before the first paragraph of other prose.
+
+    The drugs in that paragraph would otherwise be read as allergens.
+    """
     listed = None
     for paragraph in _PARAGRAPH.finditer(text, begin, end):
         if listed and _PROSE.match(paragraph[0]) and not _OF_ALLERGY.search(paragraph[0]):

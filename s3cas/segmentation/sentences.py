@@ -14,14 +14,16 @@ _ORDINALS = frozenset(["ordinal", "day and month", "roman"])
 
 
 class Segments(NamedTuple):
+    """A text's tokens, and the offsets at which its sentences begin and end."""
+
     tokens: Tokens
     """A short form's period is part of its token."""
     begins: list[int]
     ends: list[int]
-    """Of the sentences."""
 
 
 def segment(text: str, model: PeriodModel) -> Segments:
+    """Divide a text into tokens and sentences."""
     survey = model.survey(text)
     tokens = survey.tokens
     words = tokens.words
@@ -49,10 +51,10 @@ def segment(text: str, model: PeriodModel) -> Segments:
 def judge(period: Period, tokens: Tokens, model: PeriodModel) -> tuple[bool, bool]:
     """Whether the period belongs to a short form, and whether it ends a sentence.
 
-    The classifiers learn from periods before white space. Before anything else they are heard
-    only as far as the words on both sides allow.
+    The classifiers learn only from periods before white space. For other periods, rules about the
+    words on both sides limit what the classifiers may decide.
     """
-    _, left, gap, right, _ = period.setting
+    _, left, gap, right, _ = period.surroundings
     short_form = left != "mark" and ("." in period.left[-1:] or model.is_short_form(period))
     if gap == PARAGRAPH:
         return short_form, True
@@ -70,6 +72,7 @@ def judge(period: Period, tokens: Tokens, model: PeriodModel) -> tuple[bool, boo
 
 
 def _after_stops(survey: Survey) -> list[int]:
+    """The places where a sentence starts after a question mark, exclamation mark or ellipsis."""
     words, gaps = survey.tokens.words, survey.tokens.gaps
     starts = []
     for place in survey.stops:

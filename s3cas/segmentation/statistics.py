@@ -13,7 +13,10 @@ _MAX_EXPONENT = 20.0
 
 
 def log_likelihood(dotted: int, bare: int, totals: Sequence[int]) -> float:
-    """-2 log λ for the hypothesis that a period is independent of the word before it."""
+    """Dunning's -2 log λ, for the hypothesis that a period is independent of the word before it.
+
+    `dotted` and `bare` count the word with a period and without, and `totals` all words likewise.
+    """
     if not dotted + bare:
         return 0.0
     others = totals[0] - dotted, totals[1] - bare
@@ -25,7 +28,10 @@ def log_likelihood(dotted: int, bare: int, totals: Sequence[int]) -> float:
 def scalings(
     ratio: float, dotted: int, bare: int, length: int, inner_periods: int, continuations: int
 ) -> list[float]:
-    """The ratio under each of `SCALINGS`. They span many magnitudes, so each is a signed log."""
+    """The log-likelihood ratio, scaled by each combination of factors in `SCALINGS`.
+
+    The results span many magnitudes, so each is given as a signed logarithm.
+    """
     balance = (dotted - bare) / max(dotted + bare, 1)
     # S2 may be negative and S6 is a sum; the other factors are multiplied as logarithms.
     exponents = (

@@ -11,14 +11,18 @@ from s3cas.framework.store import Array
 from s3cas.segmentation.features import Features
 
 PENALTIES = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
+"""The values of C that are tried."""
 USUAL_PENALTY = 10.0
 BIAS = ("context", "bias")
 _RANGES = {"scaling": 0.25, "length": 0.5}
-"""These groups say one thing many times over, and at full range would fill the unit vector."""
+"""The range that a group's features are scaled to, if not 1. These groups say one thing many
+times over, and at full range would fill the unit vector."""
 
 
 @dataclass
 class Examples:
+    """A matrix of features, with a row for each period."""
+
     names: list[tuple[str, str]]
     """Each column's group and feature."""
     matrix: sparse.csr_matrix
@@ -38,6 +42,7 @@ class Examples:
         return cls(list(columns), sparse.csr_matrix(parts, (len(rows), len(columns))))
 
     def only(self, groups: Collection[str]) -> "Examples":
+        """The same examples with only these groups of features, and the bias."""
         kept = [i for i, name in enumerate(self.names) if name[0] in groups or name == BIAS]
         return Examples([self.names[i] for i in kept], self.matrix[:, kept])
 
@@ -47,9 +52,11 @@ class Examples:
 
 @dataclass
 class Fit:
+    """A trained linear classifier."""
+
     names: list[tuple[str, str]]
     weights: Array
-    """For scaled features, so that their squares rank them."""
+    """The weights for scaled features, so that their squares rank the features."""
     scales: Array
     penalty: float
 
@@ -65,11 +72,11 @@ class Fit:
         return found
 
 
-def fit(examples: Examples, labels: Array, folds: Array, repeats: int = 3) -> tuple[Fit, Array]:
-    """Choose C by holding out each of `repeats` thirds of the documents, and learn from all.
+def fit(examples: Examples, labels: Array, documents: Array, repeats: int = 3) -> tuple[Fit, Array]:
+    """Train a classifier, choosing C by holding out `repeats` thirds of the documents in turn.
 
-    `folds` numbers each example's document. Also returned is what the held-out examples were
-    taken for, which is how reliable the verdicts are on new text.
+    `documents` numbers each example's document. Returns the classifier, trained on all examples,
+    and the predictions for the held-out ones, which show how reliable it is on new text.
     """
     largest = abs(examples.matrix).max(axis=0).toarray().ravel()
     ranges = np.array([_RANGES.get(group, 1.0) for group, _ in examples.names])
@@ -77,7 +84,7 @@ def fit(examples: Examples, labels: Array, folds: Array, repeats: int = 3) -> tu
     scaled = examples.matrix @ sparse.diags(scales)
     lengths = np.sqrt(np.asarray(scaled.multiply(scaled).sum(axis=1)).ravel())
     matrix = sparse.csr_matrix(sparse.diags(1 / lengths) @ scaled)
-    ranks = np.unique(folds, return_inverse=True)[1]
+    ranks = np.unique(documents, return_inverse=True)[1]
     thirds = (ranks if ranks.max() >= 2 else np.arange(len(labels))) % 3
     verdicts = {penalty: labels.copy() for penalty in PENALTIES}
     for third in range(repeats):
@@ -85,14 +92,15 @@ def fit(examples: Examples, labels: Array, folds: Array, repeats: int = 3) -> tu
         known, unseen = matrix[~held], matrix[held]
         for penalty in PENALTIES:
             verdicts[penalty][held] = unseen @ _solve(known, labels[~held], penalty) > 0
-    best = min(
-        PENALTIES, key=lambda c: ((verdicts[c] != labels).sum(), abs(np.log(c / USUAL_PENALTY)))
-    )
+    errors = {penalty: (verdicts[penalty] != labels).sum() for penalty in PENALTIES}
+    # Of penalties with equally few errors, the one nearest to the usual is taken.
+    best = min(PENALTIES, key=lambda c: (errors[c], abs(np.log(c / USUAL_PENALTY))))
     return Fit(examples.names, _solve(matrix, labels, best), scales, best), verdicts[best]
 
 
 def _solve(matrix: sparse.csr_matrix, labels: Array, penalty: float) -> Array:
     if len(np.unique(labels)) < 2:
+        # With one class there is nothing to separate, and the bias in column 0 decides.
         return np.eye(1, matrix.shape[1])[0] * (1 if labels.any() else -1)
     machine = LinearSVC(C=penalty, dual=False, fit_intercept=False, tol=1e-3, max_iter=10_000)
     return machine.fit(matrix, labels).coef_[0]

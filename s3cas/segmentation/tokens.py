@@ -25,6 +25,8 @@ CLOSERS = frozenset(")]\"'”’“»«")
 
 
 class Tokens(NamedTuple):
+    """A text's tokens, as parallel lists. A token's index in them is called its place."""
+
     words: list[str]
     gaps: list[str]
     """The white space before each token, and one more after the last."""
@@ -33,6 +35,7 @@ class Tokens(NamedTuple):
 
 
 def tokenize(text: str, decimal_comma: bool = False) -> Tokens:
+    """Split a text into tokens. With `decimal_comma`, `1,5` is one number."""
     pieces = _pattern(decimal_comma).split(text)
     offsets = list(accumulate(map(len, pieces)))
     return Tokens(pieces[1::2], pieces[::2], offsets[:-1:2], offsets[1::2])
@@ -55,7 +58,7 @@ def attach_periods(tokens: Tokens, periods: list[int]) -> Tokens:
 
 
 def places_of(wanted: Container[str], items: Iterable[str]) -> list[int]:
-    """Runs at C speed, which counts when it is done for each token."""
+    """The places of the items that are among `wanted`. This is much faster than a Python loop."""
     return list(compress(count(), map(wanted.__contains__, items)))
 
 

@@ -23,9 +23,9 @@ from s3cas.segmentation.features import (
     Features,
     left_features,
     right_features,
-    setting_features,
+    surroundings_features,
 )
-from s3cas.segmentation.gold import Note
+from s3cas.segmentation.gold import LabelledNote
 from s3cas.segmentation.lexicon import HEADINGS, Counts, Lexicon, word_type
 from s3cas.segmentation.model import KIND, PeriodModel
 from s3cas.segmentation.periods import Period, Surveyor
@@ -53,14 +53,14 @@ def train_sentences(
     """Learn a model for `sentences`. `notes` are raw notes, which add to the corpus counts."""
     check_target(Path(output), KIND)
     summary = Summary()
-    learner = Learner(word_lists(language, dictionaries, abbreviations), all_words)
+    learner = SentenceLearner(word_lists(language, dictionaries, abbreviations), all_words)
     labelled = learner.read(inputs, notes, summary, jobs, progress)
     learner.save(labelled, Path(output), language)
     return summary
 
 
 def word_lists(language: str, dictionaries: Paths = (), abbreviations: Paths = ()) -> Lexicon:
-    """The shipped lists of the language, if it has any, with the user's."""
+    """A lexicon of the language's shipped word lists, if it has any, and the user's."""
     lists, spellings, language = [], [], language.lower()
     if language in COMMON_WORDS:
         lists = read_rules([Path(__file__).with_name("words") / f"{language}.txt"], HEADINGS)
@@ -82,34 +82,47 @@ def _words(path: str | Path) -> list[str]:
         return [line.split()[0] for line in read_list(Path(path))]
 
 
-class Sample(NamedTuple):
-    """The labelled periods of some notes. List markers are left to the rules."""
+class LabelledPeriods(NamedTuple):
+    """The labelled periods of some notes, with their features, as parallel lists.
+
+    List markers are left to the rules, and are not among them.
+    """
 
     periods: list[Period]
     left: list[tuple[Features, Features]]
     right: list[Features]
     documents: Array
+    """A hash of each period's note."""
     short: Array
-    told: Array
-    """Whether `short` is known."""
+    """Whether the period ends a short form."""
+    short_is_known: Array
+    """False where the gold gives only the sentence end."""
     ends: Array
+    """Whether the period ends a sentence."""
 
     def abbreviation_examples(self) -> svm.Examples:
         pairs = zip(self.left, self.periods, strict=True)
-        return svm.Examples.of([left[0] | setting_features(p.setting) for left, p in pairs])
+        return svm.Examples.of(
+            [left[0] | surroundings_features(p.surroundings) for left, p in pairs]
+        )
 
     def sentence_examples(self, short_forms: Array) -> svm.Examples:
         rows = zip(self.left, self.right, self.periods, short_forms.tolist(), strict=True)
         return svm.Examples.of(
-            [left[1] | right | setting_features(p.setting, short) for left, right, p, short in rows]
+            [
+                left[1] | right | surroundings_features(p.surroundings, short)
+                for left, right, p, short in rows
+            ]
         )
 
 
 class Fitted(NamedTuple):
+    """The two trained classifiers."""
+
     abbreviation: svm.Fit
     sentence: svm.Fit
     sentence_examples: svm.Examples
-    """All of the sample's, with the first classifier's verdicts."""
+    """The second classifier's examples for every period, with the first one's verdicts."""
 
     def model(self, lexicon: Lexicon) -> PeriodModel:
         weights = {ABBREVIATION: self.abbreviation.by_name(), SENTENCE: self.sentence.by_name()}
@@ -117,7 +130,9 @@ class Fitted(NamedTuple):
 
 
 @dataclass
-class Learner:
+class SentenceLearner:
+    """Counts the words of notes, and then trains a model on labelled periods."""
+
     lexicon: Lexicon
     all_words: bool = False
     """Whether the model may hold words that are in no word list, names among them."""
@@ -133,7 +148,7 @@ class Learner:
         summary: Summary,
         jobs: int,
         progress: bool,
-    ) -> list[Note]:
+    ) -> list[LabelledNote]:
         """Count the words of both corpora, and give the labelled notes."""
         found = gold.read_gold(as_corpus(inputs), summary, jobs, progress)
         for note in found:
@@ -153,8 +168,8 @@ class Learner:
             self._seen.add(text_hash(text))
             self._counts.add(Counts.of(self.lexicon.tokenize(text)))
 
-    def sample(self, notes: Sequence[Note]) -> Sample:
-        """Close the counts, and describe each labelled period."""
+    def sample(self, notes: Sequence[LabelledNote]) -> LabelledPeriods:
+        """Put the counts so far into the lexicon, and give the features of each labelled period."""
         self._close_counts()
         lexicon, survey = self.lexicon, Surveyor(self.lexicon)
         periods, left, right, documents, roles = [], [], [], [], []
@@ -173,15 +188,18 @@ class Learner:
                     roles.append(role)
         role_of = np.array(roles, str)
         short = np.isin(role_of, (gold.SHORT, gold.BOTH))
-        ends = np.isin(role_of, (gold.END, gold.BOTH, gold.END_UNTOLD))
+        ends = np.isin(role_of, (gold.END, gold.BOTH, gold.END_OR_BOTH))
         if ends.all() or not ends.any() or not short.any():
             raise S3casError(
                 "the labelled periods must include sentence ends, and short forms inside a sentence"
             )
-        told = role_of != gold.END_UNTOLD
-        return Sample(periods, left, right, np.array(documents), short, told, ends)
+        short_is_known = role_of != gold.END_OR_BOTH
+        return LabelledPeriods(
+            periods, left, right, np.array(documents), short, short_is_known, ends
+        )
 
-    def save(self, notes: Sequence[Note], folder: Path, language: str) -> None:
+    def save(self, notes: Sequence[LabelledNote], folder: Path, language: str) -> None:
+        """Train on the labelled notes, and store the model in `folder`."""
         sample = self.sample(notes)
         fitted = fit_both(sample, sample.abbreviation_examples(), np.ones(len(sample.ends), bool))
         details = {
@@ -195,6 +213,7 @@ class Learner:
         fitted.model(self.lexicon).save(folder, details)
 
     def _close_counts(self) -> None:
+        """Put the counts into the lexicon, with the usual length of words that attract a period."""
         dotted, bare = self._counts.dotted, self._counts.bare
         totals = dotted.total(), bare.total()
         counts = {
@@ -213,6 +232,7 @@ class Learner:
         return self.all_words or self.lexicon.is_public(key)
 
     def _public(self, features: Features) -> Features:
+        """The features, less those that would put a possible name into the model."""
         return {
             name: group
             for name, group in features.items()
@@ -220,9 +240,9 @@ class Learner:
         }
 
 
-def fit_both(sample: Sample, examples: svm.Examples, chosen: Array) -> Fitted:
-    """Learn from the chosen periods. `examples` are the sample's for the first decision."""
-    known = chosen & sample.told
+def fit_both(sample: LabelledPeriods, examples: svm.Examples, chosen: Array) -> Fitted:
+    """Train both classifiers on the chosen periods. `examples` are for the first of them."""
+    known = chosen & sample.short_is_known
     first, held_out = svm.fit(examples.rows(known), sample.short[known], sample.documents[known])
     # The second classifier learns how far to trust the first from verdicts on unseen notes.
     verdicts = first.predict(examples)

@@ -10,7 +10,7 @@ from s3cas.framework.annotations.layers import layer
 from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.store import Stored
-from s3cas.tagging.lexicon import Backed, read_lexicon
+from s3cas.tagging.lexicon import LexiconTagger, read_lexicon
 from s3cas.tagging.model import open_tagger
 
 SHIPPED = {"en": "tagger-en", "de": "tagger-de"}
@@ -28,7 +28,7 @@ class PartsOfSpeech(Annotator):
 
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
         tagger, stored = open_tagger(self.model)
-        self._tagger = Backed(tagger, read_lexicon(self.lexicon))
+        self._tagger = LexiconTagger(tagger, read_lexicon(self.lexicon))
         self._tagger.warn_of_new_tags()
         return {"model": stored}
 
@@ -36,10 +36,13 @@ class PartsOfSpeech(Annotator):
         self.process_all([cas])
 
     def process_all(self, batch: Sequence[Cas]) -> None:
-        layers, words, bounds = [layer(cas, "Token") for cas in batch], list[str](), [0]
+        layers = [layer(cas, "Token") for cas in batch]
+        words, bounds = list[str](), [0]
         for cas, tokens in zip(batch, layers, strict=True):
             bounds += [len(words) + bound for bound in sentence_bounds(cas, tokens["begin"])[1:]]
             words += tokens.words(cas.sofa_string)
-        tags, stop = self._tagger.tag(words, bounds), 0
+        tags = self._tagger.tag(words, bounds)
+        start = 0
         for tokens in layers:
-            tokens["pos"] = tags[stop : (stop := stop + len(tokens))]
+            tokens["pos"] = tags[start : start + len(tokens)]
+            start += len(tokens)

@@ -9,8 +9,8 @@ import numpy as np
 
 from s3cas.framework.store import Array, Stored, pack_lines
 from s3cas.tagging import forms
-from s3cas.tagging.counts import Counts
-from s3cas.tagging.model import Allowed, Sentence, Tagger, flatten, spans, tagset
+from s3cas.tagging.counts import TagCounts
+from s3cas.tagging.model import Allowed, Sentence, Tagger, flatten, sentence_ranges, tagset
 from s3cas.tagging.privacy import Privacy
 
 MAX_RULES = 300
@@ -20,20 +20,24 @@ _MAX_RULE_TOKENS = 150_000
 
 
 class Condition(NamedTuple):
-    """A word or a tag number that must stand at one of these distances."""
+    """Part of a rule: a word or a tag number that must stand at one of these distances."""
 
     value: str | int
     distances: Sequence[int]
 
 
 class Rule(NamedTuple):
+    """Changes the tag `old` to `new` wherever all the conditions hold."""
+
     old: int
     new: int
     conditions: list[Condition]
 
 
 class Brill(Tagger):
-    def __init__(self, tags: list[str], counts: Counts, rules: list[Rule]) -> None:
+    """A trained Brill tagger: tag counts for the first guess, and the rules that mend it."""
+
+    def __init__(self, tags: list[str], counts: TagCounts, rules: list[Rule]) -> None:
         self.tags, self.counts, self.rules = tags, counts, rules
         self._start = lru_cache(100_000)(self._most_likely)
 
@@ -47,33 +51,36 @@ class Brill(Tagger):
         for fold in range(_FOLDS):
             start, stop = (n * len(sentences) // _FOLDS for n in (fold, fold + 1))
             rest = [*sentences[:start], *sentences[stop:]]
-            first = cls(tags, Counts.learn(rest, tags, privacy), [])
+            first = cls(tags, TagCounts.learn(rest, tags, privacy), [])
             for words, right in sentences[start:stop:stride]:
-                small = [w if privacy.allows(w) else "" for w in map(_small, words)]
-                gold.append(list(zip(small, map(number.__getitem__, right), strict=True)))
-                guessed.append(list(zip(small, first.choose(*flatten([words]), {}), strict=True)))
-        return cls(tags, Counts.learn(sentences, tags, privacy), _learn_rules(gold, guessed))
+                lower = [w if privacy.allows(w) else "" for w in map(_lower_form, words)]
+                gold.append(list(zip(lower, map(number.__getitem__, right), strict=True)))
+                guessed.append(list(zip(lower, first.choose(*flatten([words]), {}), strict=True)))
+        return cls(tags, TagCounts.learn(sentences, tags, privacy), _learn_rules(gold, guessed))
 
     def _most_likely(self, word: str, first: bool, allowed: tuple[int, ...]) -> int:
+        """The first guess at a word's tag. Its suffix decides if it is unknown, or breaks a tie."""
         form = forms.form(word)
-        seen, guess = self.counts.of(form, first) or {}, self.counts.guess(form).tolist()
-        return max(allowed or seen or range(len(guess)), key=lambda t: (seen.get(t, 0), guess[t]))
+        seen = self.counts.of(form, first) or {}
+        guess = self.counts.guess(form).tolist()
+        options = allowed or seen or range(len(guess))
+        return max(options, key=lambda tag: (seen.get(tag, 0), guess[tag]))
 
     def choose(self, words: Sequence[str], bounds: Sequence[int], allowed: Allowed) -> list[int]:
         tags: list[int] = []
-        ranges: list[range] = []
-        for start, stop in spans(bounds):
+        ranges: list[range] = []  # For each word, the places of its sentence.
+        for start, stop in sentence_ranges(bounds):
             places = range(start, stop)
             tags += [self._start(words[i], i == start, tuple(allowed.get(i, ()))) for i in places]
             ranges += [places] * len(places)
-        small = list(map(_small, words))
+        lower = list(map(_lower_form, words))
         with_tag = defaultdict(set)
         for place, tag in enumerate(tags):
             with_tag[tag].add(place)
         for old, new, conditions in self.rules:
             found = with_tag[old]
             for value, distances in conditions:
-                column = small if isinstance(value, str) else tags
+                column = lower if isinstance(value, str) else tags
                 found = {
                     i
                     for d in distances
@@ -91,9 +98,10 @@ class Brill(Tagger):
         return forms.form(word) in self.counts.words
 
     def arrays(self) -> dict[str, Array]:
-        """A row is one condition: rule, old and new tag, its range of distances, and its value.
+        """The counts and the rules, for storing.
 
-        A negative value counts back from the end of `rule_words`.
+        A row of `rules` is one condition: its rule's number, the old and new tag, the least and
+        greatest distance, and its value. A negative value counts back from the end of `rule_words`.
         """
         conditions = [(n, rule, c) for n, rule in enumerate(self.rules) for c in rule.conditions]
         words = sorted({c.value for _, _, c in conditions if isinstance(c.value, str)})
@@ -111,25 +119,26 @@ class Brill(Tagger):
         for n, old, new, low, high, value in stored.array("rules").reshape(-1, 6).tolist():
             condition = Condition(words[value] if value < 0 else value, range(low, high + 1))
             rules.setdefault(n, Rule(old, new, [])).conditions.append(condition)
-        return cls(stored.lines("tags"), Counts.restore(stored), list(rules.values()))
+        return cls(stored.lines("tags"), TagCounts.restore(stored), list(rules.values()))
 
 
-def _small(word: str) -> str:
+def _lower_form(word: str) -> str:
     return forms.form(word).lower()
 
 
 Pairs = list[tuple[str, int]]
+"""A sentence as NLTK takes it: each word with its tag's number."""
 
 
 def _learn_rules(gold: list[Pairs], guessed: list[Pairs]) -> list[Rule]:
-    """Learn with the 24 templates of Brill (1995)."""
+    """Have NLTK learn rules that turn the guessed tags into the gold, by Brill's 24 templates."""
     from nltk.tag import BrillTaggerTrainer
     from nltk.tag.brill import brill24
 
     guesses = iter(guessed)
 
     class Guessed:
-        """The trainer asks its first tagger for each sentence once, in order."""
+        """Stands in for NLTK's first tagger, which is asked for each sentence once, in order."""
 
         def tag(self, _: object) -> Pairs:
             return next(guesses)

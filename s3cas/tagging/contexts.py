@@ -13,22 +13,26 @@ _NEIGHBOURS, _DIMENSIONS = 400, 96
 
 
 def context_vectors(words: Sequence[str], sentences: Sequence[Sequence[str]]) -> Array:
-    """A row for each lower-case form in `words`, from sentences of forms."""
+    """A vector for each lower-case form in `words`, from its neighbours and its use of capitals."""
     forms, bounds = flatten(sentences)
-    small = [form.lower() for form in forms]
+    lower = [form.lower() for form in forms]
     number = {word: row for row, word in enumerate(words)}
-    rows = np.array([number.get(word, len(words)) for word in small])
+    rows = np.array([number.get(word, len(words)) for word in lower])
     # A neighbour that is not frequent is known by its last letters.
-    frequent = {word for word, _ in Counter(small).most_common(_NEIGHBOURS)}
-    names = [word if word in frequent else ">" + word[-2:] for word in small]
+    frequent = {word for word, _ in Counter(lower).most_common(_NEIGHBOURS)}
+    names = [word if word in frequent else ">" + word[-2:] for word in lower]
     columns = {name: n for n, (name, _) in enumerate(Counter(names).most_common(2 * _NEIGHBOURS))}
-    other, edge, width = len(columns), len(columns) + 1, len(columns) + 2
+    # Two more columns stand for any other neighbour, and for the edge of the sentence.
+    other, edge = len(columns), len(columns) + 1
+    width = len(columns) + 2
     context = np.array([columns.get(name, other) for name in names])
     starts = np.array(bounds[:-1])
     left, right = np.roll(context, 1), np.roll(context, -1)
     left[starts] = right[starts - 1] = edge
     pairs = (np.tile(rows, 2), np.concatenate([left, right + width]))
     counts = sparse.csr_array((np.ones(2 * len(rows)), pairs), (len(words) + 1, 2 * width))[:-1]
+
+    # Damp the counts, bring each word's row to about unit length, and keep the principal axes.
     counts.data = 1 + np.log(counts.data)
     counts = counts.multiply(1 / np.sqrt(counts.power(2).sum(1) + 1)[:, None]).tocsr()
     _, axes = np.linalg.eigh((counts.T @ counts).toarray())

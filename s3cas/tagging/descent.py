@@ -10,7 +10,7 @@ from s3cas.neural.backend import Weights
 from s3cas.neural.descent import JAX, Batch, Settings, cross_entropy, dropout_mask, minimise
 from s3cas.tagging import forms
 from s3cas.tagging.examples import Examples
-from s3cas.tagging.model import Sentence, spans
+from s3cas.tagging.model import Sentence, sentence_ranges
 from s3cas.tagging.network import REACH, Network, neighbours, tag_scores
 from s3cas.tagging.privacy import Privacy
 
@@ -82,7 +82,7 @@ def _groups(examples: Examples, size: int, random: np.random.Generator) -> Itera
     """
     sentences = [
         range(start, min(start + size, stop))
-        for first, stop in spans(examples.bounds)
+        for first, stop in sentence_ranges(examples.bounds)
         for start in range(first, stop, size)
     ]
     group: list[range] = []

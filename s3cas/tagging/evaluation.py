@@ -16,7 +16,7 @@ from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.scores import ratio_or_none
 from s3cas.framework.store import locate
 from s3cas.tagging.gold import read_gold
-from s3cas.tagging.lexicon import Backed, read_lexicon
+from s3cas.tagging.lexicon import LexiconTagger, read_lexicon
 from s3cas.tagging.model import Sentence, open_tagger
 from s3cas.tagging.privacy import Privacy
 from s3cas.tagging.training import trainer
@@ -36,29 +36,29 @@ def evaluate_tagger(
 ) -> dict[str, Any]:
     """Score a stored tagger on the gold's own tokens. A share of no tokens is None."""
     tagger, stored = open_tagger(locate(model))
-    backed = Backed(tagger, read_lexicon(lexicon))
-    backed.warn_of_new_tags()
+    with_lexicon = LexiconTagger(tagger, read_lexicon(lexicon))
+    with_lexicon.warn_of_new_tags()
     sentences, summary = read_gold(inputs, jobs, progress)
-    return {"model": stored.label, **score(backed, sentences), "failures": summary.failures}
+    return {"model": stored.label, **score(with_lexicon, sentences), "failures": summary.failures}
 
 
-def score(backed: Backed, sentences: Sequence[Sentence]) -> dict[str, Any]:
-    """A word is known if the model holds it or the lexicon has it."""
+def score(with_lexicon: LexiconTagger, sentences: Sequence[Sentence]) -> dict[str, Any]:
+    """Accuracy and confusions. A word is known if the model holds it or the lexicon has it."""
     outcomes: Counter[tuple[str, str, str]] = Counter()
-    found = backed.tag_sentences([sentence.words for sentence in sentences])
+    found = with_lexicon.tag_sentences([sentence.words for sentence in sentences])
     for sentence, tags in zip(sentences, found, strict=True):
         outcomes.update(zip(*sentence, tags, strict=True))
     seen: Counter[bool] = Counter()
     right: Counter[bool] = Counter()
     confusions: Counter[tuple[str, str]] = Counter()
     for (word, gold, tag), count in outcomes.items():
-        known = backed.tagger.knows(word) or bool(backed.entry(word))
+        known = with_lexicon.tagger.knows(word) or bool(with_lexicon.entry(word))
         seen[known] += count
         if tag == gold:
             right[known] += count
         else:
             confusions[gold, tag] += count
-    possible = set(backed.tagger.tags).union(*backed.lexicon.values())
+    possible = set(with_lexicon.tagger.tags).union(*with_lexicon.lexicon.values())
     return {
         "tokens": seen.total(),
         "accuracy": ratio_or_none(right.total(), seen.total()),
@@ -94,7 +94,8 @@ def tagger_learning_curves(
         raise S3casError(f"{folds} folds need as many sentences, and there are {len(sentences)}")
     random.Random(seed).shuffle(sentences)
     most = summary.words * (folds - 1) // folds
-    steps = sorted({min(n, most) for n in sizes or [max(1, round(most * s)) for s in _STEPS]})
+    sizes = sizes or [max(1, round(most * share)) for share in _STEPS]
+    steps = sorted({min(size, most) for size in sizes})
     scores: dict[str, dict[int, list[dict[str, Any]]]] = {name: {} for name in trainers}
     for fold in tqdm(range(folds), unit=" folds", disable=None if progress else True, leave=False):
         rest = [sentence for n, sentence in enumerate(sentences) if n % folds != fold]
@@ -102,13 +103,16 @@ def tagger_learning_curves(
         for size in steps:
             part = rest if size == most else rest[: bisect_left(ends, size) + 1]
             for name, train in trainers.items():
-                result = score(Backed(train(part, Privacy()), entries), sentences[fold::folds])
+                result = score(
+                    LexiconTagger(train(part, Privacy()), entries), sentences[fold::folds]
+                )
                 scores[name].setdefault(size, []).append(result)
     curves = {name: [_point(*item) for item in each.items()] for name, each in scores.items()}
     return {"tokens": summary.words, "folds": folds, "curves": curves, "failures": summary.failures}
 
 
 def _point(size: int, results: list[dict[str, Any]]) -> dict[str, Any]:
+    """One point of a learning curve: the mean of the folds' results at this training size."""
     point: dict[str, Any] = {"training_tokens": size}
     for measure in MEASURES:
         values = [result[measure] for result in results if result[measure] is not None]

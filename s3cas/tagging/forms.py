@@ -17,7 +17,7 @@ def form(word: str) -> str:
 
 
 def shape(form: str) -> str:
-    """`Xxx` for Aspirin, `X0` for L4."""
+    """The pattern of a form's capitals, letters and digits: `Xxx` for Aspirin, `X0` for L4."""
     if form.isalpha() and len(form) > 2:
         if form.islower():
             return "xx"
@@ -27,14 +27,14 @@ def shape(form: str) -> str:
     return _RUN.sub(r"\1\1", "".join(marks))[:8]
 
 
-def affixes(small: str) -> list[str]:
+def affixes(lower: str) -> list[str]:
     """The ends of a lower-case form: `>ing` is a suffix and `<un` a prefix."""
     return [
-        ">" + small[-1:],
-        ">" + small[-2:],
-        ">" + small[-3:],
-        ">" + small[-4:],
-        ">" + small[-5:],
-        "<" + small[:2],
-        "<" + small[:4],
+        ">" + lower[-1:],
+        ">" + lower[-2:],
+        ">" + lower[-3:],
+        ">" + lower[-4:],
+        ">" + lower[-5:],
+        "<" + lower[:2],
+        "<" + lower[:4],
     ]

@@ -12,11 +12,14 @@ from s3cas.tagging.tokens import tagged_sentences
 
 
 class Gold(NamedTuple):
+    """The tagged sentences of a corpus, and the summary of reading it."""
+
     sentences: list[Sentence]
     summary: Summary
 
 
 def read_gold(inputs: Inputs | Corpus, jobs: int = 1, progress: bool = False) -> Gold:
+    """Read every tagged sentence. A document that cannot be read is reported and left out."""
     corpus, gold = expecting_tags(as_corpus(inputs)), Gold([], Summary())
 
     def collect(_: Document, sentences: list[Sentence]) -> None:

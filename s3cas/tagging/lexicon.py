@@ -11,11 +11,12 @@ from unicodedata import normalize
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, check_decoded, open_text, suffix
 from s3cas.framework.formats.delimited import Table, column_key
-from s3cas.tagging.model import Tagger, flatten, spans
+from s3cas.tagging.model import Tagger, flatten, sentence_ranges
 
 log = logging.getLogger(__name__)
 
-Lexicon = Mapping[str, Sequence[str]]
+TagLexicon = Mapping[str, Sequence[str]]
+"""For each word, the tags that it may have."""
 _HEADER = re.compile(r"(?i)(word|token|form)s? (tag|x?pos)s?")
 _WORD = ("word", "words", "token", "tokens", "form", "forms")
 _TAGS = ("tag", "tags", "pos", "xpos")
@@ -23,7 +24,7 @@ _COUNT = re.compile(r"[\d.]*\d")
 
 
 def read_lexicon(path: str | Path | None) -> dict[str, list[str]]:
-    """Each line is a word and its tags. Counts between them, as in TnT's files, are passed over."""
+    """Read a file with a word and its tags on each line. TnT's counts between them are ignored."""
     if path is None:
         return {}
     entries: dict[str, list[str]] = {}
@@ -42,7 +43,10 @@ def read_lexicon(path: str | Path | None) -> dict[str, list[str]]:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """A table that names its columns may have them in any order, and others beside them."""
+    """Each line's number and its cells, the word first.
+
+    A table that names its columns may have them in any order, and others beside them.
+    """
     table = Table.open(path, _WORD + _TAGS)
     keys = list(map(column_key, table.header))
     places = [keys.index(key) for names in (_WORD, _TAGS) for key in names if key in keys]
@@ -59,6 +63,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 
 def _cells(line: str, is_table: bool) -> list[str]:
+    """Split a line into its word and its tags."""
     if is_table:
         separator = next((mark for mark in "\t;" if mark in line), ",")
         line = "\t".join(next(csv.reader([line], delimiter=separator), []))
@@ -66,19 +71,20 @@ def _cells(line: str, is_table: bool) -> list[str]:
     return [word.strip(), *tags.split()] if tags else line.split()
 
 
-class Backed:
-    """A tagger held to a lexicon. Context still decides among the tags that a word is given."""
+class LexiconTagger:
+    """A tagger that keeps to a lexicon. Context still decides among a word's listed tags."""
 
-    def __init__(self, tagger: Tagger, lexicon: Lexicon) -> None:
+    def __init__(self, tagger: Tagger, lexicon: TagLexicon) -> None:
         self.tagger, self.lexicon = tagger, lexicon
         self._numbers = {tag: number for number, tag in enumerate(tagger.tags)}
 
     def entry(self, word: str) -> Sequence[str] | None:
-        """An entry in small letters serves every spelling that has none of its own."""
+        """The word's listed tags. An entry in small letters serves spellings that have none."""
         word = normalize("NFC", word)
         return self.lexicon.get(word) or self.lexicon.get(word.lower())
 
     def tag(self, words: Sequence[str], bounds: Sequence[int]) -> list[str]:
+        """A tag for each word. `bounds` holds each sentence's start, then the last end."""
         allowed, fixed = {}, {}
         for place, entry in enumerate(map(self.entry, words) if self.lexicon else ()):
             if entry and (known := [self._numbers[t] for t in entry if t in self._numbers]):
@@ -93,7 +99,7 @@ class Backed:
     def tag_sentences(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         words, bounds = flatten(sentences)
         tags = self.tag(words, bounds)
-        return [tags[start:stop] for start, stop in spans(bounds)]
+        return [tags[start:stop] for start, stop in sentence_ranges(bounds)]
 
     def warn_of_new_tags(self) -> None:
         new = sorted({tag for tags in self.lexicon.values() for tag in tags} - set(self._numbers))

@@ -1,4 +1,4 @@
-"""What every tagger is, and how one is stored."""
+"""The interface that all taggers share, and how one is stored."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,15 +15,19 @@ METHODS = {"tnt": "TnT", "brill": "Brill", "network": "Network"}
 """Each method's module and its class there."""
 
 Allowed = Mapping[int, Sequence[int]]
-"""For some tokens, by place, the only tags that they may get, by number."""
+"""The numbers of the only tags that a token may get, by its place. Others may get any."""
 
 
 class Sentence(NamedTuple):
+    """A sentence's words, and the tag of each."""
+
     words: Sequence[str]
     tags: Sequence[str]
 
 
 class Tagger(ABC):
+    """A trained tagger of any method."""
+
     tags: list[str]
 
     @abstractmethod
@@ -49,6 +53,7 @@ class Tagger(ABC):
 
 
 def open_tagger(folder: Path) -> tuple[Tagger, Stored]:
+    """Open a stored tagger, whatever its method."""
     stored = open_model(folder, KIND, VERSION)
     method = stored.manifest.get("method")
     if method not in METHODS:
@@ -58,6 +63,7 @@ def open_tagger(folder: Path) -> tuple[Tagger, Stored]:
 
 
 def tagset(sentences: Iterable[Sentence]) -> list[str]:
+    """The distinct tags of the sentences, in order."""
     return sorted({tag for sentence in sentences for tag in sentence.tags})
 
 
@@ -67,5 +73,6 @@ def flatten(sentences: Sequence[Sequence[str]]) -> tuple[list[str], list[int]]:
     return words, [0, *accumulate(map(len, sentences))]
 
 
-def spans(bounds: Sequence[int]) -> Iterable[tuple[int, int]]:
+def sentence_ranges(bounds: Sequence[int]) -> Iterable[tuple[int, int]]:
+    """The start and stop of each sentence that is not empty."""
     return ((start, stop) for start, stop in pairwise(bounds) if start < stop)

@@ -11,8 +11,8 @@ import numpy as np
 
 from s3cas.framework.store import Array, Stored
 from s3cas.tagging import forms
-from s3cas.tagging.counts import Counts
-from s3cas.tagging.model import Allowed, Sentence, Tagger, spans, tagset
+from s3cas.tagging.counts import TagCounts
+from s3cas.tagging.model import Allowed, Sentence, Tagger, sentence_ranges, tagset
 from s3cas.tagging.privacy import Privacy
 
 BEAM = 1000
@@ -22,13 +22,18 @@ _NOVELTY = 0.5
 """How many occurrences of a known word its suffix counts for, so that it may take a new tag."""
 
 Emissions = list[tuple[int, float]]
+"""The states that one word may have, each with the word's log likelihood in it."""
 
 
 class TnT(Tagger):
-    """A state is twice a tag's number, plus one for a capitalised word. The last is the edge."""
+    """A trained TnT tagger.
 
-    def __init__(self, tags: list[str], counts: Counts, trigrams: Array) -> None:
-        """A row of `trigrams` is three states and their count."""
+    A state is twice a tag's number, plus one for a capitalised word. One more state stands for the
+    edge of the sentence.
+    """
+
+    def __init__(self, tags: list[str], counts: TagCounts, trigrams: Array) -> None:
+        """`trigrams` has a row for each run of three states: those states and its count."""
         self.tags, self.counts, self.trigrams = tags, counts, trigrams
         self._edge = 2 * len(tags)
         self._after: defaultdict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
@@ -36,7 +41,7 @@ class TnT(Tagger):
             for history in ((), (second,), (first, second)):
                 self._after[history][third] += count
         self.weights = self._deleted_interpolation()
-        """Of unigrams, bigrams and trigrams."""
+        """How much unigrams, bigrams and trigrams each count in a transition."""
         self._transitions = lru_cache(20_000)(self._interpolate)
         self._emissions = lru_cache(100_000)(self._likelihoods)
 
@@ -50,10 +55,13 @@ class TnT(Tagger):
             states = [edge, edge, *states, edge]
             trigrams.update(zip(states, states[1:], states[2:], strict=False))
         rows = np.array([(*states, count) for states, count in sorted(trigrams.items())], np.int32)
-        return cls(tags, Counts.learn(sentences, tags, privacy), rows)
+        return cls(tags, TagCounts.learn(sentences, tags, privacy), rows)
 
     def _deleted_interpolation(self) -> list[float]:
-        """Each trigram votes for the order that predicts it best when it is left out."""
+        """The weights of unigrams, bigrams and trigrams.
+
+        Each trigram votes for the one that predicts it best when it is left out of the counts.
+        """
         totals = {history: following.total() for history, following in self._after.items()}
         votes = [1, 1, 1]
         for first, second, third, count in self.trigrams.tolist():
@@ -65,6 +73,7 @@ class TnT(Tagger):
         return [vote / sum(votes) for vote in votes]
 
     def _interpolate(self, first: int, second: int) -> list[float]:
+        """The log probability of each state after these two."""
         chances = np.full(self._edge + 1, 1e-9)
         for weight, history in zip(self.weights, ((), (second,), (first, second)), strict=True):
             if following := self._after.get(history):
@@ -85,7 +94,7 @@ class TnT(Tagger):
 
     def choose(self, words: Sequence[str], bounds: Sequence[int], allowed: Allowed) -> list[int]:
         chosen = []
-        for start, stop in spans(bounds):
+        for start, stop in sentence_ranges(bounds):
             columns = [
                 self._emissions(words[place], place == start, tuple(allowed.get(place, ())))
                 for place in range(start, stop)
@@ -94,6 +103,7 @@ class TnT(Tagger):
         return chosen
 
     def _viterbi(self, columns: list[Emissions]) -> list[int]:
+        """The likeliest sequence of states, given each word's emissions."""
         # A path is its score, its last two states, and where its predecessor is in the last beam.
         beams = [[(0.0, self._edge, self._edge, 0)]]
         for column in [*columns, [(self._edge, 0.0)]]:
@@ -111,7 +121,7 @@ class TnT(Tagger):
         for beam in reversed(beams[1:]):
             _, _, state, origin = beam[origin]
             states.append(state)
-        return states[:0:-1]
+        return states[:0:-1]  # In text order, and without the closing edge.
 
     def knows(self, word: str) -> bool:
         return forms.form(word) in self.counts.words
@@ -121,4 +131,4 @@ class TnT(Tagger):
 
     @classmethod
     def restore(cls, stored: Stored) -> "TnT":
-        return cls(stored.lines("tags"), Counts.restore(stored), stored.array("trigrams"))
+        return cls(stored.lines("tags"), TagCounts.restore(stored), stored.array("trigrams"))

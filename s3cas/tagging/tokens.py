@@ -14,13 +14,14 @@ from s3cas.framework.annotations.foreign import (
 )
 from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.cas import Structure, select
-from s3cas.tagging.model import Sentence, spans
+from s3cas.tagging.model import Sentence, sentence_ranges
 
 _LAYERS: list[tuple[str, str, Callable[[Structure], str | None]]] = [
     ("s3cas.type.Token", "s3cas.type.Sentence", attrgetter("pos")),
     (DKPRO_TOKEN, DKPRO_SENTENCE, lambda token: token.pos and token.pos.PosValue),
     (CTAKES_TOKEN, CTAKES_SENTENCE, attrgetter("partOfSpeech")),
 ]
+"""For each type system: its token type, its sentence type, and how to get a token's tag."""
 
 
 def tagged_sentences(cas: Cas) -> list[Sentence]:
@@ -34,5 +35,5 @@ def tagged_sentences(cas: Cas) -> list[Sentence]:
             words = [text[token.begin : token.end] for token in tokens]
             tags = [intern(" ".join(str(tag_of(token)).split())) for token in tokens]
             bounds = sentence_bounds(cas, [token.begin for token in tokens], sentence_type)
-            return [Sentence(words[a:b], tags[a:b]) for a, b in spans(bounds)]
+            return [Sentence(words[a:b], tags[a:b]) for a, b in sentence_ranges(bounds)]
     return []
