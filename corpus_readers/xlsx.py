@@ -2,18 +2,18 @@
 
 import logging
 import re
-import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from s3cas.framework.documents import Document, NotNotes, Reader, ReadOptions, Unreadable
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import open_bytes, open_zip, root_of, without_gz
+from s3cas.framework.files import open_bytes, without_gz
 from s3cas.framework.formats.delimited import HEADER_WITHIN, find_header
+from s3cas.framework.formats.workbook import LAST_ROW, excel_errors, open_workbook
 
 from .shared.columns import Columns, expected_keys, names_the_text
 from .shared.rows import BadRow, Export, Rows, as_text, distinct, named_row
@@ -21,7 +21,6 @@ from .shared.rows import BadRow, Export, Rows, as_text, distinct, named_row
 log = logging.getLogger(__name__)
 
 _FULL_CELL = 32_767  # Excel cuts a longer text here without a word.
-_LAST_ROW = 1 << 20
 
 
 class XlsxReader(Reader):
@@ -31,7 +30,7 @@ class XlsxReader(Reader):
     kinds = ("xlsx",)
 
     def read(self, path: Path) -> Iterator[Document]:
-        with open_bytes(path) as stream, closing(_workbook(stream)) as workbook:
+        with open_bytes(path) as stream, closing(open_workbook(stream)) as workbook:
             visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
             sheets = [_Sheet(sheet, without_gz(path).stem, self.options) for sheet in visible]
             filled = [sheet for sheet in sheets if sheet.header()]
@@ -91,38 +90,13 @@ class _Sheet(Export):
             yield f"row {number}", BadRow(problem, row) if problem else row
 
     def _cells(self) -> Iterator[Any]:
-        rows = islice(self.sheet.iter_rows(), _LAST_ROW)
+        rows = islice(self.sheet.iter_rows(), LAST_ROW)
         while True:
-            with _excel_errors():
+            with excel_errors():
                 cells = next(rows, None)
             if cells is None:
                 return
             yield cells
-
-
-def _workbook(stream: IO[bytes]) -> Any:
-    import openpyxl
-
-    with open_zip(stream) as archive:
-        for name in archive.namelist():
-            if name.endswith((".xml", ".rels")):
-                with archive.open(name) as part:
-                    root_of(part)  # Refuses entities, which openpyxl may expand.
-    with _excel_errors():
-        return openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-
-
-@contextmanager
-def _excel_errors() -> Iterator[None]:
-    """openpyxl has no error class of its own, and its messages and warnings quote cells."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            yield
-    except MemoryError:
-        raise
-    except Exception:
-        raise S3casError("the workbook is damaged or cut short") from None
 
 
 def _text(cell: Any) -> str:
@@ -133,6 +107,6 @@ def _text(cell: Any) -> str:
         return re.sub("_x00([01][0-9A-F])_", lambda found: chr(int(found[1], 16)), value)
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
-    with _excel_errors():
+    with excel_errors():
         padded = isinstance(value, int) and re.fullmatch("0+", cell.number_format or "")
     return as_text(value).zfill(len(padded[0])) if padded else as_text(value)

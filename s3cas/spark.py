@@ -1,6 +1,7 @@
 """A Spark DataFrame of notes to one of mappings, NOTE_NLP rows or XMI. pyspark is an extra."""
 
 import hashlib
+import logging
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -28,7 +29,9 @@ from s3cas.framework.running.workers import Annotating, Failure, attempt_all
 from s3cas.framework.store import SHIPPED
 from s3cas.vocabulary import Vocabulary
 from s3cas.writers import mappings, omop
-from s3cas.writers.athena import Athena
+from s3cas.writers.athena import Athena, identity_of
+
+log = logging.getLogger(__name__)
 
 Rows = list[Sequence[Any]]
 _NOTES_IN_BATCH = 200
@@ -181,10 +184,13 @@ def _note_nlp(resolved: Any, when: datetime, cas: Cas, document: Document) -> Ro
 def _resolve(pipeline: Pipeline, athena: str | Path | None, umls: str | Path | None) -> Any:
     """Athena's ids for the whole vocabulary, since the notes' concepts are not known ahead."""
     if athena is None:
+        log.warning("every concept id is 0; for standard concepts give athena=FOLDER")
         return {}, {}
     if "vocabulary" not in pipeline.models:
         raise S3casError("concept ids from Athena need a pipeline with a vocabulary")
     concepts = Vocabulary(pipeline.models["vocabulary"]).concepts()
-    identities = {(each.coding_scheme, each.id, each.cui or "") for each in concepts}
+    identities = {
+        identity_of(each.coding_scheme, each.id, each.cui, each.codes) for each in concepts
+    }
     matches, sections = omop.resolve(Athena(Path(athena), Path(umls) if umls else None), identities)
-    return {identity: match for identity, match in matches.items() if match.source}, sections
+    return {identity: match for identity, match in matches.items() if any(match)}, sections

@@ -38,6 +38,12 @@ CONCEPTS = """concept_id|concept_name|vocabulary_id|standard_concept|concept_cod
 16|asthma|SNOMED|S|777
 17|history|LOINC|S|11348-0
 18|pain|HPO||HP_0000001
+31|heart failure|SNOMED|S|84114007
+32|heart failure, unspecified|ICD10CM||I50.9
+33|amlodipine|RxNorm|S|17767
+34|atorvastatin|RxNorm|S|83367
+35|atorvastatin 40 MG Oral Tablet|RxNorm|S|617311
+36|creatinine|LOINC|S|2160-0
 """
 RELATIONSHIPS = """concept_id_1|concept_id_2|relationship_id|invalid_reason
 11|12|Maps to|
@@ -48,6 +54,7 @@ RELATIONSHIPS = """concept_id_1|concept_id_2|relationship_id|invalid_reason
 14|23|Maps to|D
 15|24|Maps to|
 18|25|Maps to|
+32|31|Maps to|
 """
 
 
@@ -123,6 +130,34 @@ def test_standard_concepts(tmp_path, saved):
     assert [row["lexical_variant"] for row in rows if row["section_concept_id"] == "17"] == [
         "anemia"
     ]
+
+
+def test_standard_codes_need_no_umls(tmp_path, caplog):
+    mentions = {
+        "Pain": {"conceptId": "OMOP:16", "codingScheme": "OMOP"},
+        "asthma": {"conceptId": "C0000001", "codingScheme": "UMLS", "codes": ["ICD10CM:I50.9"]},
+        "gout": {"codes": ["ICD10CM:I50.9", "SNOMEDCT_US:84114007"]},
+        "lupus": {"codes": ["RXNORM:17767", "RXNORM:83367"]},
+        "anemia": {"conceptId": "RXNORM:617311", "codes": ["RXNORM:83367"]},
+        "rash": {"codes": ["SNOMEDCT_US:84114007", "LOINC:2160-0"]},
+    }
+    rows = export(tmp_path, annotated(mentions=mentions), athena=athena(tmp_path / "athena"))
+    assert concept_ids(rows) == [
+        ("Pain", 16, 16),
+        ("asthma", 32, 31),
+        ("gout", 31, 31),
+        ("lupus", 0, 33),
+        ("lupus", 0, 34),
+        ("anemia", 35, 35),
+        ("rash", 36, 36),
+    ]
+    assert not caplog.text
+
+
+def test_a_run_without_athena_says_once_that_the_ids_are_0(command, tmp_path):
+    write(tmp_path / "t.csv", "id,text\n1,Gout.\n2,Asthma.\n3,Fever.")
+    done = command("run", "t.csv", "-o", "out", "--format", "omop", "-j", "2")
+    assert done.stderr.count("every concept id is 0") == 1
 
 
 def test_cuis_and_prefixed_ids(tmp_path, caplog):
@@ -228,7 +263,7 @@ def test_no_terms_give_a_header(tmp_path):
         ("omop", {"file": "xlsx"}, "file must be csv or parquet"),
         ("omop", {"first_id": "-1"}, "first_id must be a whole number from 0"),
         ("omop", {"first_id": 2**31}, "ids=bigint"),
-        ("omop", {"athena": "nowhere"}, "no CONCEPT.csv in"),
+        ("omop", {"athena": "nowhere"}, "name the unzipped download"),
         ("omop", {"athena": "damaged"}, "has no column concept_code"),
         ("omop", {"athena": "athena", "umls": "athena"}, "no MRCONSO.RRF"),
         ("omop", {"umls": "athena"}, "together with 'athena'"),

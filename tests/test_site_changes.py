@@ -1,5 +1,6 @@
 """A site's table of changes, and filtering by group or value set after the sense is chosen."""
 
+import openpyxl
 import pytest
 from support import covered, write
 
@@ -53,6 +54,15 @@ def test_a_blocked_name_has_no_sense_in_any_spelling(tmp_path):
 def test_one_sense_of_a_name_is_blocked(tmp_path):
     vocabulary = changed(tmp_path, "block,MS,mitral stenosis,")
     assert (senses(vocabulary, "MS"), senses(vocabulary, "mitral stenosis")) == (["1"], ["2"])
+
+
+def test_changes_in_a_workbook(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in (["Our changes"], [], ["Action", "Name", "Concept"], ["block", "MS", 2], [None]):
+        workbook.active.append(row)
+    workbook.save(tmp_path / "changes.xlsx")
+    sources = [write(tmp_path / "terms.csv", TERMS), tmp_path / "changes.xlsx"]
+    assert senses(s3cas.build_vocabulary(sources, tmp_path / "v"), "MS") == ["1"]
 
 
 def test_a_blocked_name_can_be_given_one_sense(tmp_path):

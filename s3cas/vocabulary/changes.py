@@ -16,11 +16,12 @@ from typing import NamedTuple
 
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming, suffix
-from s3cas.framework.formats.delimited import SUFFIXES, Table, as_id, column_key
+from s3cas.framework.formats.delimited import SUFFIXES, as_id
 from s3cas.vocabulary import words
-from s3cas.vocabulary.concept import Concept, tidy
+from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.hierarchy import keep_only
 from s3cas.vocabulary.index import readings
+from s3cas.vocabulary.site_tables import WORKBOOKS, SiteTable
 from s3cas.vocabulary.sources.table import parse_types
 
 log = logging.getLogger(__name__)
@@ -43,28 +44,24 @@ class Change(NamedTuple):
 
 def is_changes(path: Path, encoding: str | None = None) -> bool:
     """Whether a source is a table of changes, which has `action` where a vocabulary has `id`."""
-    if not path.is_file() or suffix(path) not in (*SUFFIXES, ".txt"):
+    if not path.is_file() or suffix(path) not in (*SUFFIXES, *WORKBOOKS, ".txt"):
         return False
     with blaming(path):
-        columns = set(map(column_key, Table.open(path, _COLUMNS, encoding).header))
+        columns = set(SiteTable(path, _COLUMNS, encoding).columns)
     return "action" in columns and not {"id", "types"} <= columns
 
 
 def read_changes(path: Path, encoding: str | None = None) -> Iterator[Change]:
     """The rows of a table of changes."""
     with blaming(path):
-        table = Table.open(path, _COLUMNS, encoding)
-        columns = [column_key(cell) for cell in table.header]
+        table = SiteTable(path, _COLUMNS, encoding)
         # A misspelt `concept` would otherwise turn the block of one sense into a block of all.
-        if any(columns.count(column) != 1 for column in _COLUMNS[:3]):
+        if any(table.columns.count(column) != 1 for column in _COLUMNS[:3]):
             raise S3casError("a table of changes needs one each of action, name and concept")
-        for line, cells in table.rows():
-            with blaming(f"line {line}"):
-                if isinstance(cells, S3casError):
-                    raise cells
-                row = dict(zip(columns, map(tidy, cells), strict=False))
+        for line, row in table:
+            with blaming(line):
                 action, name, concept, types = (row.get(column, "") for column in _COLUMNS)
-                place = f"{path}: line {line}"
+                place = f"{path}: {line}"
                 change = Change(place, action.lower(), name, as_id(concept), parse_types(types))
                 _check(change)
             yield change

@@ -4,16 +4,20 @@ The question is asked after the sense is chosen. Were the other concepts removed
 `MG` of `5 MG` would have no rival left but myasthenia gravis.
 """
 
+import logging
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from s3cas.framework.errors import S3casError
+from s3cas.framework.errors import S3casError, plural
 from s3cas.framework.files import blaming
-from s3cas.framework.formats.delimited import Table, as_id, column_key
+from s3cas.framework.formats.delimited import as_id
 from s3cas.framework.store import Stored
 from s3cas.vocabulary import semantic_types
 from s3cas.vocabulary.catalogue import Catalogue
+from s3cas.vocabulary.site_tables import SiteTable
+
+log = logging.getLogger(__name__)
 
 _ID_COLUMNS = ("id", "cui")
 
@@ -62,11 +66,17 @@ def _members(value_set: Path, vocabulary: Stored | None) -> frozenset[str]:
     if vocabulary is None:
         return listed
     catalogue = Catalogue(vocabulary)
-    numbers = {number for each in listed for number in catalogue.identify(each)[:1]}
+    found = {each: catalogue.identify(each) for each in listed}
+    numbers = {owners[0] for owners in found.values() if owners}
     if not numbers:
         raise S3casError(
             f"no member is in the vocabulary {vocabulary.label}; make the value set again with "
             "`s3cas vocabulary expand` and the same --vocabulary"
+        )
+    if absent := sorted(each for each, owners in found.items() if not owners):
+        log.warning(
+            f"{value_set}: the vocabulary {vocabulary.label} lacks {plural(len(absent), 'id')} of "
+            f"the value set, such as {absent[0]}"
         )
     return listed.union(catalogue.read(number).id for number in numbers)
 
@@ -74,11 +84,8 @@ def _members(value_set: Path, vocabulary: Stored | None) -> frozenset[str]:
 def _read_ids(value_set: Path) -> Iterator[str]:
     if not value_set.is_file():
         raise S3casError("no such file")
-    table = Table.open(value_set, _ID_COLUMNS)
-    places = [place for place, cell in enumerate(table.header) if column_key(cell) in _ID_COLUMNS]
-    if not places:
+    table = SiteTable(value_set, _ID_COLUMNS)
+    if set(table.columns).isdisjoint(_ID_COLUMNS):
         raise S3casError("a value set needs the column id or cui, as `vocabulary expand` writes")
-    for line, cells in table.rows():
-        if isinstance(cells, S3casError):
-            raise S3casError(f"line {line}: {cells}")
-        yield from filter(None, (as_id(cells[place]) for place in places if place < len(cells)))
+    for _, row in table:
+        yield from filter(None, (as_id(row.get(column, "")) for column in _ID_COLUMNS))

@@ -1,24 +1,25 @@
 """OMOP concept ids from an Athena download. Its tables are streamed once, for the codes in use."""
 
-import csv
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
-from operator import itemgetter
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from s3cas.framework.errors import S3casError
-from s3cas.framework.files import blaming, open_text, suffix, without_gz
-from s3cas.framework.formats.delimited import SUFFIXES, Table, as_id, column_key, is_number
+from s3cas.framework.files import blaming
+from s3cas.framework.formats.delimited import as_id, is_number
+from s3cas.vocabulary.codes import ICD10CM, LOINC, RXNORM, SNOMED, standard_code, values_in
+from s3cas.vocabulary.sources.athena import OMOP, open_table
+from s3cas.vocabulary.sources.release import Release
+from s3cas.vocabulary.sources.rows import Columns
 from s3cas.vocabulary.sources.rrf import source_codes
 
 log = logging.getLogger(__name__)
 
-Identity = tuple[str, str, str]
-"""A concept's coding scheme, id and CUI, each empty if unknown."""
+Identity = tuple[str, str, str, str]
+"""A concept's coding scheme, id, CUI and space-separated standard codes, each empty if unknown."""
 Code = tuple[str, str]
 """An OMOP vocabulary_id, in small letters, and a concept_code."""
 
@@ -45,35 +46,51 @@ class Match(NamedTuple):
     standard: tuple[int, ...] = ()
 
 
+def identity_of(
+    scheme: str | None, concept_id: str | None, cui: str | None, codes: Sequence[str] | None = None
+) -> Identity:
+    """All that Athena is asked about a concept."""
+    return scheme or "", concept_id or "", cui or "", " ".join(codes or ())
+
+
 class Athena:
+    """An unzipped download, and optionally the UMLS, for concepts that have only a CUI."""
+
     def __init__(self, folder: Path, umls: Path | None = None) -> None:
         """Check the files now, since they are read only when the last note is done."""
-        self._concepts = _Table(
-            folder, "CONCEPT", "concept_id vocabulary_id concept_code standard_concept"
-        )
-        self._relationships = _Table(
-            folder,
-            "CONCEPT_RELATIONSHIP",
-            "concept_id_1 concept_id_2 relationship_id invalid_reason",
-        )
+        if not folder.is_dir():
+            raise S3casError(f"{folder} is no folder; name the unzipped download from Athena")
+        with blaming(folder), Release(folder) as release:
+            self._concepts = open_table(
+                release, "CONCEPT", "concept_id vocabulary_id concept_code standard_concept"
+            )
+            self._relationships = open_table(
+                release,
+                "CONCEPT_RELATIONSHIP",
+                "concept_id_1 concept_id_2 relationship_id invalid_reason",
+            )
         self._umls = umls
         if umls:
             with blaming(umls):
                 source_codes(umls, ())
 
     def resolve(self, identities: Collection[Identity]) -> dict[Identity, Match]:
-        """For each concept, the first of its codes that leads to a standard concept, or else the
-        first that Athena knows."""
-        by_cui = self._cui_codes({cui for _, _, cui in identities if cui})
-        codes = {each: [*_codes(*each[:2]), *by_cui.get(each[2], ())] for each in identities}
-        known = self._matches({code for listed in codes.values() for code in listed})
+        """Each concept's first match that has a standard concept, or else its first match."""
+        by_cui = self._cui_codes({cui for _, _, cui, _ in identities if cui})
+        choices = {each: list(_choices(each, by_cui.get(each[2], ()))) for each in identities}
+        known = self._matches(
+            {code for listed in choices.values() for codes in listed for code in codes}
+        )
+
+        def matches(listed: Sequence[Sequence[Code]]) -> Iterator[Match]:
+            for codes in listed:
+                if found := [known[code] for code in codes if code in known]:
+                    standard = sorted({each for match in found for each in match.standard})
+                    yield Match(found[0].source if len(codes) == 1 else 0, tuple(standard))
+
         return {
-            identity: max(
-                (known[code] for code in listed if code in known),
-                key=lambda match: bool(match.standard),
-                default=Match(),
-            )
-            for identity, listed in codes.items()
+            identity: max(matches(listed), key=lambda match: bool(match.standard), default=Match())
+            for identity, listed in choices.items()
         }
 
     def _cui_codes(self, cuis: set[str]) -> dict[str, list[Code]]:
@@ -89,26 +106,41 @@ class Athena:
     def _matches(self, wanted: set[Code]) -> dict[Code, Match]:
         sources: dict[Code, str] = {}
         targets: dict[str, set[int]] = {}
+        own_ids = {code for vocabulary, code in wanted if vocabulary == OMOP.lower()}
         for concept, vocabulary, code, standard in self._concepts.rows():
-            key = vocabulary.strip().lower(), code.strip()
-            if key in wanted and self._concepts.is_id(concept := as_id(concept)):
-                sources[key] = concept
-                targets[concept] = {int(concept)} if standard.strip() == "S" else set()
+            keys = [key] if (key := (vocabulary.lower(), code)) in wanted else []
+            if own_ids and as_id(concept) in own_ids:
+                keys.append((OMOP.lower(), as_id(concept)))
+            if keys and _is_id(concept := as_id(concept), self._concepts):
+                sources.update(dict.fromkeys(keys, concept))
+                targets[concept] = {int(concept)} if standard == "S" else set()
         if not all(targets.values()):
             for source, target, relationship, invalid in self._relationships.rows("Maps"):
-                if (source := as_id(source)) not in targets or invalid.strip() in ("D", "U"):
+                if (source := as_id(source)) not in targets or invalid in ("D", "U"):
                     continue
                 maps = relationship.split() == ["Maps", "to"]
-                if maps and self._relationships.is_id(target := as_id(target)):
+                if maps and _is_id(target := as_id(target), self._relationships):
                     targets[source].add(int(target))
         return {key: Match(int(c), tuple(sorted(targets[c]))) for key, c in sources.items()}
 
 
-def _codes(scheme: str, identifier: str) -> list[Code]:
-    """The OMOP codes that an id may stand for.
+def _choices(identity: Identity, of_cui: Sequence[Code]) -> Iterator[list[Code]]:
+    """The codes to try for a concept, best first. A combination's ingredients are tried as one."""
+    scheme, concept_id, _, joined = identity
+    own, codes = [[code] for code in _codes(scheme, concept_id)], joined.split()
+    # An RxNorm product's id says more than its ingredient's code. A MeSH id may map to something
+    # broader than the concept's own code does.
+    is_exact = scheme == OMOP or standard_code(concept_id) is not None
+    yield from own if is_exact else ()
+    yield [(RXNORM.lower(), value) for value in values_in(RXNORM, codes)]
+    for system in (LOINC, SNOMED, ICD10CM):
+        yield from (_codes(system, value) for value in values_in(system, codes))
+    yield from () if is_exact else own
+    yield from ([code] for code in of_cui)
 
-    An id such as `HP:0002099` names its own vocabulary, and is spelt in several ways.
-    """
+
+def _codes(scheme: str, identifier: str) -> list[Code]:
+    """The ways to spell an id. One such as `HP:0002099` names its own vocabulary."""
     codes = [(scheme, identifier)]
     if prefixed := re.fullmatch(r"(\w+):(.+)", identifier):
         prefix, code = prefixed.groups()
@@ -116,42 +148,11 @@ def _codes(scheme: str, identifier: str) -> list[Code]:
     return [(_OMOP_NAMES.get(name.lower(), name.lower()), code) for name, code in codes]
 
 
-class _Table:
-    def __init__(self, folder: Path, name: str, columns: str) -> None:
-        files = (path for path in sorted(folder.glob("*")) if suffix(path) in SUFFIXES)
-        path = next((path for path in files if without_gz(path).stem.upper() == name), None)
-        if path is None:
-            raise S3casError(f"no {name}.csv in {folder}; name the unzipped download from Athena")
-        with blaming(path):
-            self.table = Table.open(path, set(map(column_key, columns.split())))
-            header = list(map(column_key, self.table.header))
-            if missing := [each for each in columns.split() if column_key(each) not in header]:
-                raise S3casError(f"has no column {missing[0]}")
-        self.places = [header.index(column_key(each)) for each in columns.split()]
+def _is_id(cell: str, table: Columns) -> bool:
+    """Whether the cell is a concept id, and not one that a spreadsheet made into `4.5E+07`.
 
-    def is_id(self, cell: str) -> bool:
-        """Whether the cell is a concept id, and not one that a spreadsheet made into `4.5E+07`.
-
-        A bad cell only draws a warning, since all the notes have been annotated by now.
-        """
-        if not is_number(cell):
-            log.warning(f"{self.table.path}: '{cell[:20]}' is no concept id, and is passed over")
-        return is_number(cell)
-
-    def rows(self, holding: str = "") -> Iterator[Iterable[str]]:
-        """The wanted cells of the lines that hold a text, which is far cheaper than parsing all."""
-        table, cells, width = self.table, itemgetter(*self.places), max(self.places) + 1
-        # Athena's own files have tabs and no quoting, and their names hold stray quotes.
-        with open_text(table.path) as stream, blaming(table.path):
-            quoted = table.separator != "\t" or '"' in "".join(islice(stream, table.header_line))
-            stream.seek(0)
-            lines = (line for line in islice(stream, table.header_line, None) if holding in line)
-            quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-            short = 0
-            for row in csv.reader(lines, delimiter=table.separator, quoting=quoting):
-                if len(row) >= width:
-                    yield cells(row)
-                else:
-                    short += any(map(str.strip, row))
-        if short:
-            log.warning(f"{table.path}: {short:,} rows with too few cells were passed over")
+    A bad cell only draws a warning, since all the notes have been annotated by now.
+    """
+    if not is_number(cell):
+        log.warning(f"{table.path}: '{cell[:20]}' is no concept id, and is passed over")
+    return is_number(cell)

@@ -24,7 +24,7 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.files import read_list
 from s3cas.framework.memo import memo
 from s3cas.framework.output import write_whole
-from s3cas.writers.athena import Athena, Identity, Match
+from s3cas.writers.athena import Athena, Identity, Match, identity_of
 from s3cas.writers.cells import csv_bytes, csv_cell, csv_line, inert
 from s3cas.writers.mappings import mentions
 from s3cas.writers.omop_ids import LARGEST, NoteIds, numbers
@@ -60,6 +60,7 @@ _TOO_LARGE = (
     "yours is a bigint, add --option ids=bigint"
 )
 _FIRST_WORD = re.compile(r"\S*")
+_CONCEPT_FEATURES = ("codingScheme", "conceptId", "cui", "codes", "semanticType", "name")
 _BATCH = 10_000
 _VERSION = version("s3cas")
 
@@ -73,7 +74,7 @@ class OmopWriter(TableWriter):
     class Options:
         file: Literal["csv", "parquet"] = parameter("csv", "The kind of file.")
         athena: Path = parameter(None, "An Athena download, for concept ids; without it all are 0.")
-        umls: Path = parameter(None, "A folder with MRCONSO.RRF, to get from CUIs to Athena.")
+        umls: Path = parameter(None, "The UMLS, for concepts that have a CUI and no code.")
         first_id: int = parameter(1, "The first note_nlp_id.", between=(0, 10**18))
         ids: Literal["integer", "bigint"] = parameter("integer", "The type of your id columns.")
 
@@ -148,14 +149,17 @@ class OmopWriter(TableWriter):
 
     def _resolve(self) -> tuple[dict[Identity, Match], dict[str, int]]:
         if self._athena is None:
+            log.warning("every concept id is 0; for standard concepts add --option athena=FOLDER")
             return {}, {}
         matches, sections = resolve(self._athena, self._concepts)
         if missing := [each for each in self._concepts if not matches[each].standard]:
-            has_remedy = not self._options.umls and any(cui for _, _, cui in missing)
+            has_remedy = not self._options.umls and any(
+                scheme == "UMLS" and not codes for scheme, _, _, codes in missing
+            )
             log.warning(
                 f"{len(missing):,} of {len(self._concepts):,} concepts have no standard concept "
                 f"in {self._options.athena}, and get 0"
-                + ("; Athena has no CUIs, so add --option umls=FOLDER" if has_remedy else "")
+                + ("; for those with only a CUI, add --option umls=FOLDER" if has_remedy else "")
             )
         return matches, sections
 
@@ -164,7 +168,7 @@ def resolve(
     athena: Athena, concepts: set[Identity]
 ) -> tuple[dict[Identity, Match], dict[str, int]]:
     """The concepts' matches, and each section category's concept id."""
-    sections = {category: ("LOINC", code, "") for category, code in _SECTIONS.items()}
+    sections = {category: identity_of("LOINC", code, None) for category, code in _SECTIONS.items()}
     matches = athena.resolve({*concepts, *sections.values()})
     return matches, {category: matches[each].source for category, each in sections.items()}
 
@@ -184,7 +188,7 @@ def note_rows(
 
 def _terms(cas: Cas) -> Iterator[tuple[Identity, str, Sequence[str], Sequence[Any]]]:
     text, found = cas.sofa_string, mentions(cas)
-    concepts = map(_concept, found.rows("codingScheme", "conceptId", "cui", "semanticType", "name"))
+    concepts = map(_concept, found.rows(*_CONCEPT_FEATURES))
     assertions = map(_assertion, found.rows(*STATUS_SOURCES))
     places = found.rows("begin", "end", "fragments", "confidence")
     for (begin, end, pieces, confidence), concept, assertion in zip(
@@ -201,9 +205,9 @@ def _terms(cas: Cas) -> Iterator[tuple[Identity, str, Sequence[str], Sequence[An
 @memo
 def _concept(row: tuple[Any, ...]) -> tuple[Identity, str, str]:
     """What Athena is asked, then the modifiers for the codes, and for the name."""
-    scheme, code, cui, semantic_type, name = row
+    scheme, code, cui, codes, semantic_type, name = row
     coded = _modifiers(coding_scheme=scheme, code=code, cui=cui, semantic_type=semantic_type)
-    return (scheme or "", code or "", cui or ""), coded, _modifiers(name=name)
+    return identity_of(scheme, code, cui, codes), coded, _modifiers(name=name)
 
 
 @memo

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from s3cas.vocabulary.codes import ICD10CM, LOINC, RXNORM, SNOMED, most_specific, standard_code
 from s3cas.vocabulary.concept import Concept
@@ -46,12 +47,14 @@ def table_pattern(name: str) -> str:
     return rf"{name}\.(?:csv|tsv|tab|psv)"
 
 
+def open_table(release: Release, name: str, columns: str) -> Columns:
+    """Some columns of one table of the download."""
+    return Columns(release.path(table_pattern(name), f"{name}.csv"), columns)
+
+
 def read_athena(release: Release) -> list[Concept]:
     """The standard concepts, the drug classes, RxNorm's brands and salts, and ICD-10-CM."""
-
-    def table(name: str, columns: str) -> Columns:
-        return Columns(release.path(table_pattern(name), f"{name}.csv"), columns)
-
+    table = partial(open_table, release)
     columns = "concept_id concept_name domain_id vocabulary_id concept_class_id standard_concept"
     concepts = table("CONCEPT", f"{columns} concept_code invalid_reason")
     synonyms = table("CONCEPT_SYNONYM", "concept_id concept_synonym_name language_concept_id")
