@@ -10,7 +10,7 @@ from support import write, write_csv
 
 import s3cas
 from s3cas.profiling import clustering, curves
-from s3cas.profiling.groups import Group, Note
+from s3cas.profiling.groups import Group, NoteProfile
 from s3cas.profiling.vectors import tf_idf
 
 HOSTILE = '<script>alert("x")</script>'
@@ -44,7 +44,7 @@ def export(path, rows):
 
 
 def note(words, rank=0, types=(), patterns=()):
-    return Note("", rank, Counter(words.split()), set(), Counter(types), np.array(patterns))
+    return NoteProfile("", rank, Counter(words.split()), set(), Counter(types), np.array(patterns))
 
 
 def test_the_report(tmp_path, command, vocabulary):

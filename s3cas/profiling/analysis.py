@@ -9,7 +9,7 @@ import numpy as np
 
 from s3cas.framework.store import Array
 from s3cas.profiling import clustering, curves
-from s3cas.profiling.groups import Group, Note
+from s3cas.profiling.groups import Group, NoteProfile
 from s3cas.profiling.similarity import Similarity, corpus_similarity
 from s3cas.profiling.vectors import tf_idf
 
@@ -31,7 +31,7 @@ class Transfer(NamedTuple):
     """Both count unambiguous terms."""
 
 
-Scorer = Callable[[list[list[Note]], list[list[Note]]], Transfer]
+Scorer = Callable[[list[list[NoteProfile]], list[list[NoteProfile]]], Transfer]
 """From each group's training notes and held-out notes."""
 
 
@@ -122,7 +122,9 @@ def analyse(
     )
 
 
-def _split(samples: list[list[Note]]) -> tuple[list[list[Note]], list[list[Note]]]:
+def _split(
+    samples: list[list[NoteProfile]],
+) -> tuple[list[list[NoteProfile]], list[list[NoteProfile]]]:
     """By text, so that a note filed under two groups is never both learned from and scored."""
     held_out = [notes[::_HELD_OUT_EVERY][: _MAX_HELD_OUT // len(samples)] for notes in samples]
     ranks = {note.rank for notes in held_out for note in notes}

@@ -20,7 +20,7 @@ from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
 from s3cas.profiling.analysis import analyse
-from s3cas.profiling.groups import Group, Groups, Note
+from s3cas.profiling.groups import Group, Groups, NoteProfile
 from s3cas.profiling.report import render
 from s3cas.profiling.transfer import score_schemas
 from s3cas.senses.codes import TYPES
@@ -77,7 +77,7 @@ def profile(
 
     from_paths: set[str] = set()
 
-    def collect(document: Document, result: tuple[Note, int]) -> None:
+    def collect(document: Document, result: tuple[NoteProfile, int]) -> None:
         sampler.add(result[0])
         if result[0].group == _group_name(None, document):
             from_paths.add(" ".join(result[0].group.split()))
@@ -133,7 +133,7 @@ class _Sampler(Corpus):
                     continue
             yield document
 
-    def add(self, note: Note) -> None:
+    def add(self, note: NoteProfile) -> None:
         if not note.group:
             self.ungrouped += 1
         elif note.extra.passage.units.word.size:
@@ -150,12 +150,12 @@ def _group_name(note_type: str | None, document: Document) -> str:
     return without_gz(source).stem if source and document.origin != str(source) else ""
 
 
-def _note(pipeline: Pipeline, document: Document) -> tuple[Note, int]:
+def _note(pipeline: Pipeline, document: Document) -> tuple[NoteProfile, int]:
     cas = pipeline.to_cas(document)
     seen, size = observe(pipeline, False, cas)
     text, terms = cas.sofa_string, seen.passage.terms
     in_terms = (word for form in terms.forms for word in form.lower().split())
-    note = Note(
+    note = NoteProfile(
         group=_group_name(metadata(cas).noteType, document),
         rank=text_hash(document.text or text),
         words=Counter(words.singular(word) for word in in_terms if _is_content(word)),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.profiling.groups import Note
+from s3cas.profiling.groups import NoteProfile
 
 COVERED, COMMONEST = 0.9, 100
 
@@ -29,14 +29,14 @@ class Curve(NamedTuple):
         return float(self.shares[:count].max(initial=0))
 
 
-def type_curve(notes: Sequence[Note]) -> Curve:
+def type_curve(notes: Sequence[NoteProfile]) -> Curve:
     counts: Counter[str] = Counter()
     for note in notes:
         counts.update(note.types)
     return _curve(np.array(list(counts.values())), 1)
 
 
-def pattern_curves(groups: Sequence[Sequence[Note]], seed: int = 0) -> list[Curve]:
+def pattern_curves(groups: Sequence[Sequence[NoteProfile]], seed: int = 0) -> list[Curve]:
     """More text always shows more patterns, so the larger groups are cut to one size: that which
     half of the groups reach.
 

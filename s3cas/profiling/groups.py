@@ -13,7 +13,7 @@ MAX_GROUPS = 200
 
 
 @dataclass
-class Note:
+class NoteProfile:
     group: str
     rank: int
     """A hash of the text. The lowest make a sample that no order of the input can change."""
@@ -36,17 +36,17 @@ class Group:
     name: str
     seen: int = 0
     """Notes in the input, sampled or not."""
-    _sample: dict[int, Note] = field(default_factory=dict)
+    _sample: dict[int, NoteProfile] = field(default_factory=dict)
     _heap: list[int] = field(default_factory=list)
 
     @property
-    def notes(self) -> list[Note]:
+    def notes(self) -> list[NoteProfile]:
         return [self._sample[rank] for rank in sorted(self._sample)]
 
     def wants(self, rank: int, size: int) -> bool:
         return rank not in self._sample and (len(self._heap) < size or rank < -self._heap[0])
 
-    def add(self, note: Note, size: int) -> None:
+    def add(self, note: NoteProfile, size: int) -> None:
         self.seen += 1
         if self.wants(note.rank, size):
             self._sample[note.rank] = note

@@ -8,7 +8,7 @@ import numpy as np
 
 from s3cas.framework.store import Array
 from s3cas.profiling.analysis import Transfer
-from s3cas.profiling.groups import Note
+from s3cas.profiling.groups import NoteProfile
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.decision import by_paper
 from s3cas.senses.evidence import Contest
@@ -20,7 +20,9 @@ from s3cas.senses.training import Learner
 _RIVAL_TYPES, _HIDDEN_PER_NOTE = 20, 60
 
 
-def score_schemas(seed: int, training: list[list[Note]], held_out: list[list[Note]]) -> Transfer:
+def score_schemas(
+    seed: int, training: list[list[NoteProfile]], held_out: list[list[NoteProfile]]
+) -> Transfer:
     """By the paper's features and rule, to which a term's own words give nothing away."""
     everything = list({note.rank: note for notes in training for note in notes}.values())
     rivals = np.array([number for number, _ in _types(everything).most_common(_RIVAL_TYPES)])
@@ -44,14 +46,14 @@ def score_schemas(seed: int, training: list[list[Note]], held_out: list[list[Not
     )
 
 
-def _types(notes: Sequence[Note]) -> Counter[int]:
+def _types(notes: Sequence[NoteProfile]) -> Counter[int]:
     counts: Counter[int] = Counter()
     for note in notes:
         counts.update({TYPE_NUMBER[name]: count for name, count in note.types.items()})
     return counts
 
 
-def _learn(notes: Sequence[Note], seed: int) -> Tables | None:
+def _learn(notes: Sequence[NoteProfile], seed: int) -> Tables | None:
     learner = Learner(Settings(paper_features=True, seed=seed))
     for note in notes:
         learner.add(note.extra)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import read_words
-from s3cas.profiling.groups import Note
+from s3cas.profiling.groups import NoteProfile
 from s3cas.vocabulary.words import common_words, singular
 
 STOP_WORDS = read_words(Path(__file__).with_name("stop_words.txt"))
@@ -21,7 +21,7 @@ MIN_NOTES = 3
 
 
 def tf_idf(
-    groups: Sequence[Sequence[Note]], stop_words: Collection[str] = ()
+    groups: Sequence[Sequence[NoteProfile]], stop_words: Collection[str] = ()
 ) -> tuple[sparse.csr_matrix, list[str]]:
     """A row of unit length for each note, and the features. A type is written as `[sosy]`."""
     names = {name for notes in groups for note in notes for name in note.names} - common_words()
@@ -43,7 +43,7 @@ def tf_idf(
     return sparse.csr_matrix((weights, (rows, columns)), (len(bags), len(features))), features
 
 
-def _bags(notes: Sequence[Note], stopped: set[str]) -> list[dict[str, int]]:
+def _bags(notes: Sequence[NoteProfile], stopped: set[str]) -> list[dict[str, int]]:
     spread = Counter(word for note in notes for word in note.words)
     dropped = stopped | {w for w, count in spread.items() if count > TEMPLATE_SHARE * len(notes)}
     bags = ({**note.words, **{f"[{t}]": n for t, n in note.types.items()}} for note in notes)

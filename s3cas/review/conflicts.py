@@ -7,7 +7,15 @@ from typing import Any
 from s3cas.external.annotation_tools.marks import ANSWERS, Mark, Sense
 from s3cas.external.annotation_tools.project import Project, Sheet, spans_of
 from s3cas.framework.output import as_private_as
-from s3cas.review.folder import RECORD, Note, Question, Questions, Review, check_tool, open_desk
+from s3cas.review.folder import (
+    RECORD,
+    Question,
+    Questions,
+    Review,
+    ReviewNote,
+    check_tool,
+    open_desk,
+)
 from s3cas.review.outcome import Outcome, Votes
 
 
@@ -50,7 +58,7 @@ def _lay_out(review: Review, desk: Project, marks: dict[str, list[Mark]], segmen
     desk.close()
 
 
-def _question(note: Note, key: str, votes: Votes) -> Question:
+def _question(note: ReviewNote, key: str, votes: Votes) -> Question:
     """The term's rivals and whatever else was chosen, at the span that those who kept it share."""
     original = note.questions.get(key)
     rivals = {_identity(each): each for each in (original.rivals if original else ())}

@@ -20,7 +20,15 @@ from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.naming import Names
 from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
-from s3cas.review.folder import RECORD, REVIEWER_NAME, Note, Question, Review, check_tool, open_desk
+from s3cas.review.folder import (
+    RECORD,
+    REVIEWER_NAME,
+    Question,
+    Review,
+    ReviewNote,
+    check_tool,
+    open_desk,
+)
 from s3cas.review.sampling import Plan, Stratum, Unit, units
 from s3cas.writers.xmi import XmiWriter
 
@@ -71,7 +79,7 @@ def export_review(
             key_of(span): Question(span, list(map(Sense.of, terms[span].candidates.elements)))
             for span in sorted(spans)
         }
-        notes[name] = Note(cas.sofa_string, note_type, questions)
+        notes[name] = ReviewNote(cas.sofa_string, note_type, questions)
         segments = spans_of(cas, "Sentence"), spans_of(cas, "Token")
         rendered[name] = document.typesystem, to_xmi(cas), *segments
 

@@ -47,7 +47,7 @@ Questions = dict[str, Question]
 """By the key that each annotation carries through the tool."""
 
 
-class Note(NamedTuple):
+class ReviewNote(NamedTuple):
     text: str
     note_type: str
     questions: Questions
@@ -57,7 +57,7 @@ class Note(NamedTuple):
 class Review:
     folder: Path
     settings: dict[str, Any]
-    notes: dict[str, Note]
+    notes: dict[str, ReviewNote]
     rounds: list[dict[str, Questions]] = field(default_factory=list)
     """The conflicts that each round of adjudication was given, by note."""
     named: list[str] | None = None
@@ -73,7 +73,7 @@ class Review:
             if record["format_version"] > _VERSION:
                 raise S3casError(f"{path} was written by a later s3cas; upgrade")
             notes = {
-                name: Note(text, kind, _questions(asked))
+                name: ReviewNote(text, kind, _questions(asked))
                 for name, (text, kind, asked) in record["notes"].items()
             }
             rounds = [{n: _questions(q) for n, q in each.items()} for each in record["rounds"]]

@@ -34,7 +34,7 @@ _REPLIES: dict[str, tuple[str, Callable[[Cas], bytes]]] = {
     "json-cas": (_JSON, to_json_cas),
 }
 _TEXT = {"schema": {"type": "string"}}
-_NOTES = [each.model_json_schema() for each in (messages.Note, messages.AnnotatedNote)]
+_NOTES = [each.model_json_schema() for each in (messages.PlainNote, messages.AnnotatedNote)]
 _BODIES = {"text/plain": _TEXT, _JSON: {"schema": {"oneOf": _NOTES}}, _XML: _TEXT}
 
 

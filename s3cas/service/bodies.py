@@ -17,7 +17,7 @@ from s3cas.framework.files import check_decoded, decode, root_of
 from s3cas.framework.formats.xmi.loading import check_root, check_text, parse_xmi
 from s3cas.framework.pipeline import Pipeline
 from s3cas.framework.typesystem import typesystem
-from s3cas.service.messages import AnnotatedNote, Note
+from s3cas.service.messages import AnnotatedNote, PlainNote
 
 _REMEDY = 'send JSON with the XMI as "xmi" and its type system as "typeSystem"'
 
@@ -43,7 +43,7 @@ def read_body(pipeline: Pipeline, content_type: str, body: bytes) -> Document | 
     if isinstance(members, dict) and "xmi" in members:
         sent = AnnotatedNote.model_validate(members)
         return read_xmi(pipeline, sent.xmi, sent.typeSystem, sent.view)
-    note = Note.model_validate(members)
+    note = PlainNote.model_validate(members)
     return Document(note.text, note.id, note.note_type)
 
 
