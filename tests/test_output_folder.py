@@ -102,6 +102,45 @@ def test_replacing_a_namesake_from_another_input_is_mentioned(tmp_path, caplog):
     assert "1 document from other inputs" in caplog.text
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_earlier_output_among_the_notes_is_not_read(tmp_path, format):
+    folder = notes(tmp_path / "m", "a")
+    for output in (folder / "out", folder / "out", tmp_path / "next"):
+        summary = run(folder, output, format=format)
+        assert (summary.documents, summary.failures) == (1, [])
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "omop"])
+def test_a_table_of_results_is_known_under_any_name(tmp_path, format):
+    folder = notes(tmp_path / "m", "a")
+    run(folder, tmp_path / "out", format=format)
+    for name, content in files(tmp_path / "out").items():
+        copy = write(folder / f"copy of {name}", content)
+    assert [document.name for document in s3cas.read(folder)] == ["a"]
+    assert "table of results" in run(copy, tmp_path / "next").failures[0]
+
+
+def test_annotated_documents_are_still_input(tmp_path):
+    for year in ("2023", "2024"):
+        run(notes(tmp_path / year, "a"), tmp_path / "all" / year)
+    assert [each.name for each in s3cas.read(tmp_path / "all")] == ["2023/a", "2024/a"]
+
+
+def test_a_review_or_an_unfinished_run_among_the_notes_is_not_read(tmp_path):
+    folder = notes(tmp_path / "m", "a", "b")
+    s3cas.export_review(folder, folder / "review", small_pipeline())
+    cut_short(folder, folder / "out", small_pipeline(), 1)
+    assert [each.name for each in s3cas.read(folder)] == ["a", "b"]
+
+
+def test_results_of_a_data_frame_belong_to_no_input(tmp_path, caplog):
+    frame = pytest.importorskip("pyarrow").table({"id": ["f"], "text": ["Has fever."]})
+    for _ in range(2):
+        run(frame, tmp_path / "m" / "out")
+    assert run(notes(tmp_path / "m", "a"), tmp_path / "m" / "out").removed == 0
+    assert "other inputs" not in caplog.text
+
+
 @pytest.mark.parametrize("options", [{}, {"format": "csv", "shard": (1, 2)}])
 def test_an_output_folder_cannot_hide_notes(tmp_path, options):
     folder = notes(tmp_path / "p", "a", "2024/b")

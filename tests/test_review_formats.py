@@ -150,11 +150,12 @@ def test_an_answer_keeps_its_coding_scheme_and_cui(tmp_path, pipeline, format, t
 
 @pytest.mark.parametrize("control", ["&#12;", "&#xc;", "&#x1A;", "&#1;"])
 def test_inceptions_xml_1_1_may_hold_control_characters(tmp_path, control):
-    editor = Inception(run(tmp_path, "inception", a="Page~&#12;\tCold."), "a")
+    editor = Inception(run(tmp_path, "inception", a="Page~^^^^^\tCold."), "a")
     editor.choose("Cold", "common cold")
     with zipfile.ZipFile(editor.save()) as archive:
         members = {name: archive.read(name).decode() for name in archive.namelist()}
     body = members["out.xmi"].partition("?>")[2] or members["out.xmi"]
+    body = body.replace("^^^^^", "&amp;#12;")  # This is text, and no reference.
     members["out.xmi"] = '<?xml version="1.1" encoding="UTF-8"?>' + body.replace("~", control)
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
         for name, content in members.items():

@@ -22,6 +22,7 @@ from s3cas.framework.files import suffix, without_gz
 from s3cas.framework.formats.kinds import check_readable, kind_of_file
 from s3cas.framework.plugins import plugin, registered
 from s3cas.framework.running.naming import Names
+from s3cas.framework.running.provenance import EarlierResults
 
 log = logging.getLogger(__name__)
 
@@ -80,11 +81,12 @@ class Corpus:
         return corpus
 
     def __iter__(self) -> Iterator[Document]:
-        names = Names()
+        names, earlier = Names(), EarlierResults(self.inputs)
         passed_over: Counter[str] = Counter()
         given, companions = {path.resolve() for path in self.inputs}, 0
         for path, relative in self.files():
             try:
+                earlier.check(path, path in self._named)
                 reader = self._reader(path)
                 if notes := reader.describes(path):
                     notes = notes.parent.resolve() / notes.name

@@ -47,7 +47,7 @@ class Ledger:
         """`shard` is this run's share of the documents in `folder`."""
         self._journal, self._folder, self._shard = journal, folder, shard
         self._format, self._writer = format, writer
-        self._inputs, self._first_input = InputPaths(inputs), inputs[0] if inputs else folder
+        self._inputs, self._first_input = InputPaths(inputs), inputs[0] if inputs else None
         self._document: Document | None = None
         self._written: set[Path] = set()
         self._taken_over = 0
@@ -102,6 +102,7 @@ class Ledger:
         self._taken_over += any(
             self._folder / entry.file in self._written and not self._is_from_input(entry)
             for entry in earlier
+            if entry.source
         )
 
     def add(self, path: Path, content: Path) -> None:
@@ -109,11 +110,7 @@ class Ledger:
         if not path.is_relative_to(self._folder):
             return
         document = self._document if self._writer.is_own_file(path) else None
-        source = os.fspath(document.source if document and document.source else self._first_input)
-        try:
-            source = os.path.relpath(source, self._folder)
-        except ValueError:  # On Windows, it is on another drive.
-            source = os.path.abspath(source)  # noqa: PTH100
+        source = self._relative(document.source if document else self._first_input)
         name, checksum = (document.name, _checksum(content)) if document else ("", 0)
         entry = Entry(self._name(path), name, source, self._format, self._writer.readable, checksum)
         self._store([entry], "REPLACE", current=True)
@@ -189,7 +186,7 @@ class Ledger:
                 (self._folder / parent).rmdir()
 
     def _is_from_input(self, entry: Entry) -> bool:
-        return self._inputs.hold(self._folder / entry.source)
+        return bool(entry.source) and self._inputs.hold(self._folder / entry.source)
 
     def _is_untouched(self, entry: Entry) -> bool:
         path = self._folder / entry.file
@@ -199,6 +196,12 @@ class Ledger:
         """On Windows and macOS, `A.xmi` of a renamed note is the file that is now `a.xmi`."""
         others = self._entries("current AND folded = ?", _folded(entry.file))
         return any((self._folder / entry.file).samefile(self._folder / e.file) for e in others)
+
+    def _relative(self, source: Path | None) -> str:
+        try:
+            return os.path.relpath(source, self._folder) if source else ""
+        except ValueError:  # On Windows, it is on another drive.
+            return os.path.abspath(source or "")  # noqa: PTH100
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self._folder).as_posix()

@@ -34,7 +34,8 @@ class Entry(NamedTuple):
     document: str
     """The name of its document. It is empty for a file that documents share, such as a table."""
     source: str
-    """The input file, relative to the output folder. For a shared file, the first input."""
+    """The input file, relative to the output folder. For a shared file it is the first input,
+    and for a data frame it is empty."""
     format: str
     readable: bool
     """Whether the format holds documents that can be read again."""
@@ -125,7 +126,9 @@ class EarlierResults:
         """Annotated documents are input like any other, unless their notes are being read too."""
         for record in record_files(folder):
             for entry in read_entries(record):
-                if not entry.readable or self._inputs.hold(folder / entry.source):
+                if not entry.readable or (
+                    entry.source and self._inputs.hold(folder / entry.source)
+                ):
                     yield folder / entry.file
 
 
