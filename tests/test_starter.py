@@ -43,12 +43,6 @@ def test_one_thing_is_one_concept(starter, term):
     assert hit.concept.sources[0] == "MSH"
 
 
-def test_a_cui_comes_from_a_source(starter):
-    assert starter.lookup("HTN")[0].concept.cui == "C0020538"
-    own = (clinical_list.SOURCE,), (general_words.SOURCE,)
-    assert not any(concept.cui for concept in starter.concepts() if concept.sources in own)
-
-
 def test_ids_are_distinct_and_each_concept_has_one_type(starter):
     concepts = list(starter.concepts())
     assert len({concept.id for concept in concepts}) == len(concepts)

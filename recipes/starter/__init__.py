@@ -1,23 +1,74 @@
-"""The starter vocabulary: four public vocabularies, a model-written list and general words."""
+"""The starter vocabulary: public vocabularies, a model-written list and general words."""
 
 from pathlib import Path
 
-from recipes.starter import clinical_list, general_words, merging, mesh, ontologies, pruning
+from recipes.starter import (
+    clinical_list,
+    cuis,
+    drugs,
+    general_words,
+    merging,
+    mesh,
+    names,
+    ontologies,
+    parents,
+    problems,
+    pruning,
+)
+from recipes.starter.draft import Draft
+from recipes.starter.rxnorm import RxNorm
+from recipes.starter.source_terms import SourceTerms, snapshot
+from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.index import write_vocabulary
+from s3cas.vocabulary.sources.icd10cm import read_icd10cm
 
-BUILT_FROM = ["MeSH", "Mondo", "DOID", "HPO 2025-01-16", "model-written list", "MedMentions train"]
+BUILT_FROM = [
+    "MeSH",
+    "Mondo",
+    "DOID",
+    "HPO 2025-01-16",
+    "RxNorm",
+    "FDA products",
+    "ICD-10-CM 2026",
+    "model-written list",
+    "MedMentions train",
+]
 
 
 def build(data: Path, out: Path) -> None:
     """Write the vocabulary to `out`. `data` holds `vocabularies` and `medmentions`."""
+    write_vocabulary(assemble(data).concepts, out, {"built_from": BUILT_FROM})
+
+
+def assemble(data: Path) -> Draft:
+    """The concepts, with the origin of each code."""
     folder = data / "vocabularies"
+    draft, terms = _merge_names(folder)
+    rxnorm = RxNorm(folder)
+    coded_drugs = drugs.add_to(draft, rxnorm, names.ordinary_language(data))
+    sources = SourceTerms(terms, draft)
+    problems.add_checked_codes(draft)
+    problems.add_snomed(draft, sources)
+    tabular_list = read_icd10cm(folder / "icd10cm-tabular-2026-04.xml.gz", inclusion_terms=False)
+    problems.add_icd10cm(draft, sources, list(tabular_list))
+    parents.add_to(draft, sources, coded_drugs, rxnorm)
+    for concept in general_words.learn(data / "medmentions" / "train.conll.gz", draft.concepts):
+        draft.add(concept)
+    cuis.add_to(draft, sources, data)
+    return draft
+
+
+def _merge_names(folder: Path) -> tuple[Draft, dict[str, Concept]]:
+    """The public sources and the list as one set of concepts, and the sources' own terms."""
     sources = [
         mesh.read(folder / "mesh_id_label_mappings.tsv.gz"),
         ontologies.read_json(folder / "mondo.json.gz"),
         ontologies.read_json(folder / "doid.json.gz"),
         ontologies.read_hpo(folder / "hp.obo.gz"),
     ]
+    terms = snapshot(sources)
+    for source in sources:
+        for concept in source:
+            concept.codes = concept.parents = ()  # They come later, from the snapshot.
     concepts = merging.merge_public([pruning.prune(source) for source in sources])
-    concepts = clinical_list.add_to(concepts)
-    concepts += general_words.learn(data / "medmentions" / "train.conll.gz", concepts)
-    write_vocabulary(concepts, out, {"built_from": BUILT_FROM})
+    return Draft(clinical_list.add_to(concepts), clinical_list.read()), terms

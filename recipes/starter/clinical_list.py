@@ -71,7 +71,10 @@ def _twins(
         for concept in listed
         if concept.name not in apart
     ]
-    copies = [replace(concept, synonyms=list(concept.synonyms), xrefs=()) for concept in public]
+    copies = [
+        replace(concept, synonyms=list(concept.synonyms), xrefs=(), other_ids=())
+        for concept in public
+    ]
     merge([copies, probes], by_name=True)
     twins = {copy.xrefs[0]: c for c, copy in zip(public, copies, strict=True) if copy.xrefs}
     unpaired = {

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 
+from recipes.starter import lists
+from s3cas.framework.files import open_text
 from s3cas.vocabulary import words
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.index import readings
 from s3cas.vocabulary.semantic_types import GROUP
 
+_LETTERS = re.compile(r"[^\W\d_]+")
 _PREFIX = re.compile(r"\b(ante|anti|in|inter|intra|mid|non|peri|post|pre|re|sub)-", re.IGNORECASE)
 
 
@@ -22,6 +26,36 @@ def key(name: str) -> str:
 
 def group(concept: Concept) -> str:
     return GROUP[concept.types[0]]
+
+
+def is_everyday(word: str) -> bool:
+    return key(word.lower().replace("-", "")) in _everyday_words()
+
+
+@cache
+def _everyday_words() -> frozenset[str]:
+    return frozenset(map(key, words.common_words() | words.FUNCTION_WORDS))
+
+
+def ordinary_language(data: Path) -> Callable[[str], bool]:
+    """A test of whether all the words of a brand are ordinary ones, as in `Sore Throat Relief`.
+
+    The words of the general English corpus count in any case, so they include people's names.
+    """
+    known = set(map(key, lists.entries("ordinary_words.txt")))
+    for path in sorted((data / "ewt").glob("*train*")):
+        with open_text(path) as stream:
+            known.update(key(word.lower()) for word in set(_LETTERS.findall(stream.read())))
+
+    exceptions = set(lists.entries("plain_brands.txt"))
+
+    def is_ordinary(name: str) -> bool:
+        if name in exceptions:
+            return False
+        parts = _LETTERS.findall(name.lower())
+        return all(len(part) < 3 or is_everyday(part) or key(part) in known for part in parts)
+
+    return is_ordinary
 
 
 def keep(concept: Concept, wanted: Callable[[str], bool]) -> bool:

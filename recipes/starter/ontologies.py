@@ -1,7 +1,7 @@
 """Mondo, DOID and HPO, each term typed by its ancestors."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +14,7 @@ _LEFT_OUT = "-"
 _BRANCHES = [(branch, kind) for branch, kind, _ in lists.rows("ontology_types.tsv", 3)]
 
 
-def read_json(path: Path) -> Iterator[Concept]:
+def read_json(path: Path) -> list[Concept]:
     """An ontology as INDRA stores it."""
     with open_text(path) as stream:
         terms = json.load(stream)
@@ -28,7 +28,7 @@ def read_json(path: Path) -> Iterator[Concept]:
     return _typed(concepts, parents)
 
 
-def read_hpo(path: Path) -> Iterator[Concept]:
+def read_hpo(path: Path) -> list[Concept]:
     # An obsolete term has no parents, so it is in no branch.
     terms = [term for term in read_terms(path) if "is_a" in term]
     parents = {term["id"][0]: term["is_a"] for term in terms}
@@ -39,14 +39,16 @@ def _prefixed(namespace: str, identifier: str) -> str:
     return identifier if ":" in identifier else f"{namespace.upper()}:{identifier}"
 
 
-def _typed(concepts: list[Concept], parents: Mapping[str, Sequence[str]]) -> Iterator[Concept]:
+def _typed(concepts: list[Concept], parents: Mapping[str, Sequence[str]]) -> list[Concept]:
     @cache
     def lineage(identifier: str) -> frozenset[str]:
         return frozenset([identifier]).union(*map(lineage, parents.get(identifier, ())))
 
+    kept = []
     for concept in concepts:
         above = lineage(concept.id)
         kind = next((kind for branch, kind in _BRANCHES if branch in above), _LEFT_OUT)
         if kind != _LEFT_OUT:
-            concept.types = (kind,)
-            yield concept
+            concept.types, concept.parents = (kind,), tuple(parents[concept.id])
+            kept.append(concept)
+    return kept

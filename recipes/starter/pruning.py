@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache, partial
 
-from recipes.starter import lists, names
+from recipes.starter import clinical_list, lists, names
 from s3cas.vocabulary import words
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.sources.mesh import SOURCE as MESH
@@ -27,6 +27,8 @@ def _is_safe(concept: Concept, name: str) -> bool:
         return False
     if not from_mesh and (_is_locus(name) or _is_locus(concept.name)):
         return False
+    if not from_mesh and _numbers_a_listed_name(name):
+        return False
     if name == concept.name:
         return True
     if len(name) > _LONGEST_NAME or _SYMBOL.fullmatch(name):
@@ -35,7 +37,7 @@ def _is_safe(concept: Concept, name: str) -> bool:
         # "THE syndrome" would match in any case.
         first, _, rest = name.lower().partition(" ")
         return first not in words.FUNCTION_WORDS or rest not in ("syndrome", "disease")
-    everyday = names.key(name.lower().replace("-", "")) in _everyday_words()
+    everyday = names.is_everyday(name)
     if words.is_acronym(name) or name.isupper() or len(name) < 4:
         # The shorter the acronym and the rarer the disease, the likelier it means something else.
         # Beyond the longest acronym a name matches in any case: CANVAS would match "canvas".
@@ -45,11 +47,16 @@ def _is_safe(concept: Concept, name: str) -> bool:
     return not everyday or names.group(concept) in _CLINICAL_GROUPS
 
 
-def _is_locus(name: str) -> bool:
-    """A numbered inherited form, as `diarrhea 3`, would match in `diarrhea 3 times a day`."""
-    return "," not in name and name.count(" ") < 3 and _NUMBERED.search(name) is not None
+def _numbers_a_listed_name(name: str) -> bool:
+    """`carpal tunnel syndrome 2` would match in a numbered list of diagnoses."""
+    return bool(_NUMBERED.search(name)) and names.key(_NUMBERED.sub("", name)) in _listed_keys()
 
 
 @cache
-def _everyday_words() -> frozenset[str]:
-    return frozenset(map(names.key, words.common_words() | words.FUNCTION_WORDS))
+def _listed_keys() -> frozenset[str]:
+    return frozenset(names.key(name) for each in clinical_list.read() for name in each.names)
+
+
+def _is_locus(name: str) -> bool:
+    """A numbered inherited form, as `diarrhea 3`, would match in `diarrhea 3 times a day`."""
+    return "," not in name and name.count(" ") < 3 and _NUMBERED.search(name) is not None

@@ -65,17 +65,17 @@ def keep_only(concepts: Collection[Concept], wanted: Callable[[Concept], bool]) 
             left_out[concept.id] = concept
     for concept in kept:
         if any(parent in left_out for parent in concept.parents):
-            above = _reach(concept.parents, left_out)
+            above = reach(concept.parents, left_out)
             concept.parents = tuple(p for p in above if p not in left_out and p != concept.id)
     return kept
 
 
 def ancestors(concept: Concept, by_id: Mapping[str, Concept]) -> list[str]:
     """The ids of all that lies above a concept, nearest first."""
-    return _reach(concept.parents, by_id)
+    return reach(concept.parents, by_id)
 
 
-def _reach(starts: Iterable[str], passable: Mapping[str, Concept]) -> list[str]:
+def reach(starts: Iterable[str], passable: Mapping[str, Concept]) -> list[str]:
     """The ids reached by going up from `starts`, through the `passable` concepts only."""
     reached = list(dict.fromkeys(starts))
     seen = set(reached)
