@@ -51,5 +51,10 @@ def expand(codes: Iterable[str]) -> set[str]:
     types = set()
     for code in codes:
         members = {name for name, group in GROUP.items() if group == code.upper()}
+        if not members and not is_type(code):
+            raise S3casError(
+                f"'{code}' is not a semantic type or group; give a type such as T047 or dsyn, or "
+                f"one of {', '.join(sorted(set(GROUP.values())))}"
+            )
         types |= members or {abbreviation(code)}
     return types
