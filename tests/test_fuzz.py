@@ -248,7 +248,7 @@ def test_athena_tables(name, tmp_path):
     path = athena(tmp_path) / name
     rows = [line.split("|") for line in CONCEPTS.splitlines()]
     scheme, code = map(rows[0].index, ("vocabulary_id", "concept_code"))
-    wanted = [(row[scheme], row[code], "") for row in rows[1:]]
+    wanted = [(row[scheme], row[code], "", "") for row in rows[1:]]
     survives(path, mutations(path.read_bytes()), lambda: Athena(tmp_path).resolve(wanted))
 
 
@@ -259,7 +259,7 @@ def test_athena_tables_as_a_data_frame_saves_them(tmp_path, caplog):
     )
     header = "concept_id_1,concept_id_2,relationship_id,invalid_reason"
     write(tmp_path / "CONCEPT_RELATIONSHIP.csv", f"{header}\n7.0,8.0, Maps to,\n7,4E+07,Maps to,")
-    assert list(Athena(tmp_path).resolve([("MSH", "D1", "")]).values()) == [(7, (8,))]
+    assert list(Athena(tmp_path).resolve([("MSH", "D1", "", "")]).values()) == [(7, (8,))]
     assert "'4E+07' is no concept id" in caplog.text
 
 
