@@ -11,6 +11,7 @@ from s3cas.framework.store import Array
 from s3cas.senses import classifier, features, vectors
 from s3cas.senses.codes import TYPES
 from s3cas.senses.evidence import Contest
+from s3cas.senses.joining import in_batches
 from s3cas.senses.passage import Passage, blocks
 from s3cas.senses.patterns import learn_patterns
 from s3cas.senses.sample import Sample
@@ -39,8 +40,10 @@ class Settings:
 
 
 class _Outline(NamedTuple):
-    """The few columns of a sampled note that decide what to learn from. They are kept in memory,
-    since each pass over the sample reads it from disk."""
+    """The few columns of a batch of sampled notes that decide what to learn from.
+
+    They are kept in memory, since each pass over the sample reads it from disk.
+    """
 
     words: Array
     """Each term's word, or 0 if its type is ambiguous."""
@@ -48,7 +51,7 @@ class _Outline(NamedTuple):
     names: Array
     """Each term's preferred name, if it is unambiguous."""
     rivals: Array
-    """The distinct preferred names of the note's rivals."""
+    """The distinct preferred names of the rivals."""
 
 
 def _outline(passage: Passage) -> _Outline:
@@ -65,18 +68,18 @@ def learn_tables(
     `contested` names concepts that will have rivals in other notes, if not in these.
     """
     sample = statistics.sample
-    notes = list(map(_outline, sample))
+    outlines = list(map(_outline, in_batches(sample)))
     tables = Tables(
         patterns=learn_patterns(statistics.patterns),
-        context=_context_classifier(sample, notes, settings),
+        context=_context_classifier(sample, outlines, settings),
         form=_form_classifier(statistics, settings),
         families=_families(statistics),
         concepts=statistics.concepts.table(),
     )
-    contested = np.concatenate([contested, *(note.rivals for note in notes)])
+    contested = np.concatenate([contested, *(outline.rivals for outline in outlines)])
     tables.word_vectors = vectors.learn_words(sample, settings.seed)
     tables.concept_vectors = _concept_vectors(
-        sample, notes, tables.word_vectors, np.unique(contested), settings.seed
+        sample, outlines, tables.word_vectors, np.unique(contested), settings.seed
     )
     uses = _decide_uses(sample, settings, lambda contest: contest.probabilities(tables, weights))
     _learn_senses(uses, tables)
@@ -86,10 +89,10 @@ def learn_tables(
 def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings) -> Sublanguage:
     """The tables that differ enough from one note type to another to be kept for each."""
     sample = statistics.sample
-    notes = list(map(_outline, sample))
+    outlines = list(map(_outline, in_batches(sample)))
     tables = Tables(
         learn_patterns(statistics.patterns),
-        _context_classifier(sample, notes, settings),
+        _context_classifier(sample, outlines, settings),
         statistics.concepts.table(),
     )
     share = statistics.unambiguous / (statistics.unambiguous + _EVEN_TRUST)
@@ -101,14 +104,16 @@ def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings
     return local
 
 
-def _context_classifier(sample: Sample, notes: Sequence[_Outline], settings: Settings) -> Table:
+def _context_classifier(sample: Sample, outlines: Sequence[_Outline], settings: Settings) -> Table:
     """Learn an unambiguous term's type from the words around it."""
-    chosen = _balanced([note.words for note in notes], settings.records, settings.seed)
+    chosen = _balanced([outline.words for outline in outlines], settings.records, settings.seed)
     vectors = (
         features.context_features(passage, terms, settings.paper_features)
-        for passage, terms in zip(sample, chosen, strict=True)
+        for passage, terms in zip(in_batches(sample), chosen, strict=True)
     )
-    types = np.concatenate([note.types[terms] for note, terms in zip(notes, chosen, strict=True)])
+    types = np.concatenate(
+        [outline.types[terms] for outline, terms in zip(outlines, chosen, strict=True)]
+    )
     targets = _targets(types, np.ones(len(types), np.intp))
     return classifier.fit(
         vectors,
@@ -144,13 +149,13 @@ def _families(statistics: Statistics) -> Table:
 
 
 def _concept_vectors(
-    sample: Sample, notes: Sequence[_Outline], words: Table, contested: Array, seed: int
+    sample: Sample, outlines: Sequence[_Outline], words: Table, contested: Array, seed: int
 ) -> Table:
     """For each contested concept, the summed surroundings of its unambiguous mentions."""
     wanted = Table.of(contested.astype(np.uint64), contested)
-    names = [wanted[note.names] for note in notes]
+    names = [wanted[outline.names] for outline in outlines]
     chosen = _balanced(names, None, seed)
-    mentions = zip(sample, chosen, strict=True)
+    mentions = zip(in_batches(sample), chosen, strict=True)
     return vectors.summed(
         np.concatenate([each[terms] for each, terms in zip(names, chosen, strict=True)]),
         np.concatenate([vectors.surroundings(words, *each) for each in mentions]),
@@ -163,7 +168,7 @@ def _decide_uses(sample: Sample, settings: Settings, decide: Callable[[Contest],
     A concept is not abbreviated as often, nor in the same places, as it is spelt out.
     """
     rivals = 0
-    for passage in sample:
+    for passage in in_batches(sample):
         if len(passage.rivals.term) and rivals < _MAX_USES:
             contest = Contest(next(blocks(passage)), settings.paper_features)
             yield contest, decide(contest)
