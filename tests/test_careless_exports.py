@@ -40,6 +40,18 @@ def test_notes_cut_at_a_field_width(tmp_path, width):
     assert split_rows(tmp_path, {"1": rows}) == {"1": text}
 
 
+@pytest.mark.parametrize("width", [255, 2000])
+def test_the_words_decide_whether_a_full_row_was_cut(tmp_path, width):
+    def row(end):
+        return ("Rests well. " * 200)[: width - len(end) - 1] + f" {end}"
+
+    notes = {"wrapped": [row("denies"), "fever."], "cut": [row("pneum"), "onia."]}
+    notes["trimmed"] = [row("pneum"), "onia" + row("or")[5:], row("fev"), "er."]
+    wrapped, cut, trimmed = split_rows(tmp_path, notes).values()
+    assert wrapped.endswith("denies\nfever.") and cut.endswith("pneumonia.")
+    assert "pneumonia" in trimmed and "or Rests" in trimmed and trimmed.endswith("fever.")
+
+
 def test_rows_filled_up_with_spaces_are_lines(tmp_path):
     rows = ["No fever".ljust(80), "Pneumonia".ljust(80)]
     assert split_rows(tmp_path, {"1": rows}) == {"1": "No fever\nPneumonia"}
@@ -89,7 +101,14 @@ def test_what_may_be_rows_or_a_list_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     "rest",
-    ["Jane Roe has HIV", "Jane Roe has HIV,and gout", "HIV,gout", "120/80, Jane", "1,000 mg daily"],
+    [
+        "Jane Roe has HIV",
+        "Jane Roe has HIV,and gout",
+        "HIV,gout",
+        "2000",
+        "120/80, Jane",
+        "1,000 mg daily",
+    ],
 )
 def test_a_line_of_a_note_never_becomes_an_id(tmp_path, rest):
     problem, other = read(write(tmp_path / "t.csv", f"id,text\n1,Seen today.\n{rest}\n2,Gout\n"))

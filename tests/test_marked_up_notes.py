@@ -23,7 +23,10 @@ CELLS = [
     ("Denies&nbsp;chest&nbsp;pain\nK <5, Dear <NAME>", "Denies chest pain\nK <5, Dear <NAME>"),
     ("No fever<br>\r\nPneumonia<BR/>Gout", "No fever\nPneumonia\nGout"),
     ("<div>No\n  <b>fe</b>ver <s>or gout</s></div><div hidden>HIV</div>", "No fever"),
-    ("<ul><li>WBC 5 x 10<sup>9</sup>/L<li>2<sup>nd</sup></ul>", "WBC 5 x 10^9/L\n2nd"),
+    (
+        "<ul><li>WBC 5 x 10<sup>9</sup>/L<li><p>2<sup>nd</sup></ul>End",
+        "• WBC 5 x 10^9/L\n• 2nd\n\nEnd",
+    ),
     ("<table><tr><td><p>Na</p><td><td>140<tr><td>K<td>4</table>", "Na\t\t140\nK\t4"),
     ('<p><input type="checkbox">Gout <input checked type="checkbox">Rash</p>', "[ ] Gout [x] Rash"),
     ("<html><head><title>T</title><style>p{}</style><body><pre>a\n b</pre><!--c-->", "a\n b"),
@@ -31,6 +34,8 @@ CELLS = [
     (r"No fever\.br\Pneumonia \T\ gout, see C:\Temp", "No fever\nPneumonia & gout, see C:\\Temp"),
     (r"{\rtf1\ansi Doesn\'92t\~have {\v HIV}\strike gout\strike0 fever\par}", "Doesn’t have fever"),
     (r"{\rtf1 Na\cell 140\cell\row \u-10179?\u-8638?}ocf_blob", "Na\t140\n🙂"),
+    (r"{\rtf1 10{\super 9}/L, 2{\super nd}}", "10^9/L, 2nd"),
+    (r"{\rtf1{\fonttbl{\f0 A;}{\f1\fcharset161 B;}}5 {\f1\'ec}g \f0 caf\'e9}", "5 μg café"),
     (r"{\rtf1 a{\pict\bin3 }{}}b}{\rtf1 Addendum}", "ab\nAddendum"),
     (r'{\rtf1{\field{\*\fldinst{HYPERLINK "x"}}{\fldrslt gout}} and rash}', "gout and rash"),
     (base64.b64encode(rb"{\rtf1\ansi No fever\par Gout}").decode(), "No fever\nGout"),
@@ -59,10 +64,11 @@ def test_a_negation_ends_with_its_line(pipeline, cell):
         (r"{\rtf1\ansi Denies", "cut short"),
         (r"{\rtf1\ansi Denies} fever}", "text follows the end"),
         ("{\\rtf1" + "{" * 2000, "nested deeper"),
+        ("<div>" * 5000, "nested deeper"),
         (PDF, "is a PDF"),
         ("=\x87x\x11ocf_blob", "Cerner blob"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_cell_costs_no_other(tmp_path, cell, cause):
     problem, other = read(write_csv(tmp_path / "t.csv", [("id", "text"), (1, cell), (2, "gout")]))
@@ -91,10 +97,12 @@ def test_word(tmp_path):
         f"<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:ins>{run('No ')}</w:ins>{run('fe')}"
         f"<w:del><w:r><w:delText>HIV</w:delText></w:r></w:del>{run('ver')}{run('x', '<w:vanish/>')}"
         f"<w:r><w:br/></w:r><w:sdt><w:sdtContent>{run('Gout')}</w:sdtContent></w:sdt></w:p><w:p/>"
-        f"<w:tbl><w:tr>{cells}</w:tr></w:tbl><w:p>{run('End')}</w:p>"
+        f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>"
+        f"""<w:p><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr>{run("Rash")}</w:p>"""
+        f"<w:p>{run('End')}</w:p>"
     )
     write_docx(tmp_path / "letter.doc", body)
-    assert read(tmp_path) == [("letter", "No fever\nGout\n\nNa\t140\nEnd")]
+    assert read(tmp_path) == [("letter", "No fever\nGout\n\nNa\t140\n• Rash\n\nEnd")]
 
 
 def test_excel(tmp_path, caplog):
@@ -188,7 +196,7 @@ def test_cda(tmp_path):
     embedded = '<nonXMLBody><text representation="B64">R291\ndA==</text></nonXMLBody>'
     write(tmp_path / "a.xml", CDA.format("", sections))
     write(tmp_path / "b.txt", CDA.format("", embedded).encode("utf-16"))
-    text = "Family History:\nNo gout\nAsthma\nRash\nNa\t140\n\nPlan:\nRest"
+    text = "Family History:\n• No gout\n• Asthma\nRash\n\nNa\t140\n\nPlan:\nRest"
     about = ("c1", "Consult note", "p7", "2024-03-02")
     assert list(map(described, s3cas.read(tmp_path))) == [(*about, text), (*about, "Gout")]
 

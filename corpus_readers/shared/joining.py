@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import pairwise
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.delimited import as_id, column_key, is_number
+from s3cas.framework.formats.kinds import kind_of
+from s3cas.framework.store import SHIPPED, open_model
 
 from .columns import Columns, counts_from_one
 
 Row = dict[str, str]
 
 _WIDEST_LINE = 200  # Nothing wraps prose at more columns than this.
-_FIELD_WIDTHS = (255, 32_767, 65_535)
+_NARROWEST_FIELD = 60
+_FIELD_WIDTHS = (80, 255, 32_767, 65_535)  # Besides the round ones.
+_TRIMMED = 4  # So many spaces may have been trimmed from a row that filled its field.
+_WORD_LISTS = ("common-words", "common-words-de")
 # Columns that describe a row and not its note. Any other that differs may be the patient's.
 _OF_THE_ROW = re.compile(
     r"(?:note|text)?(?:row|line|seq|segment|chunk|part)(?:id|key|sid|no|nr|num|number)?"
@@ -63,13 +70,11 @@ def _text(pieces: list[str]) -> str:
         return pieces[0]
     if _is_padded(pieces):
         return "\n".join(piece.rstrip(" ") for piece in pieces)
-    if _were_cut(pieces):
-        return "".join(pieces)
-    parts = pieces[:1]
-    for before, piece in zip(pieces, pieces[1:], strict=False):
-        continues = before[-1:].isspace() or piece[:1] in ("\r", "\n")
-        parts += [piece] if continues else ["\n", piece]
-    return "".join(parts)
+    joins = _joins_if_cut(pieces) or [
+        "" if before[-1:].isspace() or after[:1] in ("\r", "\n") else "\n"
+        for before, after in pairwise(pieces)
+    ]
+    return "".join(piece + join for piece, join in zip(pieces, [*joins, ""], strict=True))
 
 
 def _is_padded(pieces: list[str]) -> bool:
@@ -78,20 +83,68 @@ def _is_padded(pieces: list[str]) -> bool:
     return same and len(pieces[0]) <= _WIDEST_LINE and pieces[-1].endswith("  ")
 
 
-def _were_cut(pieces: list[str]) -> bool:
-    """Whether every row but the last fills a field, and so may end within a word."""
-    full = pieces[:-1]
+def _joins_if_cut(pieces: list[str]) -> list[str] | None:
+    """What goes between rows that were cut wherever a field ended, or None if they were not.
+
+    Rows that were wrapped at words can fill the field by chance, and rows that were cut can lose
+    the spaces at their ends. So the lengths only suggest a cut, and the words there decide.
+    """
+    width, full = _field(pieces)
+    usual = width % 50 == 0 or width % 256 == 0 or width in _FIELD_WIDTHS
+    if width < _NARROWEST_FIELD or not (usual or sum(full) > 1):
+        return None
+    pairs = list(pairwise(pieces))
+    verdicts = [_splits_a_word(*pair) for pair in pairs]
+    against = sum(is_full and each is False for each, is_full in zip(verdicts, full, strict=True))
+    marked_up = kind_of(pieces[0]) is not None  # Its words say nothing.
+    plainly = marked_up or ((usual or not against) and _cannot_be_wrapped(pieces, width))
+    if all(full) and plainly:
+        return [""] * len(pairs)
+    likely = width > _WIDEST_LINE and 2 * sum(full) >= len(full)
+    if verdicts.count(True) + likely <= against:
+        return None
+    return [
+        "" if verdict or (verdict is None and is_full) else " "
+        for verdict, is_full in zip(verdicts, full, strict=True)
+    ]
+
+
+def _field(pieces: list[str]) -> tuple[int, list[bool]]:
+    """The width, in characters or bytes, that all rows but the last nearly fill, and which do."""
+    found: list[tuple[int, list[bool]]] = [(0, [])]
     for sizes in (list(map(len, pieces)), [len(p.encode(errors="replace")) for p in pieces]):
         width = max(sizes)
-        if set(sizes[:-1]) != {width}:
-            continue
-        if width > _WIDEST_LINE:
-            return len(full) > 1 or width % 50 == 0 or width % 256 == 0 or width in _FIELD_WIDTHS
-        # Wrapped lines can be equally long by chance, but not many, and they lack these signs.
-        unwrapped = (
-            any(piece[-1:].isspace() or "\n" in piece for piece in full)
-            or any(re.match(r" \S|[,.;]\s", piece) for piece in pieces[1:])
-            or not any(" " in piece for piece in full)
-        )
-        return width >= 60 and (len(full) >= 5 or (len(full) > 1 and unwrapped))
-    return False
+        if min(sizes[:-1]) >= width - _TRIMMED:
+            found.append((width, [size == width for size in sizes[:-1]]))
+    return max(found, key=lambda each: (sum(each[1]), each[0] % 5 == 0))
+
+
+def _cannot_be_wrapped(pieces: list[str], width: int) -> bool:
+    """Of rows that all fill their field: whether that is plainly no chance."""
+    if len(pieces) > 5 or " " not in pieces[0]:
+        return True
+    if len(pieces) == 2 and width <= _WIDEST_LINE:
+        return False
+    return any(
+        before[-1:].isspace() or re.match(r"\s\S|[,.;]\s", after)
+        for before, after in pairwise(pieces)
+    )
+
+
+def _splits_a_word(before: str, after: str) -> bool | None:
+    """Whether a word runs across the join, as far as the common words of the language tell."""
+    left, right = re.search(r"[^\W\d_]{,40}\Z", before[-40:]), re.match(r"[^\W\d_]{,40}", after)
+    start, end = (found[0].lower() if found else "" for found in (left, right))
+    words = _common_words()
+    if start and end:
+        whole, parts = start + end in words, start in words and end in words
+        return None if whole == parts else whole
+    after_punctuation = end and re.search(r"\w\w[.,;:]\Z", before[-3:])
+    before_number = len(start) > 1 and start in words and after[:1].isdigit()
+    return False if after_punctuation or before_number else None
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    lists = (open_model(SHIPPED / name, "word list", 1) for name in _WORD_LISTS)
+    return frozenset(word.lower() for each in lists for word in each.lines("words"))

@@ -28,7 +28,8 @@ class Records:
             self.key = self.id
         else:
             self.key = 0 if self.text else (self.id or 1) - self.width
-        self.first_key = ""
+        self.first: list[str] = []
+        """The cells of the first row that has a key."""
         self.mended = False
 
     def __iter__(self) -> Iterator[Record]:
@@ -48,7 +49,8 @@ class Records:
                 if row:
                     yield self._whole(row, size > MAX_LINE)
                 row, size = [record], 0
-                self.first_key = self.first_key or self._key(record.cells)
+            if not self.first and self._key(record.cells):
+                self.first = record.cells
             between = []
         if row:
             # After an empty line at the very end may come a footer, which is no part of the note.
@@ -62,31 +64,45 @@ class Records:
 
     def _continues(self, before: list[Record], record: Record) -> bool:
         """Whether a record is only a further line of the text of the row before it."""
-        row = before[0]
-        cells, full = record.cells, len(record.cells) >= self.width
-        complete = not row.problem and len(row.cells) >= self.width
-        if self.width == 1 or (complete and self._is_quoted(row)):
+        row, cells = before[0], record.cells
+        complete, full = len(row.cells) >= self.width, len(cells) >= self.width
+        if self.width == 1 or (complete and not row.problem and self._is_quoted(row)):
             return False
         if self.key < 0:
-            return len(before[-1].cells) < self.width and not self._ends_in_key(before[-1])
-        key, first = self._key(cells), self.first_key
+            return not self._ends_a_row(before[-1], alone=len(before) == 1)
         if full and not record.problem and self._is_quoted(record):
             return False
-        if _is_like(key, first):
-            return self._splits_a_number(cells)
-        if len(cells) <= self.text or (len(row.cells) < self.width and not full):
+        if len(cells) <= self.text:
             return True
-        if not key or " " in first:
-            return bool(self.table.starts and self.key == self.id)
+        key, first = self._key(cells), self._key(self.first)
+        if _is_like(key, first):
+            return self._splits_a_number(cells) or not self._starts_a_row(cells, self.first)
+        if not complete and not full:
+            return True
         is_id = self.key == self.id
-        if " " in key and (is_id or _has_digit(first)):
-            return any(map(str.isalpha, key))
-        return is_id and _has_digit(first) and (not _has_digit(key) or self._reads_as_prose(cells))
+        if not key:  # A row without an id, or an indented line.
+            spills = len(before) > 1 or self.mended or not complete or len(cells) > self.width
+            return spills or (is_id and bool(self.table.starts))
+        if " " in key and " " not in first and (is_id or _has_digit(first)):
+            return True
+        odd = not _has_digit(key) or self._reads_as_prose(cells) or len(before) > 1
+        return is_id and _has_digit(first) and odd
 
-    def _ends_in_key(self, record: Record) -> bool:
-        """Whether a short record has its key after the text, and so lacks only later cells."""
-        key = "".join(record.cells[self.width + self.key :][:1])
-        return _is_like(as_id(key), self.first_key or as_id(key))
+    def _starts_a_row(self, cells: list[str], first: list[str]) -> bool:
+        """Whether the cells before the text are no prose, as those of `seen in, 2002, for` are."""
+        for cell, usual in list(zip(cells, first, strict=False))[: self.text]:
+            wordier = " " in cell.strip() and " " not in usual.strip() and _has_digit(usual)
+            if wordier or (cell[:1] == " " != usual[:1] and self.table.separator in ",;"):
+                return False
+        return True
+
+    def _ends_a_row(self, record: Record, alone: bool) -> bool:
+        """Whether a record has the key that follows the text, in a table with the text first."""
+        if alone and len(record.cells) >= self.width:
+            return True
+        key = as_id("".join(record.cells[self.width + self.key :][:1])) if alone else ""
+        key = key or self._key(record.cells)
+        return _is_like(key, self._key(self.first) or key)
 
     def _is_quoted(self, record: Record) -> bool:
         """Whether the record's text was in quotation marks, and so has all its lines."""
@@ -117,7 +133,7 @@ class Records:
         if certain and len(cells) == self.width and broken == [self.text]:
             short = len(first.cells) < self.width
             whole = self.table.unquoted(Record(first.line, lines, cells, first.problem))
-            if not whole.problem and (_has_digit(self.first_key) or not short):
+            if not whole.problem and (_has_digit(self._key(self.first)) or not short):
                 self.mended = True
                 return whole
         problem = (
@@ -129,7 +145,7 @@ class Records:
     def _overrun(self, record: Record) -> tuple[Record, int]:
         """Stop a quotation mark in one note from swallowing the rows after it."""
         lines, table = record.lines, self.table
-        first = self.first_key or self._key(table.split(lines[0]))
+        first = self.first or table.split(lines[0])
         is_row = [self._is_row(line, first) for line in lines]
         if record.problem:
             length = next((place for place in range(1, len(lines)) if is_row[place]), len(lines))
@@ -142,13 +158,22 @@ class Records:
             return table.unquoted(table.broken(record.line, lines[:1], "it is not closed")), 1
         return table.broken(record.line, lines, "the cell seems to hold other rows"), len(lines)
 
-    def _is_row(self, line: str, first_key: str) -> bool:
+    def _is_row(self, line: str, first: list[str]) -> bool:
         """Whether a line would by itself pass for a row."""
         cells = self.table.split(line)
-        if len(cells) < self.width or not _is_like(self._key(cells), first_key):
+        if len(cells) < self.width or not _is_like(self._key(cells), self._key(first)):
             return False
-        decimal_comma = self.width == 2 and re.match(r"\d+,\d", line)
-        return not (decimal_comma or self._reads_as_prose(cells))
+        # The commas of `2,5 mg` and `1,5, then` are followed by what seldom starts a note.
+        number = (
+            self.table.separator == ","
+            and self.text > 0
+            and bool(re.match(r"\d" if self.table.spaced else r"[\d ]", cells[self.text]))
+        )
+        leading = zip(cells[: self.text], first, strict=False)
+        numbers = all(
+            cell.isdecimal() or cell in _MISSING for cell, usual in leading if usual.isdecimal()
+        )
+        return numbers and not (number or self._reads_as_prose(cells))
 
     def _is_no_list(self, lines: list[str]) -> bool:
         """Under two columns a numbered list looks like rows, but it starts again from 1."""

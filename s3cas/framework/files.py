@@ -25,6 +25,7 @@ MAX_DEPTH = 200
 # Annotated notes pack to a tenth or a thirtieth. Small files may expand as they like.
 _MAX_EXPANSION, _SMALL = 200, 1 << 25
 _HEAD = 1 << 16
+_PACKAGE = str(Path(__file__).parent.parent) + os.sep
 _SAMPLE = 1 << 18
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
@@ -152,7 +153,8 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
         with suppress(EOFError, zlib.error):  # What precedes the damage is still read.
             sample = stream.read(_SAMPLE) + stream.readline(_SAMPLE)
         stream.seek(0)
-        found = encoding_of(sample, encoding)
+        # Our own word lists are UTF-8, and every run would otherwise load the library for them.
+        found = "utf-8" if str(path).startswith(_PACKAGE) else encoding_of(sample, encoding)
         try:
             text = _Text(stream, found, "surrogateescape", newline="")
         except LookupError:

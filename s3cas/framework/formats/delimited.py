@@ -24,7 +24,7 @@ _TRIMMINGS = re.compile(
 )
 _RULE_OF_COLUMNS = re.compile(r"-+(?: -+)+\s*")
 # A label, a number or date, or a sentence: these belong to a title or to data.
-_NO_HEADING = re.compile(r".*:|[\d\W]*\d[\d\W]*|(?:\S+\s+){6}.*")
+_NO_HEADING = re.compile(r".*:|\W*\d[\d\W]*|(?:\S+\s+){6}.*")
 
 csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
 

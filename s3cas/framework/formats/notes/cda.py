@@ -56,6 +56,8 @@ def _add(element: etree._Element, layout: Layout) -> None:
         layout.line_break()
     elif tag in ("td", "th"):
         layout.cell()
+    elif tag == "item":
+        layout.item()
     elif tag == "sup":
         layout.superscript()
     # Many systems paste a plain note into the narrative, where only its line ends divide it.
@@ -64,6 +66,8 @@ def _add(element: etree._Element, layout: Layout) -> None:
     for child in element:
         _add(child, layout)
         layout.flow(child.tail or "")
+    if tag == "list":
+        layout.end_list()
     edge()
 
 

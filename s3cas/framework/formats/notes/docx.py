@@ -30,6 +30,7 @@ _SYMBOLS = {
     ("Wingdings", "FD"): "☒",
     ("Wingdings", "FE"): "☑",
 }
+_LIST_STYLES = ("ListBullet", "ListNumber")
 _OFF = ("0", "false", "off")
 
 
@@ -48,6 +49,7 @@ class _Part:
 
     def __init__(self, archive: ZipFile, name: str, layout: Layout) -> None:
         self.archive, self.name, self.layout = archive, name, layout
+        self._in_list = False
 
     def add(self, element: etree._Element) -> None:
         tag, layout = _local(element.tag), self.layout
@@ -73,7 +75,7 @@ class _Part:
         elif tag == "tc":
             layout.cell()
         elif tag == "p":
-            layout.block()
+            self._start_paragraph(element)
         if element.find("{*}sdtPr/{*}showingPlcHdr") is None:  # Not "Click here to enter text".
             for child in element.iterchildren("*"):
                 self.add(child)
@@ -83,10 +85,25 @@ class _Part:
             blank = element.find(".//{*}t") is None and _local(element.getparent().tag) == "body"
             layout.line_break() if blank else layout.block()
 
+    def _start_paragraph(self, paragraph: etree._Element) -> None:
+        numbering = paragraph.find("{*}pPr/{*}numPr/{*}numId")
+        style = paragraph.find("{*}pPr/{*}pStyle")
+        if numbering is not None:
+            listed = _attribute(numbering, "val") != "0"
+        else:
+            listed = style is not None and _attribute(style, "val").startswith(_LIST_STYLES)
+        if listed:
+            self.layout.item()
+        elif self._in_list:
+            self.layout.end_list()
+        self.layout.block()
+        self._in_list = listed
+
     def _start_run(self, run: etree._Element) -> bool:
         """Apply a run's settings, and say whether its text is seen."""
         settings = {_local(each.tag): _attribute(each, "val") for each in run.iterfind("{*}rPr/*")}
-        if settings.get("vertAlign") == "superscript":
+        raised = settings.get("position", "0")[:1] not in "-0"
+        if raised or settings.get("vertAlign") == "superscript":
             self.layout.superscript()
         return all(settings[name] in _OFF for name in _HIDING.intersection(settings))
 

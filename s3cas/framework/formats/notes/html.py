@@ -25,6 +25,8 @@ _ATTRIBUTE = r"""\s+[\w:-]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+)|(?<=checke
 _NO_TAG = re.compile(rf"<(?![!?]|/?(?:{HTML_TAGS})(?:{_ATTRIBUTE})*\s*/?>)([\w:-]*)", re.I)
 _WHOLE_PAGE = re.compile(r"<(?:!doctype|html|body)[\s>]", re.I)
 _BREAK_AND_LINE_END = re.compile(r"(<br\s*/?>)[ \t]*\r?\n", re.I)
+_PIECE = 1 << 14
+_MAX_DEPTH = 4000  # Old editors leave a tag open on every line.
 
 
 class _Element(NamedTuple):
@@ -40,6 +42,8 @@ class _Renderer:
         self._open = [_Element(False, preformatted)]
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) > _MAX_DEPTH:
+            raise S3casError(f"the HTML is nested deeper than the limit of {_MAX_DEPTH:,}")
         style, outer = attributes.get("style", ""), self._open[-1]
         unseen = tag in _UNSEEN or "hidden" in attributes or bool(_UNSEEN_STYLE.search(style))
         preformatted = tag in ("pre", "textarea") or bool(_PREFORMATTED_STYLE.search(style))
@@ -52,14 +56,19 @@ class _Renderer:
             self._layout.cell()
         elif tag == "input" and attributes.get("type", "").lower() in ("checkbox", "radio"):
             self._layout.flow("[x] " if "checked" in attributes else "[ ] ")
+        elif tag == "li":
+            self._layout.item()
         elif tag == "sup":
             self._layout.superscript()
         else:
             self._edge(tag)
 
     def end(self, tag: str) -> None:
-        if not self._open.pop().unseen:
-            self._edge(tag)
+        if len(self._open) == 1 or self._open.pop().unseen:
+            return
+        if tag in ("ul", "ol"):
+            self._layout.end_list()
+        self._edge(tag)
 
     def data(self, text: str) -> None:
         element = self._open[-1]
@@ -87,9 +96,12 @@ def html_text(markup: str) -> str:
     if preformatted:
         markup = _BREAK_AND_LINE_END.sub(r"\1", markup)
     parser = etree.HTMLParser(target=_Renderer(preformatted), encoding="utf-8", huge_tree=True)
-    text = etree.fromstring(markup.replace("\0", " ").encode(errors="replace"), parser)
-    if any(error.level_name == "FATAL" for error in parser.error_log):
-        raise S3casError("the HTML is nested too deeply to be read to its end")
+    content = markup.replace("\0", " ").encode(errors="replace") + b"\n"
+    for start in range(0, len(content), _PIECE):  # In pieces, so that a refusal comes at once.
+        parser.feed(content[start : start + _PIECE])
+    text = parser.close()
+    if any(error.level_name == "FATAL" for error in parser.feed_error_log):
+        raise S3casError("the HTML cannot be read to its end")
     return text
 
 

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
-# No-break spaces and hyphens become ordinary ones, and soft hyphens go.
-TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u2011": "-", "\xad": None})
+# No-break spaces and hyphens become ordinary ones, and soft hyphens go. Word's bullet is a
+# private character of the Symbol font.
+TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u2011": "-", "\xad": None, "\uf0b7": "•"})
 
 
 class Note(NamedTuple):
@@ -28,14 +29,15 @@ class Layout:
         self._at_line_start = True
         self._at_cell_start = False
         self._after_digit = False
+        self._mark = ""
         self._cells = 0
 
     def write(self, text: str) -> None:
         """Add text with its white space as it is."""
         if text:
             power = self._after_digit and not self._gap and text.lstrip("-")[:1].isdigit()
-            self._pieces += ["^" if power else self._gap, text]
-            self._after_digit = False
+            self._pieces += ["^" if power else self._gap, self._mark, text]
+            self._after_digit, self._mark = False, ""
             self._gap, self._at_line_start, self._at_cell_start = "", text[-1] in "\r\n", False
 
     def flow(self, text: str) -> None:
@@ -50,12 +52,25 @@ class Layout:
     def line_break(self) -> None:
         """End the line, even if it is empty."""
         self._gap = self._gap.strip(" \t")
+        self._mark = ""
         self.write("\n")
 
     def block(self) -> None:
         """End the line, unless it is empty."""
-        if not self._at_line_start and not self._at_cell_start:
+        if not self._at_line_start and not self._at_cell_start and "\n" not in self._gap:
             self._gap = "\n"
+
+    def item(self) -> None:
+        """Start an item of a list. Its mark shows that a lead such as `Denies:` covers it."""
+        self._gap = self._gap.replace("\n\n", "\n")  # An inner list has ended, but not this one.
+        self.block()
+        self._mark = "• "
+
+    def end_list(self) -> None:
+        """Leave an empty line, so that what follows is not taken for more of the last item."""
+        self._mark = ""
+        if self._pieces and not self._at_cell_start:
+            self._gap = "\n" if self._at_line_start else "\n\n"
 
     def row(self) -> None:
         """Start or end a table's row."""

@@ -13,6 +13,7 @@ _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'[\da-fA-F]{2}|\\.|[{}]|[^\
 # Hidden, struck-out and deleted text, all of which striprtf would keep.
 _HIDING = {"v", "strike", "striked", "deleted"}
 _CHARACTERS = {"u", "tab", "emdash", "endash", "bullet", "lquote", "rquote", "ldblquote"}
+_RAISED = "\x01"  # Marks where a superscript starts, since striprtf keeps no formatting.
 _REWRITTEN = {
     "cell": r"\tab ",
     "nestcell": r"\tab ",
@@ -44,7 +45,21 @@ def _text(document: str) -> str:
         raise S3casError("the RTF is damaged, or names an unknown code page") from None
     # RTF gives a character beyond U+FFFF as its two UTF-16 units.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = re.sub(rf"(?<=\d){_RAISED}+(?=-?\d)", "^", text).replace(_RAISED, "")
     return text.translate(TYPOGRAPHY).replace("\t\n", "\n").rstrip()
+
+
+def _font_table(markup: str, place: int) -> tuple[str, int]:
+    """The fonts' character sets in a form that striprtf reads quickly, and the table's end."""
+    table, font, depth = r"\fonttbl", "0", 0
+    while (token := _TOKEN.match(markup, place)) and (depth or token[0] != "}"):
+        place, depth = token.end(), depth + (token[0] == "{") - (token[0] == "}")
+        if token[1] == "f" and token[2]:
+            font = token[2].lstrip("-")
+        # Python has no codec for symbol fonts, which lists use.
+        elif token[1] == "fcharset" and (token[2] or "").isdecimal() and token[2] != "2":
+            table += rf"\f{font}\fcharset{token[2]} x;"
+    return table + " ", place
 
 
 def _visible(markup: str, place: int) -> tuple[str, int]:
@@ -66,10 +81,12 @@ def _visible(markup: str, place: int) -> tuple[str, int]:
             continue
         elif word in _HIDING:
             hiding[-1] = hiding[-1] - {word} if number == "0" else hiding[-1] | {word}
+        elif word == "super" or (word == "up" and number != "0"):
+            piece += _RAISED
         elif word == "plain":
             hiding[-1] = frozenset()
-        elif word == "fcharset" and number == "2":
-            piece = r"\fcharset0 "  # Python has no codec for symbol fonts, which lists use.
+        elif word == "fonttbl":
+            piece, place = _font_table(markup, place)
         elif hiding[-1] and (not word or word in _CHARACTERS) and piece != r"\*":
             continue
         kept.append(_REWRITTEN.get(word, piece))
