@@ -13,7 +13,19 @@ from s3cas.framework.formats.kinds import check_readable, kind_of_file
 from .shared.columns import names_the_text
 
 # These are most likely notes, so they fail by name and are not passed over.
-_DOCUMENTS = (".doc", ".odt", ".ods", ".pages", ".pdf", ".wpd", ".xls", ".mht", ".eml", ".msg")
+_DOCUMENTS = (
+    ".doc",
+    ".odt",
+    ".ods",
+    ".pages",
+    ".pdf",
+    ".wpd",
+    ".xls",
+    ".xlsb",
+    ".mht",
+    ".eml",
+    ".msg",
+)
 # Text that lies among notes and is none.
 _NOT_NOTES = re.compile(
     r"\.(?:md|rst|json|xml|xsd|xslt?|dtd|ya?ml|toml|ini|cfg|conf|config|properties|log|lock|bak|"

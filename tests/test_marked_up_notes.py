@@ -5,6 +5,7 @@ import json
 from datetime import datetime
 
 import openpyxl
+import pyarrow
 import pytest
 from support import write, write_csv
 from test_every_form import FORMS
@@ -36,12 +37,17 @@ CELLS = [
     (r"{\rtf1 Na\cell 140\cell\row \u-10179?\u-8638?}ocf_blob", "Na\t140\n🙂"),
     (r"{\rtf1 10{\super 9}/L, 2{\super nd}}", "10^9/L, 2nd"),
     (r"{\rtf1{\fonttbl{\f0 A;}{\f1\fcharset161 B;}}5 {\f1\'ec}g \f0 caf\'e9}", "5 μg café"),
+    (r"Triage {\rtf1 No fever\par}", "Triage\nNo fever"),
+    ("&lt;p&gt;No fever&lt;/p&gt;&lt;p&gt;Gout&lt;/p&gt;", "No fever\nGout"),
+    (r"No fever\nPneumonia\r\ngout", "No fever\nPneumonia\r\ngout"),
+    ("No feverocf_blob", "No fever"),
+    ("Received 14:30\n" + ORU + "OBX|1|TX|||Gout", "Gout"),
     (r"{\rtf1 a{\pict\bin3 }{}}b}{\rtf1 Addendum}", "ab\nAddendum"),
     (r'{\rtf1{\field{\*\fldinst{HYPERLINK "x"}}{\fldrslt gout}} and rash}', "gout and rash"),
     (base64.b64encode(rb"{\rtf1\ansi No fever\par Gout}").decode(), "No fever\nGout"),
     (ORU + "OBR|1||7\rOBX|1|TX|||No fever~Gout", "No fever\nGout"),
 ]
-PLAIN = ["K <5 and Na >130", "H&P; A&O x3", "Dear <NAME>, <b.i.d.>", r"see C:\Temp\E\x", "<p 0.05"]
+PLAIN = ["K <5 and Na >130", "H&P; A&O x3", "Dear <NAME>, <b.i.d.>", r"see C:\notes\E\x", "<p 0.05"]
 
 
 @pytest.mark.parametrize(("cell", "text"), CELLS + [(t, t) for t in PLAIN], ids=lambda t: t[:20])
@@ -73,6 +79,18 @@ def test_a_negation_ends_with_its_line(pipeline, cell):
 def test_a_bad_cell_costs_no_other(tmp_path, cell, cause):
     problem, other = read(write_csv(tmp_path / "t.csv", [("id", "text"), (1, cell), (2, "gout")]))
     assert cause in problem and other == ("2", "gout")
+
+
+def test_a_structure_is_not_taken_for_a_text(tmp_path):
+    [problem] = read(write(tmp_path / "t.jsonl", '{"id": 1, "text": {"div": "Has no gout"}}'))
+    assert "not a text" in problem
+
+
+def test_files_in_binary_cells(tmp_path):
+    letter = write_docx(tmp_path / "a", "<w:p><w:r><w:t>Gout</w:t></w:r></w:p>").read_bytes()
+    cells = [letter, rb"{\rtf1 Gout}", "Gout".encode("utf-16"), base64.b64decode(PDF)]
+    *notes, pdf = s3cas.read(pyarrow.table({"text": cells}))
+    assert [note.text for note in notes] == ["Gout"] * 3 and "is a PDF" in pdf.problem
 
 
 def test_labelled_notes_keep_their_markup(tmp_path):

@@ -206,6 +206,15 @@ def test_the_recommender_fills_the_layer_that_is_named(ask, pipeline):
         ask(f"{base}/train", {"documents": []}, status=204)
 
 
+def test_markup_is_resolved_except_for_the_recommender(ask):
+    note = "<p>No fever</p><p> gout </p>"
+    rows = ask("/annotate", note)["mappings"]
+    assert [(row["begin"], row["negated"]) for row in rows] == [(3, True), (9, False)]
+    request = prediction("<p> Has gout </p>")
+    [new], _ = suggestions(request, ask("/predict", request)["document"])
+    assert new.get_covered_text() == "gout"
+
+
 @pytest.mark.parametrize(
     ("path", "options", "cause"),
     [

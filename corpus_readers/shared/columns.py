@@ -39,7 +39,6 @@ _HEADING = re.compile(r"[^\W\d][\w .#()/-]{0,39}|")
 _TELLS_HEADER = re.compile(r"(?i:(?:^|[ _])(?:id|key|mrn|nr|te?xt|date|datum))$|[a-z]I[Dd]$")
 _ANY_ID = re.compile(r"(?i:(?:^|[ _])(?:id|key|mrn|nr))$|[a-z]S?I[Dd]$")
 _TELLING_KEYS = " ".join([_USUAL["text"][0], *_USUAL["id"][:2]]).split()
-_TELLING_KEY = re.compile("|".join(_TELLING_KEYS))
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand|sub) ?)?(?:totals?|summe|gesamt(?:summe|ergebnis)?|anzahl|count|row ?count)"
     r"(?: (?:of )?(?:rows|notes|records|documents|reports))?\W*(?:\d[\d,.]*(?: \w+)?)?"
@@ -67,8 +66,8 @@ def expected_keys(options: ReadOptions) -> set[str]:
 
 def may_head_export(lines: Iterable[str], options: ReadOptions) -> bool:
     """Whether any line names a column of ids or texts. It is quick, as it is asked of each note."""
-    letters = re.sub("[ _.-]", "", "".join(lines).lower())
-    return bool(options.text_column or _TELLING_KEY.search(letters))
+    letters = "".join(line[:2000] for line in lines).lower().replace(" ", "").replace("_", "")
+    return bool(options.text_column) or any(key in letters for key in _TELLING_KEYS)
 
 
 def names_the_text(header: Iterable[str], options: ReadOptions) -> bool:

@@ -22,7 +22,7 @@ _WORD_LISTS = ("common-words", "common-words-de")
 # Columns that describe a row and not its note. Any other that differs may be the patient's.
 _OF_THE_ROW = re.compile(
     r"(?:note|text)?(?:row|line|seq|segment|chunk|part)(?:id|key|sid|no|nr|num|number)?"
-    r"|id|index|unnamed0|column1|(?:\w*text|row|line|char)?(?:len|length|chars|count)"
+    r"|id|index|unnamed0|column1|(?:\w*text|row|line|char|blob)?(?:len|length|chars|count)"
     r"|\w*(?:etl|updt|update|insert|load)\w*(?:date|time|dttm|at|cnt|batchid)"
 )
 
@@ -54,7 +54,7 @@ def _in_order(rows: Sequence[Row], column: str) -> list[Row]:
         raise S3casError(f"a value of '{column}' is missing or is not a whole number")
     numbered = dict(zip(map(int, cells), rows, strict=True))
     if len(numbered) < len(rows):
-        raise S3casError(f"two rows have the same '{column}'")
+        raise S3casError(f"two rows have the same '{column}'; see --id-column")
     numbers = sorted(numbered)
     step = 10 if len(rows) > 1 and not any(number % 10 for number in numbers) else 1
     first = min(numbers[0], step) if counts_from_one(column) else numbers[0]

@@ -155,6 +155,8 @@ def typed_row(
 ) -> Row | BadRow:
     """A row of typed values. Bytes in the text's column are a note's file."""
     row = {name: as_text(value, encoding) for name, value in record.items()}
+    if columns and isinstance(record.get(columns.text), list | dict):
+        return BadRow(f"its '{columns.text}' is a list or an object, not a text", row)
     if columns and isinstance(content := record.get(columns.text), bytes) and not columns.line:
         try:
             row[columns.text] = text_of_file(content, encoding)

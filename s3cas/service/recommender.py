@@ -13,6 +13,7 @@ from s3cas.framework.annotations.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
 from s3cas.framework.annotations.mentions import FLAGS, status_of
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import Structure, offsets, select
+from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.formats.delimited import column_key
 from s3cas.framework.formats.xmi.serializer import to_xmi
@@ -61,7 +62,9 @@ def predict(pipeline: Pipeline, request: PredictionRequest, label: str | None = 
     anchor = _Anchors(cas, target)
     best: dict[tuple[Span, Any], Structure] = {}
     for mention in sorted(
-        mentions(pipeline(cas.sofa_string)).structures(), key=_score, reverse=True
+        mentions(pipeline(Document(cas.sofa_string, verbatim=True))).structures(),
+        key=_score,
+        reverse=True,
     ):
         if (value := value_of(mention)) is not None and (span := anchor(mention)):
             best.setdefault((span, value), mention)

@@ -15,6 +15,8 @@ START = 1 << 16
 
 _DOCTYPE = r"<!DOCTYPE (?!(?i:html))[^\[>]*(?:\[[^\]]*\]\s*)?>"
 _PROLOG = rf"\s*(?:(?:<\?[^>]*>|<!--(?:[^-]|-(?!->))*-->|{_DOCTYPE})\s*)*"
+# What an interface engine logs before the first message. A quotation mark would start a cell.
+_LOG_LINES = r'(?:[^\r\n"\t]{,200}[\r\n]){,6}?'
 _PAGE_TAGS = "head|body|meta|div|p|table|h[1-6]|pre|span|font|ul|ol"
 _FHIR_MEMBERS = r'"resourceType"\s*:|"fullUrl"\s*:|"presentedForm"\s*:\s*\[|"attachment"\s*:\s*\{'
 
@@ -25,7 +27,7 @@ _SIGNS = {
     "old_office": r"(?s).{2}\x11.{1,3}\x1a",
     "parquet": r"PAR1[\0-\x1f]",
     "rtf": r"\s*\{\\rtf",
-    "hl7": r"[\s\x0b]*(?:MSH|FHS|BHS)([^\w\s])[^\w\s]{4,5}?(?:\1|[\r\n])",
+    "hl7": _LOG_LINES + r"[\s\x0b]*(?:MSH|FHS|BHS)([^\w\s])[^\w\s]{4,5}?(?:\1|[\r\n])",
     "xmi": _PROLOG + r"<(?:\w+:)?XMI[\s/>]",
     "cda": _PROLOG + r"<(?:\w+:)?ClinicalDocument[\s>]",
     "fhir_xml": _PROLOG + r"""<\w+\s[^>]*xmlns=["']http://hl7\.org/fhir""",

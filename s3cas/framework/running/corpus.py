@@ -19,7 +19,7 @@ from s3cas.framework.documents import (
 )
 from s3cas.framework.errors import S3casError, explain, unknown
 from s3cas.framework.files import suffix, without_gz
-from s3cas.framework.formats.kinds import check_readable, kind_of_file
+from s3cas.framework.formats.kinds import check_readable, kind_of, kind_of_file
 from s3cas.framework.plugins import plugin, registered
 from s3cas.framework.running.naming import Names
 from s3cas.framework.running.provenance import EarlierResults
@@ -95,6 +95,8 @@ class Corpus:
                         continue
                 stem = self._stem(path)
                 for document in reader.read(path):
+                    # Another tool's offsets count any stray tags that it saw in the note.
+                    document.verbatim |= self.companions_used and not kind_of(document.text)
                     document = _without_markup(document)
                     _identify(document, path, relative, names, stem)
                     yield document

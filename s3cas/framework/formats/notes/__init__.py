@@ -17,13 +17,17 @@ HTML_TAGS = (
     "head|hr|html|i|img|input|ins|label|li|link|mark|meta|o:p|ol|p|pre|s|script|section|small|"
     "span|strike|strong|style|sub|sup|table|tbody|td|tfoot|th|thead|title|tr|tt|u|ul"
 )
+_TAG = re.compile(rf"(?i:</(?:{HTML_TAGS})>|<(?:br|p|li) ?/?>)")
 # Plain notes have `<5 mg`, `<NAME>` and `H&P;`. None of these is a closing tag or an entity.
 _HTML_WITHIN = re.compile(
-    rf"(?i:</(?:{HTML_TAGS})>|<(?:br|p|li) ?/?>)"
-    r"|&(?:nbsp|amp|lt|gt|quot|apos|[lr][sd]quo|[mn]dash|deg|micro|[aouAOU]uml|szlig"
+    _TAG.pattern + r"|&(?:nbsp|amp|lt|gt|quot|apos|[lr][sd]quo|[mn]dash|deg|micro|[aouAOU]uml|szlig"
     r"|#\d{2,5}|#[xX][\da-fA-F]{1,5});"
 )
 _HL7_LINE_BREAK = re.compile(r"\\(?:\.br|X0[AD](?:0A)?)\\")
+# PostgreSQL and MySQL write a line end as `\n`. That of `C:\notes` is none.
+_ESCAPED_LINE_END = re.compile(r"\\r\\n|\\n(?![a-z])")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
+_UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\x80-\x9f]")
 # Cerner ends each blob with this mark, whether it is compressed or not.
 _BLOB_END = re.compile(r"ocf_blob\0?\Z")
 _BASE64_DOCUMENT = re.compile(r"(?:e1xydGY|JVBERi0|UEsDB)[\w+/=\r\n]{20,}")
@@ -47,18 +51,26 @@ def plain_text(text: str) -> str:
         from .hl7v2 import hl7_text
 
         return hl7_text(text)
+    if (start := text.find(r"{\rtf1")) > 0:  # A plain heading before the document.
+        return f"{plain_text(text[:start]).rstrip()}\n{plain_text(text[start:])}"
     if _BLOB_END.search(text[-9:]):
-        raise S3casError("is a Cerner blob that is still packed; decompress it in the export")
+        text = _BLOB_END.sub("", text)
+        if _UNPRINTABLE.search(text):
+            raise S3casError("is a Cerner blob that is still packed; decompress it in the export")
     if _BASE64_DOCUMENT.fullmatch(text):
         return text_of_base64(text)
     if "\\" in text and _HL7_LINE_BREAK.search(text):
         from .hl7v2 import unescape
 
         text = unescape(text)
+    elif "\\" in text and "\n" not in text and _ESCAPED_LINE_END.search(text):
+        text = re.sub(r"\\([nrt\\])", lambda found: _ESCAPED[found[1]], text)
     if kind == "html" or (("<" in text or "&" in text) and _HTML_WITHIN.search(text)):
         from .html import html_text
 
-        return html_text(text)
+        shown = html_text(text)
+        # HTML that went through XML or a web form has had its own tags escaped.
+        return html_text(shown) if "<" not in text and _TAG.search(shown) else shown
     return text
 
 
