@@ -207,7 +207,7 @@ def test_the_recommender_fills_the_layer_that_is_named(ask, pipeline):
 
 
 def test_markup_is_resolved_except_for_the_recommender(ask):
-    note = "<p>No fever</p><p> gout </p>"
+    note = "<p>No fever</p><p> Gout </p>"
     rows = ask("/annotate", note)["mappings"]
     assert [(row["begin"], row["negated"]) for row in rows] == [(3, True), (9, False)]
     request = prediction("<p> Has gout </p>")
