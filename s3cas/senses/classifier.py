@@ -36,7 +36,8 @@ def fit(
     types = np.unique(targets.indices)
     stored = np.zeros((len(chosen), targets.shape[1]), np.int8)
     if len(chosen) and len(types) > 1:
-        weights = _regress(matrix[:, chosen], targets[:, types], epochs, seed)
+        matrix = matrix[:, chosen]
+        weights = _regress(matrix, targets[:, types], epochs, seed)
         stored[:, types] = np.rint(weights / WEIGHT_STEP).clip(-127, 127)
     return Table.of(keys[chosen], stored)
 
