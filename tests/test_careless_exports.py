@@ -115,6 +115,15 @@ def test_a_line_of_a_note_never_becomes_an_id(tmp_path, rest):
     assert "run on to line 3" in problem and "Jane" not in problem and other == ("2", "Gout")
 
 
+@pytest.mark.parametrize("header", ["id,room,text", "room,id,text", "room,visit,text"])
+def test_rows_that_differ_in_form_are_still_rows(tmp_path, header):
+    rooms = ["12B", "ICU 4", "", "Lobby"]
+    cells = [{"id": n, "visit": n, "room": room, "text": "gout"} for n, room in enumerate(rooms)]
+    rows = [",".join(str(row[name]) for name in header.split(",")) for row in cells]
+    notes = s3cas.read(write(tmp_path / "t.csv", "\n".join([header, *rows])))
+    assert [note.columns.get("room") for note in notes] == rooms
+
+
 def test_a_line_break_before_the_id_fails_its_note(tmp_path):
     problem, other = read(write(tmp_path / "t.csv", "text,id\nDenies\nfever,1\nGout,2\n"))
     assert "run on to line 3" in problem and other == ("2", "Gout")
@@ -122,7 +131,10 @@ def test_a_line_break_before_the_id_fails_its_note(tmp_path):
 
 @pytest.mark.parametrize("layout", ["{id},{text},2024", "{id}\t{text}", "p{id}|{id}|{text}|x"])
 def test_unquoted_line_breaks_are_kept_where_the_row_s_end_is_plain(tmp_path, layout):
-    notes = [("1", "Seen today.\r\n\r\n-----\r\nJane Roe has HIV"), ("2", "Gout\r\n\r\nRest")]
+    notes = [
+        ("1", "Seen today.\r\n\r\n-----\r\nJane Roe has HIV\r\nTotal: 15"),
+        ("2", "Gout\r\n\r\nRest"),
+    ]
     rows = [layout.format(id=name, text=text) for name, text in [("id", "text"), *notes]]
     assert read(write(tmp_path / "t.csv", "\r\n".join(rows))) == notes
 

@@ -38,7 +38,7 @@ class Records:
         size = 0
         for record in self.table.records(overrun=self._overrun):
             size += sum(map(len, record.lines))
-            if self.table.is_filler(record) or (not record.problem and is_summary(record.cells)):
+            if self.table.is_filler(record) or self._is_summary(row, record):
                 between += [record] * (size < MAX_LINE)
                 continue
             if row and self._continues(row, record):
@@ -47,7 +47,7 @@ class Records:
                 row += [*between, record]
             else:
                 if row:
-                    yield self._whole(row, size > MAX_LINE)
+                    yield self._whole(row + self._last_lines(row, between), size > MAX_LINE)
                 row, size = [record], 0
             if not self.first and self._key(record.cells):
                 self.first = record.cells
@@ -56,6 +56,20 @@ class Records:
             # After an empty line at the very end may come a footer, which is no part of the note.
             footer = len(row) > 2 and self.table.is_filler(row[-2]) and not self.mended
             yield self._whole(row, footer or size > MAX_LINE)
+
+    def _is_summary(self, row: list[Record], record: Record) -> bool:
+        """Whether a record is a total or footer, and not the end of a row that lacks cells."""
+        if record.problem or not is_summary(record.cells):
+            return False
+        ends = row if len(row) < 3 else [row[0], row[-1]]  # The lines between have one cell.
+        return not row or 1 + sum(len(each.cells) - 1 for each in ends) >= self.width
+
+    def _last_lines(self, row: list[Record], skipped: list[Record]) -> list[Record]:
+        """Where more rows follow, a lone `Total: 15` was no footer but the end of a note."""
+        filled = [each for each in skipped if not self.table.is_filler(each)]
+        if filled and len(filled[-1].cells) == 1 and self._continues(row, filled[-1]):
+            return skipped[: skipped.index(filled[-1]) + 1]
+        return []
 
     def _key(self, cells: list[str]) -> str:
         present = self.width > 1 and len(cells) > (self.key if self.key >= 0 else -self.key)
@@ -83,15 +97,16 @@ class Records:
         if not key:  # A row without an id, or an indented line.
             spills = len(before) > 1 or self.mended or not complete or len(cells) > self.width
             return spills or (is_id and bool(self.table.starts))
-        if " " in key and " " not in first and (is_id or _has_digit(first)):
-            return True
+        if " " in key and " " not in first:
+            wordy = key.count(" ") > 1 or self._reads_as_prose(cells)
+            return is_id or (wordy and _has_digit(first))
         odd = not _has_digit(key) or self._reads_as_prose(cells) or len(before) > 1
         return is_id and _has_digit(first) and odd
 
     def _starts_a_row(self, cells: list[str], first: list[str]) -> bool:
-        """Whether the cells before the text are no prose, as those of `seen in, 2002, for` are."""
-        for cell, usual in list(zip(cells, first, strict=False))[: self.text]:
-            wordier = " " in cell.strip() and " " not in usual.strip() and _has_digit(usual)
+        """Whether the cells up to the key are no prose, as those of `seen in, 2002, for` are."""
+        for cell, usual in list(zip(cells, first, strict=False))[: self.key + 1]:
+            wordier = cell.strip().count(" ") > 1 and " " not in usual.strip() and _has_digit(usual)
             if wordier or (cell[:1] == " " != usual[:1] and self.table.separator in ",;"):
                 return False
         return True
@@ -164,16 +179,15 @@ class Records:
         if len(cells) < self.width or not _is_like(self._key(cells), self._key(first)):
             return False
         # The commas of `2,5 mg` and `1,5, then` are followed by what seldom starts a note.
-        number = (
-            self.table.separator == ","
-            and self.text > 0
-            and bool(re.match(r"\d" if self.table.spaced else r"[\d ]", cells[self.text]))
-        )
+        unlike_a_note = r"\d" if self.table.spaced else r"[\d ]"
+        after_comma = self.table.separator == "," and self.text > 0
+        if after_comma and re.match(unlike_a_note, cells[self.text]):
+            return False
         leading = zip(cells[: self.text], first, strict=False)
         numbers = all(
             cell.isdecimal() or cell in _MISSING for cell, usual in leading if usual.isdecimal()
         )
-        return numbers and not (number or self._reads_as_prose(cells))
+        return numbers and not self._reads_as_prose(cells)
 
     def _is_no_list(self, lines: list[str]) -> bool:
         """Under two columns a numbered list looks like rows, but it starts again from 1."""
