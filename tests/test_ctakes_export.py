@@ -11,6 +11,7 @@ from support import covered, write
 
 import s3cas
 from s3cas.framework.annotations.foreign import CTAKES
+from s3cas.framework.cas import arrays
 from s3cas.writers.ctakes import MENTION_CLASSES, TYPES_FILE, to_ctakes
 
 MENTION, TOKEN = f"{CTAKES}.textsem.IdentifiedAnnotation", f"{CTAKES}.syntax.BaseToken"
@@ -159,3 +160,27 @@ def test_s3cas_is_a_step_in_a_piper_file(tmp_path):
     assert covered(cas, MENTION) == covered(cas, "Mapping") and "asthma" in covered(cas, MENTION)
     assert len(covered(cas, f"{CTAKES}.textspan.Segment")) == 1
     assert covered(cas, f"{CTAKES}.textspan.Sentence") == ["Has 🙂 asthma.", "Takes aspirin."]
+
+
+def test_standard_codes_go_out_and_come_back(tmp_path):
+    cas = annotated("Caduet and creatinine", {})
+    codes = [("RXNORM:17767", "RXNORM:83367"), ("LOINC:2160-0",)]
+    features = {
+        "conceptId": ["a", "b"],
+        "codingScheme": ["X", "X"],
+        "codes": arrays(cas, "String", codes),
+    }
+    s3cas.annotate(cas, "Mapping", [0, 11], [6, 21], semanticType=["phsu", "lbpr"], **features)
+    exported = to_ctakes(cas)
+    assert [
+        [(each.codingScheme, each.code) for each in mention.ontologyConceptArr.elements]
+        for mention in s3cas.select(exported, MENTION)
+    ] == [[("X", "a"), ("RXNORM", "17767"), ("RXNORM", "83367")], [("X", "b"), ("LNC", "2160-0")]]
+    write(tmp_path / "in" / "note.xmi", s3cas.to_xmi(exported))
+    write(tmp_path / "in" / "TypeSystem.xml", TYPES_FILE.read_bytes())
+    [note] = s3cas.read(tmp_path / "in")
+    rows = s3cas.mapping_rows(s3cas.load("ctakes")(note))
+    assert [(row["concept_id"], row["group"], row["rxnorm"], row["loinc"]) for row in rows] == [
+        ("a", "CHEM", "17767|83367", None),
+        ("b", "PROC", None, "2160-0"),
+    ]

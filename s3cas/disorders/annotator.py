@@ -124,6 +124,8 @@ class Disorders(Annotator):
 
     def _proposal(self, number: int, similarity: float, method: str) -> _Proposal:
         concept = self.finder.normalizer.lexicon.concept(number)
+        if known := self._vocabulary.concept(concept.id):  # The model stores no codes.
+            concept.codes, concept.cui = known.codes, known.cui or concept.cui
         score = round(SIMILAR * min(similarity, 1.0)) if method == "ranked" else EXACT
         return _Proposal(candidate_row(concept, score, NAME), method, round(similarity, 3))
 

@@ -11,6 +11,7 @@ from s3cas.external.segments import ensure_segments
 from s3cas.framework.annotations.foreign import CTAKES, CTAKES_SENTENCE, CTAKES_TOKEN
 from s3cas.framework.annotator import Annotator
 from s3cas.framework.cas import Structure, annotate, arrays, elements, indexed, offsets, select
+from s3cas.vocabulary.codes import standard_code
 from s3cas.vocabulary.semantic_types import UNTYPED, abbreviation, is_type
 
 _MENTION = f"{CTAKES}.textsem.IdentifiedAnnotation"
@@ -40,8 +41,12 @@ def _add_candidates(cas: Cas) -> None:
     repeats: dict[tuple[int, int, str], list[Structure]] = defaultdict(list)
     polarities: dict[tuple[int, int], set[int]] = defaultdict(set)
     for mention in _with_text(cas, _MENTION):
-        for concept in filter(None, elements(mention.ontologyConceptArr)):
-            if identifier := getattr(concept, "cui", None) or concept.code:
+        concepts = list(filter(None, elements(mention.ontologyConceptArr)))
+        for concept in concepts:
+            # In our own export, a chosen concept without a CUI is followed by its standard codes.
+            is_chosen = getattr(concept, "disambiguated", False)
+            named = concepts[0] if is_chosen and _code(concept) else concept
+            if identifier := getattr(concept, "cui", None) or named.code:
                 repeats[mention.begin, mention.end, identifier].append(concept)
                 polarities[mention.begin, mention.end].add(mention.polarity)
     if not repeats:
@@ -59,7 +64,7 @@ def _add_candidates(cas: Cas) -> None:
         ends,
         conceptId=identifiers,
         codingScheme=[
-            "UMLS" if cui else _first(group, "codingScheme")
+            "UMLS" if cui else group[0].codingScheme or None
             for cui, group in zip(cuis, groups, strict=True)
         ],
         cui=cuis,
@@ -67,6 +72,7 @@ def _add_candidates(cas: Cas) -> None:
         name=[_first(group, "preferredText") for group in groups],
         semanticTypes=arrays(cas, "String", map(_types, groups)),
         sources=arrays(cas, "String", (_values(group, "codingScheme") for group in groups)),
+        codes=arrays(cas, "String", map(_codes, groups)),
         assessed=[None if each is None else True for each in negated],
         negated=negated,
     )
@@ -86,6 +92,14 @@ def _values(concepts: Sequence[Structure], feature: str) -> list[str]:
 
 def _first(concepts: Sequence[Structure], feature: str) -> str | None:
     return next(iter(_values(concepts, feature)), None)
+
+
+def _code(concept: Structure) -> str | None:
+    return standard_code(f"{concept.codingScheme}:{concept.code}")
+
+
+def _codes(concepts: Sequence[Structure]) -> list[str]:
+    return sorted(set(filter(None, map(_code, concepts))))
 
 
 def _types(concepts: Sequence[Structure]) -> list[str]:

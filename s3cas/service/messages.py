@@ -33,6 +33,11 @@ class Mapping(BaseModel):
     cui: str | None
     name: str | None
     semantic_type: str | None
+    group: str | None
+    snomed: str | None
+    rxnorm: str | None
+    icd10cm: str | None
+    loinc: str | None
     confidence: float | None
     method: str | None
     rivals: list[str]

@@ -13,7 +13,15 @@ from cassis import Cas, TypeSystem, load_typesystem
 from s3cas.framework.annotations.foreign import CTAKES
 from s3cas.framework.annotations.layers import add_layer, layer
 from s3cas.framework.annotations.mentions import DISORDERS
-from s3cas.framework.cas import Structure, annotate, is_reviewed, metadata, new_cas, select
+from s3cas.framework.cas import (
+    Structure,
+    annotate,
+    elements,
+    is_reviewed,
+    metadata,
+    new_cas,
+    select,
+)
 from s3cas.framework.documents import Document
 from s3cas.framework.files import read_list
 from s3cas.framework.formats.xmi.serializer import to_xmi
@@ -21,6 +29,7 @@ from s3cas.framework.memo import memo
 from s3cas.framework.output import write_file
 from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.writer import Writer
+from s3cas.vocabulary.codes import LOINC
 from s3cas.vocabulary.semantic_types import TUI
 from s3cas.writers.mappings import mentions
 from s3cas.writers.xmi import declare
@@ -36,6 +45,8 @@ MENTION_CLASSES = {
 Row = tuple[str, int, int, dict[str, Any]]
 """An annotation to make: its type within CTAKES, its span and its features."""
 
+_SCHEMES = {LOINC: "LNC"}
+"""cTAKES calls a coding scheme what the UMLS does. The other systems have that name already."""
 _NO_SECTION = "SIMPLE_SEGMENT"
 _SUBJECTS = {"patient": "patient", "family": "family_member"}
 _DICTIONARY, _GOLD, _ENGINE = 1, 2, 3
@@ -160,16 +171,6 @@ def _mention(mention: Structure, number: int, segment_id: str) -> Row:
     type_id, name = MENTION_CLASSES.get(
         "T047" if disorder else tui or "", (0, "IdentifiedAnnotation")
     )
-    # What is unknown is empty, since cTAKES's writers throw at a null.
-    concept = _type("refsem.UmlsConcept")(
-        codingScheme=mention.codingScheme or "",
-        code=mention.conceptId or "",
-        cui=mention.cui or "",
-        tui=tui or "",
-        preferredText=mention.name or "",
-        score=mention.confidence,
-        disambiguated=True,
-    )
     technique = _GOLD if is_reviewed(mention) else _ENGINE if disorder else _DICTIONARY
     features = {
         "id": number,
@@ -177,7 +178,7 @@ def _mention(mention: Structure, number: int, segment_id: str) -> Row:
         "segmentID": segment_id,
         "discoveryTechnique": technique,
         "confidence": mention.confidence,
-        "ontologyConceptArr": (concept,) if mention.conceptId or tui else (),
+        "ontologyConceptArr": _concepts(mention, tui) if mention.conceptId or tui else (),
         "polarity": 0,  # As cTAKES leaves it until an assertion step has run.
     }
     if mention.assessed:
@@ -189,6 +190,26 @@ def _mention(mention: Structure, number: int, segment_id: str) -> Row:
             "subject": _SUBJECTS.get(mention.experiencer or "patient", "other"),
         }
     return f"textsem.{name}", mention.begin, mention.end, features
+
+
+def _concepts(mention: Structure, tui: str | None) -> tuple[Structure, ...]:
+    """The concept under its own id, and again under each standard code, as cTAKES has it."""
+    # What is unknown is empty, since cTAKES's writers throw at a null.
+    identities = [(mention.codingScheme or "", mention.conceptId or "")]
+    for system, _, code in (each.partition(":") for each in elements(mention.codes)):
+        identities.append((_SCHEMES.get(system, system), code))
+    return tuple(
+        _type("refsem.UmlsConcept")(
+            codingScheme=scheme,
+            code=code,
+            cui=mention.cui or "",
+            tui=tui or "",
+            preferredText=mention.name or "",
+            score=mention.confidence,
+            disambiguated=True,
+        )
+        for scheme, code in identities
+    )
 
 
 def _type(name: str) -> Any:

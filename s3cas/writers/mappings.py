@@ -11,6 +11,9 @@ from s3cas.framework.annotations.mentions import FLAGS, STATUS_SOURCES, stated_s
 from s3cas.framework.annotations.spans import pieces_column
 from s3cas.framework.cas import REVIEWED, elements, metadata
 from s3cas.framework.errors import S3casError
+from s3cas.framework.memo import memo
+from s3cas.vocabulary.codes import COLUMNS, code_cells
+from s3cas.vocabulary.semantic_types import GROUP
 
 _CONCEPT = {
     "concept_id": "conceptId",
@@ -18,13 +21,18 @@ _CONCEPT = {
     "cui": "cui",
     "name": "name",
     "semantic_type": "semanticType",
-    "confidence": "confidence",
-    "method": "method",
 }
+CODE_COLUMNS = tuple(COLUMNS.values())
+_CHOICE = ("confidence", "method")
 _STATUS = ("status", "status_confidence")
 _SHAPE = ("nested", "fragments")
 ASSERTION = (*FLAGS, "experiencer", "section", "cue")
-MAPPING_COLUMNS = ("begin", "end", "text", *_CONCEPT, "rivals", *_STATUS, *ASSERTION, *_SHAPE)
+MAPPING_COLUMNS = (
+    *("begin", "end", "text"),
+    *(*_CONCEPT, "group", *CODE_COLUMNS),
+    *(*_CHOICE, "rivals"),
+    *(*_STATUS, *ASSERTION, *_SHAPE),
+)
 DOCUMENT_COLUMNS = ("document", "document_id", "note_type")
 
 
@@ -49,11 +57,28 @@ def mapping_columns(cas: Cas) -> dict[str, Sequence[Any]]:
             [value if known else None for value, known in zip(column, assessed, strict=True)]
             for column in assertion
         ]
-    concept = [found[name] for name in _CONCEPT.values()]
+    concept = *(found[name] for name in _CONCEPT.values()), _groups(found), *code_columns(found)
+    choice = *(found[name] for name in _CHOICE), _rivals(found)
     place = *found.offsets(), found.words(cas.sofa_string)
     status = statuses(found), found["statusConfidence"]
-    columns = *place, *concept, _rivals(found), *status, *assertion, *_shape(found)
+    columns = *place, *concept, *choice, *status, *assertion, *_shape(found)
     return dict(zip(MAPPING_COLUMNS, columns, strict=True))
+
+
+def code_columns(found: Layer) -> list[Sequence[str | None]]:
+    """The columns in `CODE_COLUMNS`, for a layer of mentions."""
+    rows = [_code_row(tuple(codes or ())) for (codes,) in found.rows("codes")]
+    return list(zip(*rows, strict=True)) if rows else [()] * len(CODE_COLUMNS)
+
+
+@memo
+def _code_row(codes: tuple[str, ...]) -> tuple[str | None, ...]:
+    return tuple(cell or None for cell in code_cells(codes))
+
+
+def _groups(found: Layer) -> list[str | None]:
+    """Each mention's semantic group. One that has no semantic type may still state its group."""
+    return list(map(GROUP.get, found["semanticType"], found["group"]))
 
 
 def document_cells(cas: Cas, name: str | None) -> tuple[dict[str, Any], dict[str, str]]:

@@ -67,6 +67,7 @@ function describe(term) {
     facts([
       ["Concept", [term.conceptId, term.codingScheme].filter(Boolean).join(" · ")],
       ["CUI", term.cui !== term.conceptId && term.cui],
+      ...(term.codes || []),
       ["Type", term.semanticType],
       ["Confidence", "confidence" in term && percent(term.confidence)],
       ["Method", term.method],

@@ -12,12 +12,14 @@ from s3cas.framework.annotations.entries import Entry, assertion
 from s3cas.framework.annotations.mentions import ABSENT, POSSIBLE, PRESENT, status_of
 from s3cas.framework.cas import Structure, elements, metadata, select
 from s3cas.framework.errors import plural
+from s3cas.vocabulary.codes import code_cells
 from s3cas.vocabulary.groups import GROUPS, group_of
 from s3cas.vocabulary.semantic_types import GROUP, main_type
 from s3cas.writers.html.page import group_filter, page
 from s3cas.writers.tree_drawing import trees_section
 
 _FEATURES = ("name", "conceptId", "codingScheme", "cui", "semanticType", "confidence", "method")
+_SYSTEM_LABELS = ("SNOMED CT", "RxNorm", "ICD-10-CM", "LOINC")
 _ASSERTED = ("statusConfidence", "experiencer", "section", "cue")
 _HELP = """<p class="hint">Select a term to see its concept, its rivals and the evidence.</p>
 <h3>Marks</h3>
@@ -97,6 +99,8 @@ def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str
     if mention := entry.mention:
         details |= {name: getattr(mention, name) for name in _FEATURES}
         details |= {name: getattr(mention, name) for name in _ASSERTED if mention.assessed}
+        cells = zip(_SYSTEM_LABELS, code_cells(elements(mention.codes)), strict=True)
+        details["codes"] = [[label, cell.replace("|", ", ")] for label, cell in cells if cell]
         details |= {"status": status_of(mention), "assertion": assertion(mention)}
     if len(entry.candidates) > 1 or (entry.candidates and not (mention and mention.conceptId)):
         chances = elements(entry.term and entry.term.probabilities)
