@@ -14,11 +14,13 @@ from s3cas.framework.store import SHIPPED
 RECIPES = {
     "common-words": "common_words",
     "common-words-de": "common_words_de",
+    "real-words": "real_words",
     "sentences-en": "sentences_en",
     "sentences-de": "sentences_de",
     "starter": "starter",
     "tagger-en": "tagger_en",
     "tagger-de": "tagger_de",
+    "recognizer": "recognizer",
     "parser-en": "parser",
     "evidence-weights": "evidence_weights",
     "mtsamples": "schema",

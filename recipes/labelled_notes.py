@@ -19,7 +19,7 @@ from s3cas.disorders.annotator import read_passage
 from s3cas.disorders.evaluation import GENERIC
 from s3cas.disorders.gold import Labelled, Mentions
 from s3cas.disorders.lexicon import Lexicon
-from s3cas.disorders.matching import Matcher
+from s3cas.disorders.lookup import NameLookup
 from s3cas.disorders.passage import Passage, places
 from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.files import read_list
@@ -39,9 +39,10 @@ _VOWELS = "aeiouy"
 
 
 def labelled_notes(data: Path, upstream: Pipeline) -> Iterator[Labelled]:
-    lookup, chance = s3cas.load(), random.Random(0)
+    lookup = s3cas.load(settings={"concepts.recognize": "never", "s3.context_words": True})
+    chance = random.Random(0)
     lexicon = Lexicon.build(s3cas.Vocabulary.open())
-    matcher = Matcher(lexicon)
+    matcher = NameLookup(s3cas.Vocabulary.open(), lexicon)
     for _, note in mtsamples.notes(data, held_out=False):
         cas = lookup(note)
         passage = read_passage(cas)
@@ -61,11 +62,13 @@ def labelled_notes(data: Path, upstream: Pipeline) -> Iterator[Labelled]:
             yield Labelled(read_passage(upstream(text)), mentions)
 
 
-def _mentions(cas: Cas, passage: Passage, lexicon: Lexicon, matcher: Matcher) -> Mentions:
+def _mentions(cas: Cas, passage: Passage, lexicon: Lexicon, matcher: NameLookup) -> Mentions:
     """In tokens. Only an abbreviation has its concept, which tells how common each sense is."""
     found: Mentions = {}
     sites = set()
     for mapping in s3cas.select(cas, "Mapping"):
+        if mapping.fragments or mapping.nested:
+            continue
         [(start, stop)] = span = passage.tokens(((mapping.begin, mapping.end),))
         text = passage.covered(span)
         if GROUP[mapping.semanticType] == "ANAT" and stop - start == 1:
@@ -82,7 +85,7 @@ def _mentions(cas: Cas, passage: Passage, lexicon: Lexicon, matcher: Matcher) ->
             for run in _listed(passage, start, stop):
                 found[(run,)] = (mapping.conceptId,) if is_short else ()
     ends = {span[0][1]: span for span in found}
-    for first, second in matcher.find(passage)[1]:
+    for first, second in (span for span in matcher.find(passage).gapped if len(span) == 2):
         whole = ends.get(second[1])
         if passage.words[first[1]] in ("and", "or", ",", "/"):
             if whole and first[1] - 1 in sites:

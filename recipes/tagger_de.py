@@ -7,7 +7,7 @@ from pathlib import Path
 
 from recipes import tag_labels
 from s3cas.framework.store import pack_lines
-from s3cas.tagging import forms
+from s3cas.neural import forms
 from s3cas.tagging.descent import train_network
 from s3cas.tagging.gold import read_gold
 from s3cas.tagging.model import Sentence

@@ -12,7 +12,8 @@ import s3cas
 ANALYSIS = {"segmentation", "tagging", "senses", "assertion", "disorders", "parsing"}
 LEVELS = [
     {"framework"},
-    {"neural", "vocabulary"},
+    {"neural"},
+    {"vocabulary"},
     {"external"},
     ANALYSIS | {"writers"},
     {"corpus_readers"},

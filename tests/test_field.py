@@ -92,8 +92,8 @@ def test_only_capitals_are_leukaemia(pipeline):
     assert "leuk" in mapping_of(cas, "ALL").name and "all" not in covered(cas, "Candidate")
 
 
-def test_context_picks_the_demographic_sense_and_keeps_the_rivals(pipeline):
-    cas = pipeline("Age: 61 Sex: F")
+def test_context_picks_the_demographic_sense_and_keeps_the_rivals():
+    cas = s3cas.load(settings={"s3.context_words": True})("Age: 61 Sex: F")
     assert mapping_of(cas, "F").name == "Female" and mapping_of(cas, "Age").name.lower() == "age"
     assert covered(cas, "Candidate").count("F") > 1 and mapping_of(cas, "F").confidence < 1
 

@@ -38,7 +38,7 @@ def page(browser):
 
 @pytest.fixture
 def cas():
-    cas = small_pipeline()(s3cas.Document(NOTE, MARKUP, MARKUP))
+    cas = small_pipeline()(s3cas.Document(NOTE, MARKUP, MARKUP, verbatim=True))
     fever, _, aspirin, _ = s3cas.select(cas, "Mapping")
     fever.assessed, fever.negated, fever.cue, aspirin.name = True, True, "No", MARKUP
     return cas
@@ -182,4 +182,5 @@ def test_a_disorder_shows_its_rivals(page, tmp_path):
     show(page, tmp_path, s3cas.to_html(cas))
     page.locator("#note .mark").click()
     shown = page.locator(".rival").all_text_contents()
-    assert shown and [row.partition(" score")[0] for row in shown] == disorder.rivalNames.elements
+    names = [f"✓ {disorder.name}", *disorder.rivalNames.elements]
+    assert len(names) > 1 and [row.partition(" dsyn")[0] for row in shown] == names

@@ -21,12 +21,13 @@ def vocabulary(tmp_path_factory):
 @pytest.fixture(scope="module")
 def finder(vocabulary):
     folder = vocabulary.stored.folder
-    return pipeline_of(folder.parent, "sentences, concepts", vocabulary=folder)
+    return pipeline_of(folder.parent, "sentences, concepts, features", vocabulary=folder)
 
 
 @pytest.mark.parametrize("case", cases("lookup.txt"))
 def test_marked_matches(finder, case):
-    candidates = s3cas.select(finder(MARK.sub(r"\1", case)), "Candidate")
+    terms = s3cas.select(finder(MARK.sub(r"\1", case)), "Term")
+    candidates = [each for term in terms if not term.nested for each in term.candidates.elements]
     found = [
         (text, " ".join(each.conceptId for each in group))
         for (_, text), group in groupby(candidates, lambda c: (c.begin, c.get_covered_text()))

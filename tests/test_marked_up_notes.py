@@ -237,3 +237,9 @@ def test_a_damaged_file_gives_a_result_or_a_cause(tmp_path, pipeline, form):
     [path] = tmp_path.iterdir()
     damage = flips if form in ("docx", "xlsx") else mutations
     survives(path, damage(path.read_bytes()), annotating(path, pipeline))
+
+
+@pytest.mark.parametrize("opener", ["<!-- see", "<s>", "<script>", "<title>", "<? unsure"])
+def test_what_is_never_closed_hides_nothing(opener):
+    text = s3cas.Document(f"Nausea &amp; cough {opener} and gout.\nNo rash.").to_cas().sofa_string
+    assert text == f"Nausea & cough {opener} and gout.\nNo rash."

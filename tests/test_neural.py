@@ -11,12 +11,12 @@ from conftest import ROOT
 import s3cas
 from s3cas.framework.store import SHIPPED
 from s3cas.neural.backend import NUMPY
+from s3cas.neural.convolution import neighbours, tag_scores
 from s3cas.neural.descent import JAX, Batch, Settings, cross_entropy, minimise
 from s3cas.parsing import batching, chart, network
 from s3cas.parsing.loss import log_partition, tree_loss
 from s3cas.parsing.model import Parser
 from s3cas.tagging.model import open_tagger
-from s3cas.tagging.network import neighbours, tag_scores
 
 SETTINGS = Settings(rate=0.05, vector_rate=0.1)
 
@@ -53,7 +53,7 @@ def test_training_that_diverges_gives_no_model():
 def test_the_tagger_scores_alike_on_numpy_and_jax():
     tagger = open_tagger(SHIPPED / "tagger-en")[0]
     words, bounds = ["She", "denies", "chest", "pain", ".", "Blorfing", "well"], [0, 5, 7]
-    inputs = tagger.layers, tagger.output, tagger._embed(words), neighbours(bounds)
+    inputs = tagger.layers, tagger.output, tagger._words.embed(words), neighbours(bounds)
     on_jax = jax.jit(tag_scores, static_argnums=0)(JAX, *map(np.array, inputs))
     np.testing.assert_allclose(tagger.scores(words, bounds), on_jax, atol=1e-3)
 

@@ -70,8 +70,8 @@ def test_a_mention_refers_to_its_rivals(pipeline):
 
 
 def test_a_nested_candidate_becomes_a_nested_mention(pipeline):
-    cas, [row] = proposed(pipeline, "No heart failure.", ("heart",), "qlco")
-    assert (row["text"], row["nested"], row["negated"]) == ("heart", True, True)
+    cas, [row] = proposed(pipeline, "No heart failure.", ("failure",), "qlco")
+    assert (row["text"], row["nested"], row["negated"]) == ("failure", True, True)
     assert [r["nested"] for r in s3cas.mapping_rows(cas) if r["text"] == "heart failure"] == [False]
 
 

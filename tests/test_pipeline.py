@@ -84,7 +84,7 @@ def test_a_rerun_replaces_its_own_and_drops_what_was_derived(tmp_path, pipeline)
 def test_a_reviewed_mapping_stands_alone(pipeline):
     cas = pipeline("chest pain and asthma")
     s3cas.annotate(cas, "Mapping", [6], [10], conceptId=["mine"], method=["reviewed"])
-    rows = s3cas.mapping_rows(pipeline(cas))
+    rows = [row for row in s3cas.mapping_rows(pipeline(cas)) if not row["nested"]]
     assert [(row["text"], row["concept_id"] == "mine") for row in rows] == [
         ("pain", True),
         ("asthma", False),

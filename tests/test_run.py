@@ -87,6 +87,7 @@ def test_tables_have_a_row_for_each_mapping(command, tmp_path):
         command("run", "a.csv", "b.jsonl", "-o", "out", "--format", format)
     rows = read_csv(tmp_path / "out" / "mappings.csv")
     assert [(r["document"], r["begin"], r["text"], r["ward"], r["bed"]) for r in rows] == [
+        ("1", "2", "chest", "'=1+1", ""),
         ("1", "2", "chest\npain", "'=1+1", ""),
         ("1", "17", "gout", "'=1+1", ""),
         ("2", "0", "asthma", "", "b"),

@@ -105,7 +105,7 @@ def mapped(**options):
 def test_groups_filter_after_the_sense_is_chosen(command, tmp_path):
     rivals = {concept.types[0] for concept, _ in s3cas.Vocabulary.open().lookup("MG")}
     assert rivals > {"dsyn"}
-    expected = ["chest pain", "lisinopril"]
+    expected = ["chest", "chest pain", "lisinopril"]
     assert mapped(settings={"s3.groups": "DISO,CHEM,PROC,ANAT"}) == expected
     command("vocabulary", "build", "starter", "-o", "v", "--group", "DISO,CHEM,PROC,ANAT")
     assert mapped(vocabulary=tmp_path / "v") == expected

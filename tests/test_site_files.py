@@ -76,7 +76,8 @@ def test_xmi_from_which_an_element_was_deleted(tmp_path, pipeline):
 def test_one_source_and_one_filter_need_no_list(tmp_path):
     table = write(tmp_path / "t.csv", "id,name,types\nA,gout,dsyn\nB,arm,bpoc\n")
     built = s3cas.build_vocabulary(str(table), tmp_path / "v", types="DISO", languages="ENG")
-    assert [concept.id for concept in built.concepts()] == ["A"]
+    cas = s3cas.load(vocabulary=built.stored.folder)("gout, arm")
+    assert [row["concept_id"] for row in s3cas.mapping_rows(cas)] == ["A"]
 
 
 def test_a_misspelt_encoding_of_a_vocabulary(tmp_path):

@@ -185,6 +185,11 @@
           <rangeTypeName>uima.cas.String</rangeTypeName>
         </featureDescription>
         <featureDescription>
+          <name>context</name>
+          <description>True if the words only give context here, as week or a heading does. If this concept is chosen, the Term gets no Mapping.</description>
+          <rangeTypeName>uima.cas.Boolean</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
           <name>fragments</name>
           <description>The pieces, if the span is discontinuous.</description>
           <rangeTypeName>uima.cas.FSArray</rangeTypeName>

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from recipes.starter import (
     clinical_list,
+    context,
     cuis,
     drugs,
     general_words,
@@ -37,7 +38,9 @@ BUILT_FROM = [
 
 def build(data: Path, out: Path) -> None:
     """Write the vocabulary to `out`. `data` holds `vocabularies` and `medmentions`."""
-    write_vocabulary(assemble(data).concepts, out, {"built_from": BUILT_FROM})
+    concepts = assemble(data).concepts
+    context.mark(concepts)
+    write_vocabulary(concepts, out, {"built_from": BUILT_FROM})
 
 
 def assemble(data: Path) -> Draft:

@@ -20,12 +20,10 @@ from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.store import Stored
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.concept import CANDIDATE, candidate_row
-from s3cas.vocabulary.lookup import EXACT
+from s3cas.vocabulary.hits import EXACT, SIMILAR
 from s3cas.vocabulary.words import is_acronym
 
 NAME = "disorders"
-SIMILAR = 800
-"""The highest score of a candidate that is only similar. Any name that matches outranks it."""
 
 _TEMPERATURE = 0.05
 _NO_CONCEPT_ROW = tuple(NAME if feature == "finder" else None for feature in CANDIDATE)

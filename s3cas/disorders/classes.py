@@ -1,9 +1,11 @@
 """Which of a corpus's labels mean a disorder."""
 
 import re
+from pathlib import Path
 
 from s3cas.vocabulary.semantic_types import GROUP
 
+WORDS = Path(__file__).with_name("words")
 DISORDER_TYPES = tuple(name for name, group in GROUP.items() if group == "DISO" and name != "fndg")
 """The eleven semantic types of the ShARe guidelines."""
 

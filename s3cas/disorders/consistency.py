@@ -6,44 +6,20 @@ from collections.abc import Collection, Iterator, Mapping
 
 from s3cas.disorders.passage import Passage, places
 from s3cas.framework.annotations.spans import Pieces
+from s3cas.vocabulary import short_forms
 from s3cas.vocabulary.words import common_words
 
-_SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z\d])[A-Za-z][\w/-]{1,9}")
 _WORD = re.compile(r"\w+(?:-\w\b)*")
 _BRACKETED = re.compile(r" ?\((\w+)\)")
-_PREPOSITION = re.compile(r" (?:of|in|for) ")
-_MAX_TOKENS, _MAX_LONG = 8, 200
+_MAX_TOKENS = 8
 _MAX_REPEATS = 2
 """For each time that the CRF found a text, how often it may have passed it over."""
 
 
-def short_forms(passage: Passage, spans: Collection[Pieces]) -> dict[str, str]:
-    """The short forms in brackets after these mentions, as in `myotonic dystrophy (DM)`."""
-    found: dict[str, str] = {}
-    words = passage.words
-    for span in spans:
-        start = span[-1][1] + 1
-        if words[start - 1 : start] != ["("]:
-            continue
-        closers = (i for i, word in enumerate(words[start : start + 6], start) if word in ");,")
-        if (stop := next(closers, start)) > start:
-            short, long = passage.covered(((start, stop),)), passage.covered(span)
-            if _SHORT_FORM.fullmatch(short) and _stands_for(short, long):
-                found.setdefault(short, long)
-    return found
-
-
-def _stands_for(short: str, long: str) -> bool:
-    """In `deficiency of phenylalanine hydroxylase (PAH)` it stands for the enzyme alone."""
-    if not len(short) + 2 < len(long) < _MAX_LONG:
-        return False
-    letters, long = list(filter(str.isalpha, short.lower())), long.lower()
-    head, *rest = _PREPOSITION.split(long, maxsplit=1)
-    if rest and not any(word.startswith(letters[0]) for word in head.split()):
-        remaining = iter(rest[0])
-        if all(letter in remaining for letter in letters):
-            return False
-    return 2 * len(set(letters).intersection(long)) > len(set(letters))
+def defined_after(passage: Passage, spans: Collection[Pieces]) -> dict[str, str]:
+    """The long form of each short form in brackets after one of these mentions."""
+    mentions = ((passage.covered(span), passage.characters(span)[-1][1]) for span in spans)
+    return short_forms.defined_after(passage.text, mentions)
 
 
 def expand(mention: str, definitions: Mapping[str, str]) -> str:
@@ -63,7 +39,7 @@ def harmonize(passage: Passage, spans: list[Pieces]) -> list[Pieces]:
     repeats of each mention."""
     texts = {span: passage.covered(span) for span in spans}
     spans = [span for span in spans if texts[span].count("(") == texts[span].count(")")]
-    defined = short_forms(passage, spans)
+    defined = defined_after(passage, spans)
     endings = {text.split()[-1].lower() for text in texts.values()}
     # `von Hippel-Lindau (VHL) disease` leaves it open what VHL alone is.
     inside = {word for text in texts.values() for word in text.lower().split()}

@@ -65,7 +65,7 @@ class Recognizer:
         kept = [span for span in spans if all(stop - start <= MAX_TOKENS for start, stop in span)]
         if len(kept) < len(spans):
             lists = places(spans) - places(kept)
-            runs, _ = self._features.matcher.find(passage)
+            runs = self._features.lookup.find(passage).runs
             kept += [(run,) for run in runs if lists.issuperset(range(*run))]
         return kept
 

@@ -11,12 +11,11 @@ from cassis import Cas
 
 from s3cas.disorders import scoring
 from s3cas.disorders.annotator import NAME, Disorders
-from s3cas.disorders.classes import DISORDER_TYPES
+from s3cas.disorders.classes import DISORDER_TYPES, WORDS
 from s3cas.disorders.gold import NO_GOLD, labelled_in, split_pipeline, warn_of_unlabelled
 from s3cas.disorders.model import written_out
 from s3cas.disorders.normalizer import CUI_LESS, NO_CONCEPT, Normalizer
 from s3cas.disorders.passage import Passage
-from s3cas.disorders.stems import WORDS
 from s3cas.framework.annotations.spans import Pieces, fragments
 from s3cas.framework.cas import Structure, select
 from s3cas.framework.descriptor import DEFAULT, Descriptor

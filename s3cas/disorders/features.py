@@ -4,19 +4,16 @@ A feature is `name=value`. Its reach is how many tokens away it is still seen.
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from math import log2
 
-from s3cas.disorders.classes import DISORDER_TYPES
-from s3cas.disorders.labels import encode, positions
+from s3cas.disorders.labels import encode
 from s3cas.disorders.lexicon import Lexicon, starter_beside
-from s3cas.disorders.matching import Matcher
+from s3cas.disorders.lookup import NameLookup
 from s3cas.disorders.passage import Passage
-from s3cas.disorders.stems import pieces, stem
 from s3cas.framework.memo import memo
 from s3cas.vocabulary import Vocabulary
-from s3cas.vocabulary.semantic_types import GROUP, main_type
+from s3cas.vocabulary.stems import pieces, stem
 from s3cas.vocabulary.words import common_words, singular
 
 REACH = 2
@@ -33,8 +30,9 @@ _REPEATS = re.compile(r"(.)\1+")
 
 class Features:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
-        self._vocabulary, self._lexicon, self.matcher = vocabulary, lexicon, Matcher(lexicon)
-        self._starter = starter_beside(vocabulary)
+        self._lexicon, self.lookup = lexicon, NameLookup(vocabulary, lexicon)
+        starter = starter_beside(vocabulary)
+        self._starter = starter and NameLookup(starter, lexicon)
         self._standing = memo(self._read_standing)
 
     def of_word(self, word: str) -> Iterator[tuple[str, int]]:
@@ -54,8 +52,7 @@ class Features:
         """The features that depend on the context."""
         words, tags = passage.words, passage.tags
         lemmas = list(map(singular, words))
-        kinds, types = _dictionary(self._vocabulary, passage)
-        runs, gapped = self.matcher.find(passage)
+        kinds, types, runs, gapped = self.lookup.find(passage)
         loose = encode([(run,) for run in runs], len(words))
         split = [each.strip("O") for each in encode(gapped, len(words))]
         modifiers, followers, edges = ([""] * len(words) for _ in range(3))
@@ -86,7 +83,7 @@ class Features:
             ("meaning", 1, meanings),
         ]
         if self._starter:
-            kinds, types = _dictionary(self._starter, passage)
+            kinds, types, _, _ = self._starter.find(passage)
             columns += [("starter_kind", 1, kinds), ("starter_type", 0, types)]
         return columns
 
@@ -112,21 +109,6 @@ class Features:
             return "-", "-", "-"
         share, ending = inside / (inside + 2 * outside), int(lexicon.endings[number]) / inside
         return str(int(share * 4)), str(int(ending * 4)), str(min(int(log2(inside) / 2), 4))
-
-
-def _dictionary(vocabulary: Vocabulary, passage: Passage) -> tuple[list[str], list[str]]:
-    """Each token's place in a name of the vocabulary, with the name's group and its type."""
-    kinds, types = ["O"] * len(passage.words), [""] * len(passage.words)
-    breaks = [passage.begins[start] for start in passage.bounds[:-1]]
-    for begin, end, hits in vocabulary.find(passage.text, (passage.begins, passage.ends), breaks):
-        senses = [main_type(hit.concept.types) for hit in hits]
-        ours = [name for name in senses if name in DISORDER_TYPES]
-        name = (ours or senses)[0]
-        kind = ("disorder" if len(ours) == len(senses) else "either") if ours else GROUP[name]
-        start, stop = bisect_left(passage.begins, begin), bisect_left(passage.begins, end)
-        for place, position in enumerate(positions(stop - start), start):
-            kinds[place], types[place] = position + kind, position + name
-    return kinds, types
 
 
 def word_pieces(lower: str) -> Iterator[tuple[str, int]]:

@@ -9,14 +9,16 @@ from itertools import chain, islice
 
 import numpy as np
 
-from s3cas.disorders.classes import DISORDER_TYPES
-from s3cas.disorders.stems import STOP_WORDS, WORDS, pieces, respellings, stem, stems
+from s3cas.disorders.classes import DISORDER_TYPES, WORDS
 from s3cas.framework.files import read_list
 from s3cas.framework.memo import memo
 from s3cas.framework.store import Array, Stored, pack_lines
 from s3cas.vocabulary import Concept, Vocabulary
 from s3cas.vocabulary.concept import parse_record
 from s3cas.vocabulary.index import MAX_WORDS, readings
+from s3cas.vocabulary.loose_words import SITES
+from s3cas.vocabulary.spelling import one_slip_away
+from s3cas.vocabulary.stems import stem, stems
 from s3cas.vocabulary.words import is_acronym
 
 LEXICON_TYPES = (*DISORDER_TYPES, "fndg")
@@ -72,8 +74,6 @@ class Lexicon:
                 elsewhere.update(chain.from_iterable(map(stems, concept.names)))
         if starter := starter_beside(vocabulary):
             _borrow_synonyms(concepts, (c for c in starter.concepts() if _is_wanted(c, types)))
-        _add_abbreviations(concepts)
-        _choose_senses(concepts)
         endings: Counter[str] = Counter()
         names = [_bags(concept, endings) for concept in concepts]
         bags = list(chain.from_iterable(names))
@@ -123,14 +123,11 @@ class Lexicon:
         for count in self.name_counts.tolist():
             yield [tuple(islice(tokens, length)) for length in islice(lengths, count)]
 
-    def are_names(self, keys: Array) -> Array:
-        return self._keys[np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)] == keys
-
     def _respelt(self, word: str) -> str:
         """An unknown stem as the commonest known one that is a slip away."""
         if word in self.number:
             return word
-        options = respellings(word, self.number)
+        options = one_slip_away(word, self.number)
         if not options and len(word) >= _MIN_CUT:  # A slip in the ending makes Porter cut more.
             following = self.stems[(place := bisect_left(self.stems, word)) : place + 1]
             options = [s for s in following if s.startswith(word) and len(s) <= len(word) + 3]
@@ -138,7 +135,7 @@ class Lexicon:
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        cuis = {record.rpartition("\t")[2]: n for n, record in enumerate(self.records)}
+        cuis = {record.split("\t")[4]: n for n, record in enumerate(self.records)}
         cuis.pop("", None)
         return cuis | {record.partition("\t")[0]: n for n, record in enumerate(self.records)}
 
@@ -192,48 +189,10 @@ def _bags(concept: Concept, endings: Counter[str]) -> list[Bag]:
     return list(bags | dict.fromkeys(variants)) or [(concept.id,)]
 
 
-_ADJECTIVES = {
-    noun: adjectives for noun, *adjectives in map(stems, read_list(WORDS / "anatomy.txt"))
-}
+_ADJECTIVES = {noun: adjectives for noun, *adjectives in (list(map(stem, line)) for line in SITES)}
 
 
 def _with_adjectives(bag: Bag) -> Iterator[Bag]:
     for place, noun in enumerate(bag):
         for adjective in _ADJECTIVES.get(noun, ()):
             yield tuple(sorted((*bag[:place], adjective, *bag[place + 1 :])))
-
-
-def _add_abbreviations(concepts: Sequence[Concept]) -> None:
-    listed = (line.partition(" ") for line in read_list(WORDS / "abbreviations.txt"))
-    short_forms = defaultdict(list)
-    for short, _, long in listed:
-        short_forms[long.replace("-", " ")].append(short)
-    for concept in concepts:
-        for name in concept.names:
-            for short in short_forms.get(name.lower().replace("-", " "), ()):
-                concept.synonyms += [short, f"{short} - {name}"]
-
-
-def _choose_senses(concepts: Sequence[Concept]) -> None:
-    """Leave an abbreviation to the concepts whose names best show what it stands for.
-
-    Where several remain, the normalizer prefers the one that was most frequent in training.
-    """
-    senses = defaultdict(list)
-    for concept in concepts:
-        for name in filter(is_acronym, concept.names):
-            senses[name].append(concept)
-    for short, rivals in senses.items():
-        if len(rivals) > 1:
-            evidence = [max(_evidence(short, name) for name in each.names) for each in rivals]
-            for concept, strength in zip(rivals, evidence, strict=True):
-                if strength < max(evidence):
-                    concept.synonyms = [name for name in concept.synonyms if name != short]
-
-
-def _evidence(short: str, name: str) -> int:
-    """2 for `AR - aortic regurgitation`, 1 for `aortic regurgitation`, or else 0."""
-    words = pieces(name)
-    long = [word.lower() for word in words if word != short]
-    spelt = ("".join(w[0] for w in long if w not in skipped) for skipped in (STOP_WORDS, ()))
-    return (1 + (short in words)) * (stem(short) in spelt)

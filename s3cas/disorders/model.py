@@ -14,7 +14,7 @@ from s3cas.disorders.normalizer import Learned, Normalizer, Ranking
 from s3cas.disorders.passage import Passage, places
 from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.store import MANIFEST, Stored, damaged, open_model, save_model
-from s3cas.vocabulary import Vocabulary
+from s3cas.vocabulary import Vocabulary, short_forms
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ class Finder:
         spans = [span for span in spans if not _is_heading(passage, span)]
         found = []
         if shorthand:
-            for run, meaning in revision.shorthand(passage.text):
+            for run, meaning in short_forms.shorthand(passage.text):
                 found.append(Found((run,), self.normalizer.rank(meaning), "shorthand"))
             taken = places(passage.tokens(each.span) for each in found)
             spans = [span for span in spans if taken.isdisjoint(places([span]))]
@@ -107,7 +107,7 @@ def _is_heading(passage: Passage, span: Pieces) -> bool:
 
 
 def _definitions(passage: Passage, spans: Iterable[Pieces]) -> dict[str, str]:
-    known = passage.definitions | consistency.short_forms(passage, list(spans))
+    known = passage.definitions | consistency.defined_after(passage, list(spans))
     # A long form may hold a short one: "attenuated FAP (AFAP)".
     return {
         short: long if short in long else consistency.expand(long, known)

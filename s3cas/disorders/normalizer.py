@@ -11,9 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from s3cas.disorders.lexicon import Bag, Lexicon
-from s3cas.disorders.stems import stems
 from s3cas.framework.memo import memo
 from s3cas.framework.store import Array, Stored, pack_lines
+from s3cas.vocabulary.stems import stems
 
 CUI_LESS = "CUI-less"
 NO_CONCEPT = -1

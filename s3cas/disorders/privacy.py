@@ -3,8 +3,8 @@
 from itertools import chain
 
 from s3cas.disorders.features import PIECE_FEATURES, WORD_FEATURES, word_pieces
-from s3cas.disorders.stems import pieces, stem
 from s3cas.vocabulary import Vocabulary
+from s3cas.vocabulary.stems import pieces, stem
 from s3cas.vocabulary.words import FUNCTION_WORDS, common_words, singular
 
 

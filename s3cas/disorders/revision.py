@@ -1,21 +1,13 @@
-"""Boundary revision and shorthand, section 2.5 of the paper."""
+"""Boundary revision, section 2.5 of the paper."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from s3cas.disorders.normalizer import Ranking
 from s3cas.disorders.passage import Passage, places
-from s3cas.disorders.stems import STOP_WORDS, WORDS
 from s3cas.framework.annotations.spans import Pieces, Span
-from s3cas.framework.files import read_list
+from s3cas.vocabulary.stems import STOP_WORDS
 
 GAIN_TO_GROW, GAIN_TO_SHRINK = 0.05, 0.3
-
-_SLASHED = re.compile(r"(?<![\w/])[^\W\d_]+(?: ?/ ?[^\W\d_]+)+")
-_GROUPS = [
-    re.findall(r"(\w+)=(.+?)(?= \w+=|$)", line) for line in read_list(WORDS / "shorthand.txt")
-]
 
 
 def revise(passage: Passage, spans: list[Pieces], rank: Callable[[str], Ranking]) -> list[Pieces]:
@@ -52,19 +44,6 @@ def revise(passage: Passage, spans: list[Pieces], rank: Callable[[str], Ranking]
         results.append((revised(*span[0]),) if len(span) == 1 else span)
         taken |= places(results[-1:])
     return results
-
-
-def shorthand(text: str) -> Iterator[tuple[Span, str]]:
-    """The characters and the meaning of each letter of `w/r/r` and its like."""
-    for found in _SLASHED.finditer(text) if "/" in text else ():
-        parts: dict[str, list[Span]] = {}
-        for part in re.finditer(r"\w+", found[0]):
-            run = found.start() + part.start(), found.start() + part.end()
-            parts.setdefault(part[0].lower(), []).append(run)
-        for group in _GROUPS:
-            needed = Counter(letter for letter, _ in group)
-            if all(len(parts.get(letter, ())) >= count for letter, count in needed.items()):
-                yield from ((parts[letter].pop(0), meaning) for letter, meaning in group)
 
 
 def _gain(old: Ranking, new: Ranking) -> float:

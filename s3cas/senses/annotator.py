@@ -67,6 +67,9 @@ class S3(Annotator):
         "A file from `s3cas vocabulary expand`. Only its concepts, and those of `groups`, get a "
         "Mapping.",
     )
+    context_words: bool = parameter(
+        False, "Write Mappings also for words that only give context, such as `week` or a heading."
+    )
 
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
         self._schema, stored = Schema.open(self.schema)
@@ -95,7 +98,7 @@ class S3(Annotator):
             parts = blocks(read_passage(alike)) if any_open else ()
             outcomes = chain.from_iterable(self._decide(part, name) for part in parts)
             for note in alike:
-                write_results(note, outcomes, self._wanted)
+                write_results(note, outcomes, self._wanted, self.context_words)
 
     @staticmethod
     def retract(cas: Cas) -> None:

@@ -12,6 +12,7 @@ from cassis import Cas
 from s3cas.framework.annotations.layers import Layer, layer, pick
 from s3cas.framework.annotations.spans import Pieces, pieces_column
 from s3cas.senses import overlaps
+from s3cas.vocabulary.nesting import implied
 from s3cas.vocabulary.words import FUNCTION_WORDS
 
 # MetaMap's syntax types and lexical categories, then the Penn tags, of supporting tokens.
@@ -52,7 +53,7 @@ class _Grouping:
         self.pieces = pieces_column(candidates)
         self.finders, self.methods = candidates["finder"], candidates["method"]
         self.types, self.concepts = candidates["semanticTypes"], candidates["conceptId"]
-        self.conjuncts = candidates["conjunct"]
+        self.conjuncts, self.contexts = candidates["conjunct"], candidates["context"]
 
     def groups(self, runs: Sequence[range], nesting: bool) -> Groups:
         by_span: dict[Pieces, list[int]] = {}
@@ -88,16 +89,16 @@ class _Grouping:
 
         One that no shipped finder proposed was put there on purpose. It is kept unless it has the
         outer term's type, and so is a vaguer name for the same thing. All are kept within a span
-        that has no concept, since they then say what is known of it.
+        that has no type, since they then say what is known of it.
         """
-        if not self.concepts[outer[0]]:
+        if not self.types[outer[0]]:
             return list(inner)
         outer_types = {name for place in outer for name in self.types[place] or ()}
 
         def is_implied(place: int) -> bool:
             types = self.types[place] or ()
             if self.finders[place]:
-                return overlaps.implied(types, outer_types)
+                return not self.contexts[place] and implied(types, outer_types)
             return outer_types.isdisjoint(types)
 
         return list(filter(is_implied, inner))

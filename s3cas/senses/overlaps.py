@@ -2,18 +2,14 @@
 
 Of continuous spans that cross, the one that ends last stands, and of those the longest. A
 discontinuous span stands beside the spans that it crosses, as `breast … cancer` does beside
-`ovarian cancer`. A span within one that stands is nested, and `implied` tells what it may mean.
+`ovarian cancer`. A span within one that stands is nested, and `vocabulary.nesting` tells what
+it may mean.
 """
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 
 from s3cas.framework.annotations.spans import Pieces
-from s3cas.vocabulary.semantic_types import GROUP
-
-_SITES = frozenset(("bpoc", "blor", "bsoj"))
-_DRUGS = frozenset(("phsu", "antb", "clnd"))
-_TREATMENTS = frozenset(("topp", "medd", "drdd"))
 
 
 def settle(spans: Sequence[Pieces]) -> dict[int, int | None]:
@@ -32,18 +28,6 @@ def settle(spans: Sequence[Pieces]) -> dict[int, int | None]:
     if len(continuous) < len(spans):
         _add_discontinuous(spans, standing[::-1], hosts)
     return hosts
-
-
-def implied(inner: Iterable[str], outer: Collection[str]) -> bool:
-    """Whether a concept with the semantic types `inner` is true of the patient when it is named
-    within the name of one with the types `outer`.
-
-    The site in `lung cancer` is, and the drug in `insulin pump`. The drug in `insulin resistance`
-    is not, and `cancer` in `lung cancer` would count one disease twice.
-    """
-    if not _SITES.isdisjoint(inner):
-        return any(GROUP.get(each) in ("DISO", "PROC", "DEVI") for each in outer)
-    return not _DRUGS.isdisjoint(inner) and not _TREATMENTS.isdisjoint(outer)
 
 
 def _add_discontinuous(

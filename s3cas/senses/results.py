@@ -4,7 +4,8 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, count, pairwise
+from operator import itemgetter, not_
 from typing import Any
 
 from cassis import Cas
@@ -16,7 +17,7 @@ from s3cas.senses import decision
 from s3cas.senses.gold import reviewed_mappings
 from s3cas.senses.patterns import describe_pattern
 from s3cas.senses.reading import ReadNote
-from s3cas.senses.terms import RANKED, SCORE, SINGLE, NoteTerms, Rival, score
+from s3cas.senses.terms import ID, RANKED, SCORE, SINGLE, NoteTerms, Rival, score
 from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.semantic_types import main_type
 from s3cas.vocabulary.wanted import Wanted
@@ -25,6 +26,8 @@ Outcome = tuple[int, float, str, list[float], str | None, Sequence[tuple[int, fl
 """For an open term: the winner's place or -1, the confidence, the method, every rival's
 probability, the evidence, and the keys and probabilities of its patterns."""
 
+UNLISTED = "unlisted"
+_CONTEXT = itemgetter(CANDIDATE.index("context"))
 _COPIED = ("conceptId", "codingScheme", "cui", "name")
 # The last three are what MetaMap or cTAKES said of negation, which stands until `assertion` runs.
 _COPIED_IF_SET = ("codes", "assessed", "negated", "cue")
@@ -39,7 +42,9 @@ class _Choices:
     methods: list[str | None]
 
 
-def write_results(read: ReadNote, outcomes: Iterator[Outcome], wanted: Wanted | None) -> None:
+def write_results(
+    read: ReadNote, outcomes: Iterator[Outcome], wanted: Wanted | None, context_words: bool
+) -> None:
     """Write one note's results. It takes one of the `outcomes` for each term that is open."""
     cas, _, note, defined = read
     terms, size = note.terms, len(note.terms)
@@ -59,11 +64,14 @@ def write_results(read: ReadNote, outcomes: Iterator[Outcome], wanted: Wanted | 
                 patterns.append((term, probability, *describe_pattern(key)))
         elif methods[term] not in (SINGLE, RANKED):
             confidences[term] = _confidence(note.rivals_of(term))
+    _mark_unlisted(note, choices)
     if RANKED in methods:
         _take_over_rankings(note, choices)
     terms["probabilities"], terms["evidence"] = shares, reasons
     _write_patterns(cas, terms, patterns)
     unmapped.update(_reviewed(cas, terms))
+    if not context_words:
+        unmapped.update(compress(count(), map(_CONTEXT, pick(note.rivals, choices.winners))))
     if wanted:
         unmapped.update(_unwanted(note, choices, wanted))
     mapped = [term for term in range(size) if term not in unmapped] if unmapped else range(size)
@@ -78,6 +86,14 @@ def _unwanted(note: NoteTerms, choices: _Choices, wanted: Wanted) -> Iterator[in
         concept_id, cui, own_types = concepts[winner]
         if not wanted(concept_id, cui, own_types or [types[term]]):
             yield term
+
+
+def _mark_unlisted(note: NoteTerms, choices: _Choices) -> None:
+    """A term whose one candidate has a type and no concept is `unlisted`, with no confidence."""
+    concepts = map(itemgetter(ID), pick(note.rivals, choices.winners))
+    for term in compress(count(), map(not_, concepts)):
+        if choices.methods[term] == SINGLE:
+            choices.methods[term], choices.confidences[term] = UNLISTED, None
 
 
 def _take_over_rankings(note: NoteTerms, choices: _Choices) -> None:

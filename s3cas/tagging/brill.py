@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from s3cas.framework.store import Array, Stored, pack_lines
-from s3cas.tagging import forms
+from s3cas.neural import forms
 from s3cas.tagging.counts import TagCounts
 from s3cas.tagging.model import Allowed, Sentence, Tagger, flatten, sentence_ranges, tagset
 from s3cas.tagging.privacy import Privacy

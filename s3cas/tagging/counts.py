@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from s3cas.framework.store import Array, Stored, pack_lines
-from s3cas.tagging import forms
+from s3cas.neural import forms
 from s3cas.tagging.model import Sentence
 from s3cas.tagging.privacy import LONGEST_SUFFIX, Privacy
 

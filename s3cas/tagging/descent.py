@@ -1,17 +1,19 @@
 """Training the network tagger by gradient descent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from s3cas.framework.store import Array
+from s3cas.neural import forms
 from s3cas.neural.backend import Weights
+from s3cas.neural.convolution import REACH, initial_matrix, padded, shuffled_groups, tag_scores
 from s3cas.neural.descent import JAX, Batch, Settings, cross_entropy, dropout_mask, minimise
-from s3cas.tagging import forms
+from s3cas.neural.word_vectors import quantised
 from s3cas.tagging.examples import Examples
 from s3cas.tagging.model import Sentence, sentence_ranges
-from s3cas.tagging.network import REACH, Network, neighbours, tag_scores
+from s3cas.tagging.network import Network
 from s3cas.tagging.privacy import Privacy
 
 WIDTH = 64
@@ -52,19 +54,19 @@ def train_network(
     size = int(np.clip(tokens // 100, _MIN_BATCH, _MAX_BATCH))
     steps = max(_MIN_STEPS, epochs * tokens // size)
     weights = _initial_weights(examples, random)
-    batches = (_batch(examples, group, size, random) for group in _groups(examples, size, random))
+    groups = shuffled_groups(
+        [range(*span) for span in sentence_ranges(examples.bounds)], size, random
+    )
+    batches = (_batch(examples, group, size, random) for group in groups)
     return _packed(examples, minimise(_loss, weights, batches, steps, _SETTINGS))
 
 
 def _initial_weights(examples: Examples, random: np.random.Generator) -> Weights:
-    def normal(*shape: int) -> Array:
-        return random.normal(0, 0.7 / np.sqrt(shape[-2]), shape)
-
     return {
         "vectors": np.zeros((len(examples.features), WIDTH)),
-        "projection": normal(examples.contexts.shape[1], WIDTH),
-        "layers": normal(len(REACH), 3 * WIDTH + 1, WIDTH),
-        "output": normal(WIDTH + 1, len(examples.tags)),
+        "projection": initial_matrix(random, examples.contexts.shape[1], WIDTH),
+        "layers": initial_matrix(random, len(REACH), 3 * WIDTH + 1, WIDTH),
+        "output": initial_matrix(random, WIDTH + 1, len(examples.tags)),
     }
 
 
@@ -75,33 +77,9 @@ def _loss(weights: Weights, features: Array, tokens: _Tokens) -> Array:
     return (cross_entropy(scores, tokens.gold, _SMOOTHING) * tokens.is_token).sum()
 
 
-def _groups(examples: Examples, size: int, random: np.random.Generator) -> Iterator[list[range]]:
-    """Shuffled sentences, as ranges of tokens, in groups of at most `size` tokens, without end.
-
-    A sentence that is longer than a whole group is cut into pieces.
-    """
-    sentences = [
-        range(start, min(start + size, stop))
-        for first, stop in sentence_ranges(examples.bounds)
-        for start in range(first, stop, size)
-    ]
-    group: list[range] = []
-    used = 0
-    while True:
-        for number in random.permutation(len(sentences)).tolist():
-            if used + len(sentences[number]) > size:
-                yield group
-                group, used = [], 0
-            group.append(sentences[number])
-            used += len(sentences[number])
-
-
 def _batch(examples: Examples, group: list[range], size: int, random: np.random.Generator) -> Batch:
     """The sentences, padded to `size` tokens with one more that does not count."""
-    bounds = np.cumsum([0, *map(len, group)])
-    is_token = np.arange(size) < bounds[-1]
-    places = np.zeros(size, np.intp)
-    places[is_token] = [place for sentence in group for place in sentence]
+    places, is_token, windows = padded(group, size)
     features = examples.token_features(places) * is_token[:, None]
 
     # Rare words are often hidden, so that the model learns to tag those that it has not seen.
@@ -111,7 +89,6 @@ def _batch(examples: Examples, group: list[range], size: int, random: np.random.
     features[drawn < chance, 0] = 0
     words[drawn < chance * _CONTEXT_HIDDEN] = 0
 
-    windows = neighbours(np.append(bounds, size)).astype(np.int32)
     dropout = dropout_mask((len(REACH) + 1, size, WIDTH), _DROPOUT, random)
     gold = examples.gold[places]
     return Batch(features, _Tokens(examples.contexts[words], windows, gold, is_token, dropout))
@@ -123,8 +100,7 @@ def _packed(examples: Examples, weights: Weights) -> Network:
     words = slice(1, len(examples.words) + 1)
     vectors[words] += examples.contexts[words] @ weights["projection"]
     vectors[words] += vectors[examples.numbers(list(map(forms.affixes, examples.words)))].sum(1)
-    scales = np.abs(vectors).max(1) / 127
-    packed = np.rint(vectors / np.maximum(scales, 1e-12)[:, None]).astype(np.int8)
+    packed, scales = quantised(vectors)
     tagged = np.zeros(len(vectors), bool)
     tagged[words] = examples.counts[words] > 0
     layers, output = weights["layers"], weights["output"]

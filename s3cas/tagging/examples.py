@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.tagging import forms
+from s3cas.neural import forms
+from s3cas.neural.word_vectors import SHAPE, WORD
 from s3cas.tagging.contexts import context_vectors
 from s3cas.tagging.model import Sentence, flatten, tagset
-from s3cas.tagging.network import SHAPE, WORD
 from s3cas.tagging.privacy import Privacy
 
 _MIN_RAW = 3

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from s3cas.tagging import forms
+from s3cas.neural import forms
 
 LONGEST_SUFFIX = 10
 _MANY_WORDS = 5

@@ -10,7 +10,7 @@ from operator import itemgetter
 import numpy as np
 
 from s3cas.framework.store import Array, Stored
-from s3cas.tagging import forms
+from s3cas.neural import forms
 from s3cas.tagging.counts import TagCounts
 from s3cas.tagging.model import Allowed, Sentence, Tagger, sentence_ranges, tagset
 from s3cas.tagging.privacy import Privacy

@@ -1,22 +1,32 @@
 """The `concepts` annotator."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain, repeat
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal
 
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import Rows, add_layer, layer
+from s3cas.framework.annotations.sentences import sentence_bounds
+from s3cas.framework.annotations.spans import Span, extent, new_fragments
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Stored
 from s3cas.vocabulary.concept import CANDIDATE, candidate_row
 from s3cas.vocabulary.german import GermanVocabulary
-from s3cas.vocabulary.lookup import Hit, Text, Vocabulary
+from s3cas.vocabulary.hits import Hit, as_context
+from s3cas.vocabulary.lookup import Found, Vocabulary
+from s3cas.vocabulary.matching import Matcher, Matches
+from s3cas.vocabulary.recognition.finder import Finder, Note
+from s3cas.vocabulary.recognition.model import Recognizer
+from s3cas.vocabulary.scanning import Scan, Text
+from s3cas.vocabulary.vetoes import vetoed
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +39,7 @@ class Concepts(Annotator):
     """Finds the vocabulary's names, and writes every concept that each can mean."""
 
     reads = ("Sentence", "Token")
+    uses = ("Abbreviation", "Section")
     writes = ("Candidate",)
 
     vocabulary: Path | None = parameter(
@@ -37,6 +48,15 @@ class Concepts(Annotator):
     )
     inflection: Literal["en", "de"] = parameter(
         "en", "Whose word forms and function words to allow for.", shipped={"en": "en", "de": "de"}
+    )
+    recognizer: Path | None = parameter(
+        None,
+        "The model that marks terms which no name matches.",
+        shipped={"en": "recognizer"},
+    )
+    recognize: Literal["auto", "always", "never"] = parameter(
+        "auto",
+        "When to use that model. `auto` is with the starter vocabulary, or one built from it.",
     )
 
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
@@ -49,31 +69,95 @@ class Concepts(Annotator):
             return {}
         kind = GermanVocabulary if self.inflection == "de" else Vocabulary
         self._vocabulary = kind.open(self.vocabulary)
-        return {"vocabulary": self._vocabulary.stored}
+        self._matcher = Matcher(self._vocabulary) if self.inflection == "en" else None
+        stored, self._finder = self._vocabulary.stored, None
+        has_starter = "starter" in (stored.folder.name, *stored.manifest.get("built_from", ()))
+        wanted = has_starter if self.recognize == "auto" else self.recognize == "always"
+        if not (wanted and self._matcher and self.recognizer):
+            return {"vocabulary": stored}
+        recognizer = Recognizer.open(self.recognizer)
+        self._finder = Finder(recognizer, self._matcher)
+        return {"vocabulary": stored, "recognizer": recognizer.stored}
 
     def process(self, cas: Cas) -> None:
         self.process_all([cas])
 
     def process_all(self, batch: Sequence[Cas]) -> None:
-        if self.vocabulary is None:
+        if self.vocabulary is None or not batch:
             return
         texts = [
             Text(cas.sofa_string, layer(cas, "Token").offsets(), layer(cas, "Sentence")["begin"])
             for cas in batch
         ]
-        for cas, matches in zip(batch, self._vocabulary.find_all(texts), strict=True):
-            rivals = [_candidates(hits) for _, _, hits in matches]
-            if sum(map(len, rivals)) > MAX_CANDIDATES:
-                raise S3casError(
-                    f"the note has more than the limit of {MAX_CANDIDATES:,} candidates"
-                )
-            add_layer(
-                cas,
-                "Candidate",
-                [begin for begin, _, hits in matches for _ in hits],
-                [end for _, end, hits in matches for _ in hits],
-                **Rows(CANDIDATE, list(chain.from_iterable(rivals))).features(),
-            )
+        if not self._matcher:
+            found = self._vocabulary.find_in(Scan.of(texts))
+            for cas, (exact, _) in zip(batch, found, strict=True):
+                _add_candidates(cas, exact)
+            return
+        matches = self._matcher.find_all(texts)
+        notes = list(map(_note, batch, matches)) if self._finder else []
+        changes = self._finder.changes(notes) if self._finder else repeat(())
+        for cas, own, changed in zip(batch, matches, changes, strict=False):
+            _add_candidates(cas, *_combine(cas, self._matcher, own, changed))
+
+
+def _note(cas: Cas, matches: Matches) -> Note:
+    text, tokens = cas.sofa_string, layer(cas, "Token")
+    bounds = sentence_bounds(cas, tokens["begin"])
+    return Note(text, tokens.words(text), *tokens.offsets(), bounds, matches.exact)
+
+
+def _combine(
+    cas: Cas, matcher: Matcher, matches: Matches, changes: Iterable[Found]
+) -> tuple[list[Found], dict[int, Any]]:
+    """All the kinds of match in text order, and by place the fragments of those that have any."""
+    text, exact = cas.sofa_string, matches.exact
+    abbreviations = layer(cas, "Abbreviation").rows("begin", "end", "expansion", "inferred")
+    defined = {(b, e): "" if inferred else long or "" for b, e, long, inferred in abbreviations}
+    # What the note itself says of a span outranks what the vocabulary lists for it.
+    known = {(b, e): hits for b, e, hits in matcher.short_forms(text, exact, defined)}
+    known |= {span[0]: hits for span, hits in matches.loose if len(span) == 1}
+    named = {piece for span, _ in matches.loose for piece in span}.union(known)
+    is_free = _clear_of(named)
+    known |= {(b, e): hits for b, e, hits in changes if is_free(b, e)}
+    headings = layer(cas, "Section").rows("begin", "category")
+    sections = {begin for begin, category in headings if category not in (None, "other")}
+    for place in vetoed(text, exact, sections):
+        begin, end, hits = exact[place]
+        known[begin, end] = as_context(hits)
+    found: list[Any] = [each for each in (*exact, *matches.nested) if each[:2] not in known]
+    found += [(*span, hits) for span, hits in known.items()]
+    gapped = [(*extent(span), hits, span) for span, hits in matches.loose if len(span) > 1]
+    found = sorted(found + gapped, key=itemgetter(0, 1))
+    if not gapped:
+        return found, {}
+    fragments = {p: new_fragments(cas, each[3]) for p, each in enumerate(found) if len(each) > 3}
+    return [each[:3] for each in found], fragments
+
+
+def _clear_of(spans: Iterable[Span]) -> Callable[[int, int], bool]:
+    """A test of whether a span overlaps none of these."""
+    ordered = sorted(spans)
+    reach = [0, *accumulate((end for _, end in ordered), max)]
+    return lambda begin, end: reach[bisect_left(ordered, (end, 0))] <= begin
+
+
+def _add_candidates(
+    cas: Cas, matches: Sequence[Found], fragments: Mapping[int, Any] | None = None
+) -> None:
+    rivals = [_candidates(hits) for _, _, hits in matches]
+    if sum(map(len, rivals)) > MAX_CANDIDATES:
+        raise S3casError(f"the note has more than the limit of {MAX_CANDIDATES:,} candidates")
+    columns: dict[str, Any] = Rows(CANDIDATE, list(chain.from_iterable(rivals))).features()
+    if fragments:
+        columns["fragments"] = [fragments.get(p) for p, rows in enumerate(rivals) for _ in rows]
+    add_layer(
+        cas,
+        "Candidate",
+        [begin for begin, _, hits in matches for _ in hits],
+        [end for _, end, hits in matches for _ in hits],
+        **columns,
+    )
 
 
 @memo

@@ -7,7 +7,7 @@ from typing import Any
 _CUI = re.compile(r"C\d{7}")
 
 CANDIDATE = (
-    *("conceptId", "codingScheme", "cui", "name", "score", "finder"),
+    *("conceptId", "codingScheme", "cui", "name", "score", "finder", "context"),
     *("semanticTypes", "sources"),
 )
 """The features of a Candidate that a vocabulary gives, in the order in which XMI has them."""
@@ -36,6 +36,8 @@ class Concept:
     """The ids of the concepts directly above it."""
     other_ids: tuple[str, ...] = ()
     """The ids of the concepts that were merged into it, by which it can still be found."""
+    context: bool = False
+    """Whether it only gives context, as `week` and `patient` do. It then gets no Mapping."""
 
     def __post_init__(self) -> None:
         if is_cui(self.id):
@@ -51,15 +53,24 @@ class Concept:
 
 
 def to_record(concept: Concept) -> str:
-    """A concept's id, name, types, sources and CUI as the one line that models store."""
+    """A concept's id, name, types, sources and CUI as the one line that models store.
+
+    One that only gives context has a further field that says so.
+    """
     types, sources = " ".join(concept.types), "|".join(concept.sources)
-    return "\t".join(map(tidy, (concept.id, concept.name, types, sources, concept.cui or "")))
+    fields = [concept.id, concept.name, types, sources, concept.cui or ""]
+    return "\t".join(map(tidy, [*fields, "context"] if concept.context else fields))
 
 
 def parse_record(record: str) -> Concept:
-    identifier, name, types, sources, cui = record.split("\t")
+    identifier, name, types, sources, cui, *context = record.split("\t")
     return Concept(
-        identifier, name, tuple(types.split()), tuple(sources.split("|")), [], cui or None
+        identifier,
+        name,
+        tuple(types.split()),
+        tuple(sources.split("|")),
+        cui=cui or None,
+        context=bool(context),
     )
 
 
@@ -70,5 +81,7 @@ def tidy(text: str) -> str:
 
 def candidate_row(concept: Concept, score: int, finder: str) -> tuple[Any, ...]:
     """The values of the features in `CANDIDATE`, for a concept that a finder proposes."""
-    identity = concept.id, concept.coding_scheme, concept.cui, concept.name
-    return *identity, score, finder, concept.types, concept.sources
+    # A concept without an id stands for a term of which only the type is known.
+    listed = concept.id, concept.id and concept.coding_scheme, concept.cui, concept.name
+    identity = listed if concept.id else (None,) * len(listed)
+    return *identity, score, finder, concept.context or None, concept.types, concept.sources

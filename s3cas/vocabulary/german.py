@@ -11,6 +11,7 @@ from s3cas.framework.memo import memo
 from s3cas.framework.store import Stored
 from s3cas.vocabulary import index, words
 from s3cas.vocabulary.lookup import Hit, Spans, Vocabulary
+from s3cas.vocabulary.scanning import Scan
 
 FUNCTION_WORDS = read_words(Path(__file__).with_name("function_words_de.txt"))
 
@@ -36,11 +37,11 @@ class GermanVocabulary(Vocabulary):
         self._shift = 65 - (8 * len(self._tails)).bit_length()
         self._as_last = memo(self._read_as_last)
 
-    def _spans(self, text: str, breaks: Sequence[int]) -> Spans:
-        spelt = super()._spans(text, breaks)
+    def _spans(self, scan: Scan) -> Spans:
+        spelt = super()._spans(scan)
         # A name spelt as in the note leaves no room for other forms of it.
         taken = set(zip(spelt[0].tolist(), spelt[1].tolist(), strict=True))
-        found = [(span, key) for span, key in self._inflected(text, breaks) if span not in taken]
+        found = [(span, key) for span, key in self._inflected(scan) if span not in taken]
         keys = np.array([key for _, key in found], np.uint64)
         places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
         offsets = np.array([span for span, _ in found], np.intp).reshape(-1, 2)
@@ -57,17 +58,14 @@ class GermanVocabulary(Vocabulary):
                 return (), 0
         return super()._read_hits(term, places, shouted, run_on)
 
-    def _inflected(self, text: str, breaks: Sequence[int]) -> Iterator[tuple[tuple[int, int], int]]:
+    def _inflected(self, scan: Scan) -> Iterator[tuple[tuple[int, int], int]]:
         """(end, begin) of each span with a reading in which some name ends, and that key."""
-        pieces = words.split(text)
-        offsets = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum().tolist()
-        parts, starts = pieces[1::2], set(breaks)
+        parts, begins, ends = scan.words, scan.begins.tolist(), scan.ends.tolist()
         for last, keys in enumerate(map(self._as_last, parts)):
             first = last
             while keys:
-                begin = offsets[2 * first]
-                yield from (((offsets[2 * last + 1], begin), key) for key in keys)
-                if not first or begin in starts or words.gap_kind(pieces[2 * first]) == words.BREAK:
+                yield from (((ends[last], begins[first]), key) for key in keys)
+                if scan.opens[first]:
                     break
                 first -= 1
                 longer = (key * index.MULTIPLIER + h for key in keys for h in _inner(parts[first]))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,20 +15,18 @@ from s3cas.framework.store import Array, Stored, locate, open_model
 from s3cas.vocabulary import index, words
 from s3cas.vocabulary.catalogue import Catalogue
 from s3cas.vocabulary.concept import Concept
-
-EXACT = 1000
-"""The score of a name that differs at most in case, accents, hyphens, possessive or order."""
-VARIANT = 880
-"""The score of another inflection, or of a plain word where capitals spell an acronym."""
+from s3cas.vocabulary.hits import EXACT as EXACT
+from s3cas.vocabulary.hits import VARIANT, types_of
+from s3cas.vocabulary.hits import Hit as Hit
+from s3cas.vocabulary.nesting import implied_hits
+from s3cas.vocabulary.scanning import Scan, Text
 
 # Two patterns, since one that begins with a plain letter is found eight times as fast.
 _TITLES = re.compile(r"D(?<!\w.)(?:r\.?|R\.) +"), re.compile(r"M(?<!\w.)(?:rs?\.?|s\.|iss|RS\.?) +")
+_MEASURED = frozenset(("lbpr", "clna", "phsu", "antb", "vita"))
+_STAGE = re.compile(r"[1-5][a-dA-D]?\b")
+_VALUE = re.compile(r"\d[\d.]")
 _PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t,-]|$|(\w+))")
-
-
-class Hit(NamedTuple):
-    concept: Concept
-    score: int
 
 
 class Match(NamedTuple):
@@ -36,14 +34,6 @@ class Match(NamedTuple):
     end: int
     hits: tuple[Hit, ...]
     """The rival concepts, best score first, then in the vocabulary's order."""
-
-
-class Text(NamedTuple):
-    """The arguments of `Vocabulary.find`."""
-
-    text: str
-    tokens: tuple[Sequence[int], Sequence[int]] | None
-    breaks: Sequence[int]
 
 
 Spans = tuple[Array, Array, Array]
@@ -107,6 +97,10 @@ class Vocabulary:
         number = self._catalogue.number(concept_id)
         return None if number is None else self._concept(number)
 
+    def numbered(self, number: int) -> Concept:
+        """The concept at this place in the vocabulary."""
+        return self._concept(number)
+
     def ancestors(self, concept_id: str) -> frozenset[str]:
         """The ids of all concepts above this one. Cached, so it can be asked of every mention."""
         return self._catalogue.ancestors(concept_id)
@@ -142,33 +136,37 @@ class Vocabulary:
         A match begins and ends where `tokens` (their begins and their ends) do, and does not
         cross any offset in `breaks`.
         """
-        return list(map(Match._make, self.find_all([Text(text, tokens, breaks)])[0]))
+        return list(map(Match._make, self.find_in(Scan.of([Text(text, tokens, breaks)]))[0][0]))
 
-    def find_all(self, texts: Sequence[Text]) -> list[list[Found]]:
-        """As `find` on each. Their words are looked up together, which is faster."""
-        origins = [*accumulate((len(each.text) + 2 for each in texts), initial=0)]
-        breaks = [
-            origin + b
-            for each, origin in zip(texts, origins, strict=False)
-            for b in (0, *each.breaks)
-        ]
-        ends, begins, entries = _by_span(*self._spans("\n\n".join([t.text for t in texts]), breaks))
+    def find_in(self, scan: Scan, nesting: bool = False) -> list[tuple[list[Found], list[Found]]]:
+        """As `find` on each note of a scan. With `nesting`, the names within those are given too,
+        where they are true of the patient."""
+        ends, begins, entries = _by_span(*self._spans(scan))
         found = []
-        cuts = pairwise(ends.searchsorted(origins).tolist())
-        for each, origin, (start, stop) in zip(texts, origins, cuts, strict=False):
+        cuts = pairwise(ends.searchsorted(scan.origins).tolist())
+        for note, origin, (start, stop) in zip(scan.notes, scan.origins, cuts, strict=False):
             offsets = ((column[start:stop] - origin).tolist() for column in (ends, begins))
             spans = zip(*map(reversed, (*offsets, entries[start:stop])), strict=True)
-            found.append(self._longest(each, spans))
+            found.append(self._longest(note, spans, nesting))
         return found
 
-    def _longest(self, note: Text, spans: Iterable[tuple[Any, ...]]) -> list[Found]:
-        """From each span's end, begin and entries; rightmost first, and then longest first."""
+    def _longest(
+        self, note: Text, spans: Iterable[tuple[Any, ...]], nesting: bool
+    ) -> tuple[list[Found], list[Found]]:
+        """The matches and the nested matches, from each span's end, begin and entries.
+
+        The spans come rightmost first, and then longest first.
+        """
         text = note.text
         token_begins, token_ends = map(set, note.tokens) if note.tokens else (None, None)
         surnames = {found.end() for title in _TITLES for found in title.finditer(text)}
-        matches, limit, plain = [], len(text), self._plain
+        matches, nested, plain = list[Found](), list[Found](), self._plain
+        limit = inner_limit = len(text)
         for end, begin, entries in spans:
-            if end > limit or (token_begins is not None and begin not in token_begins):
+            is_inner = end > limit
+            if is_inner and not (nesting and limit <= begin and end <= inner_limit):
+                continue
+            if token_begins is not None and begin not in token_begins:
                 continue
             term = text[begin:end]
             hits, spare = plain.get(term) or self._in_context(text, begin, end, entries)
@@ -176,12 +174,17 @@ class Vocabulary:
                 continue
             end -= spare
             if token_ends is not None and end not in token_ends:
-                if text[end : end + 1] != "." or end + 1 not in token_ends:
+                if text[end : end + 1] == "." and end + 1 in token_ends:
+                    end += 1  # The period of "b.i.d."
+                elif not _is_glued(term, hits, text, end):
                     continue
-                end += 1  # The period of "b.i.d."
-            matches.append((begin, end, hits))
-            limit = begin
-        return matches[::-1]
+            if not is_inner:
+                matches.append((begin, end, hits))
+                limit, inner_limit = begin, end
+            elif (begin, end) != matches[-1][:2] and (hits := implied_hits((hits, matches[-1][2]))):
+                nested.append((begin, end, hits))
+                inner_limit = begin
+        return matches[::-1], nested[::-1]
 
     def _in_context(
         self, text: str, begin: int, end: int, entries: tuple[int, ...]
@@ -195,14 +198,13 @@ class Vocabulary:
         shouted = term.isupper() and words.among_capitals(text, begin, end)
         return self._hits(term, entries, shouted, "," in term and not _ends_phrase(text, end))
 
-    def _spans(self, text: str, breaks: Sequence[int]) -> Spans:
-        text_words = _read_words(text, breaks)
+    def _spans(self, scan: Scan) -> Spans:
+        text_words = _read_words(scan)
         last = first = np.arange(len(text_words.hashes))
         hashes = text_words.hashes
         found = []
         for _ in range(index.MAX_WORDS):
-            bits = index.bit_places(hashes, self._tails)
-            alive = (self._tails[bits >> 3] >> (bits & 7) & 1).nonzero()[0]
+            alive = index.in_bit_table(hashes, self._tails)
             last, first, hashes = last[alive], first[alive], hashes[alive]
             found.append((last, first, hashes))
             more = (~text_words.opens[first]).nonzero()[0]
@@ -274,17 +276,11 @@ def _by_span(
     return ends[~again], begins[~again], entries
 
 
-def _read_words(text: str, breaks: Sequence[int]) -> _Words:
+def _read_words(scan: Scan) -> _Words:
     """The words of the text, then again, with compounds solid, the stretches that have any."""
-    pieces = words.split(text)
-    parts = pieces[1::2]
-    offsets = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum()
-    begins, ends = offsets[:-1:2], offsets[1::2]
+    parts, begins, ends, kinds = scan.words, scan.begins, scan.ends, scan.gaps
     hashes = np.fromiter(map(words.word_hash, parts), np.uint64, len(parts))
-    kinds = np.fromiter(map(words.gap_kind, pieces[:-1:2]), np.uint8, len(parts))
-    opens = np.append(kinds == words.BREAK, True)
-    opens[begins.searchsorted([0, *breaks])] = True
-    plain = _Words(hashes, begins, ends, opens[:-1])
+    plain = _Words(hashes, begins, ends, scan.opens)
 
     links = np.flatnonzero(((kinds == words.HYPHEN) | (kinds == words.PERIOD)) & ~plain.opens)
     solid = _Words(hashes.copy(), begins, ends.copy(), plain.opens)
@@ -297,6 +293,18 @@ def _read_words(text: str, breaks: Sequence[int]) -> _Words:
         changed[stretch[start]] = True
     kept &= changed[stretch]
     return _Words(*(np.concatenate((a, b[kept])) for a, b in zip(plain, solid, strict=True)))
+
+
+def _is_glued(term: str, hits: tuple[Hit, ...], text: str, end: int) -> bool:
+    """Whether a name has its number written onto it: `aspirin81mg`, `Na131` or `CKD3b`.
+
+    Most letters before digits are no such thing: `ICD10`, `CD20`.
+    """
+    if not text[end : end + 1].isdigit() or len(term) < 2:
+        return False
+    if not _MEASURED.isdisjoint(types_of(hits)):
+        return len(term) > 3 or _VALUE.match(text, end) is not None
+    return len(term) > 5 or (len(term) > 2 and _STAGE.match(text, end) is not None)
 
 
 def _ends_phrase(text: str, end: int) -> bool:

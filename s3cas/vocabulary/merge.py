@@ -51,6 +51,7 @@ def absorb(kept: Concept, other: Concept, add_types: bool = False) -> None:
     kept.sources = _union(kept.sources, other.sources)
     kept.xrefs = _union(kept.xrefs, other.xrefs, [other.id] if other.id != kept.id else [])
     kept.cui = kept.cui or other.cui
+    kept.context = kept.context and other.context
     if add_types or not kept.types:
         kept.types = _union(kept.types, other.types)
 

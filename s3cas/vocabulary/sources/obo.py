@@ -1,4 +1,4 @@
-"""OBO ontologies: each current term, with its name, exact synonyms, parents and codes."""
+"""OBO ontologies: each current term, with its name, synonyms, parents and codes."""
 
 import re
 from collections import Counter
@@ -26,6 +26,8 @@ _TYPES = {
     "SYMP": "sosy",
     "UBERON": "bpoc",
 }
+# The branches "Clinical modifier" and "Frequency".
+_HPO_MODIFIERS = ("HP:0012823", "HP:0040279")
 _BARE_PREFIX = re.compile(r"^(?:UMLS(?:_CUI)?|MESH|MSH):", re.IGNORECASE)
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)\s*(\w*)')
 _TRAILER = re.compile(r"(?<!\s)\s+(?:!|\{\w+=).*")
@@ -34,13 +36,37 @@ Stanza = dict[str, list[str]]
 
 
 def read_obo(path: Path, encoding: str | None = None) -> list[Concept]:
-    concepts = [
-        to_concept(stanza)
+    stanzas = [
+        stanza
         for stanza in read_terms(path, encoding)
         if "name" in stanza and stanza.get("is_obsolete") != ["true"]
     ]
+    concepts = list(map(to_concept, stanzas))
     drop_shared_codes(concepts)
+    _add_related_synonyms(concepts, stanzas)
+    _mark_modifiers(concepts)
     return concepts
+
+
+def _add_related_synonyms(concepts: list[Concept], stanzas: list[Stanza]) -> None:
+    """Give HPO's terms the related synonyms that no other term has.
+
+    HPO has everyday names in that scope, such as `Imperforate anus` for anal atresia.
+    """
+    related = [_synonyms(s, "RELATED") if s["id"][0].startswith("HP:") else [] for s in stanzas]
+    uses = Counter(name.lower() for c in concepts for name in c.names)
+    uses.update(name.lower() for names in related for name in names)
+    for concept, names in zip(concepts, related, strict=True):
+        concept.synonyms += [name for name in names if uses[name.lower()] == 1]
+
+
+def _mark_modifiers(concepts: list[Concept]) -> None:
+    """Mark HPO's modifiers, such as `Left` and `Mild`, as context. It says they are no findings."""
+    found = set(_HPO_MODIFIERS)
+    while below := {c.id for c in concepts if not found.isdisjoint(c.parents)} - found:
+        found |= below
+    for concept in concepts:
+        concept.context = concept.id in found
 
 
 def drop_shared_codes(concepts: list[Concept]) -> None:
@@ -68,14 +94,18 @@ def read_terms(path: Path, encoding: str | None = None) -> Iterator[Stanza]:
                 stanza.setdefault(tag.lower(), []).append(value)
 
 
-def to_concept(stanza: Stanza) -> Concept:
-    synonyms = [
+def _synonyms(stanza: Stanza, scope: str) -> list[str]:
+    return [
         _unescape(found[1])
         for found in map(_SYNONYM.match, stanza.get("synonym", []))
         if found
-        and found[2] == "EXACT"
+        and found[2] == scope
         and found[3].lower() not in ("obsolete_synonym", "deprecated")
     ]
+
+
+def to_concept(stanza: Stanza) -> Concept:
+    synonyms = _synonyms(stanza, "EXACT")
     older = map(_SYNONYM.match, stanza.get("exact_synonym", []))  # As OBO 1.0 has them.
     synonyms += [_unescape(found[1]) for found in older if found]
     xrefs = [xref.split()[0] for xref in stanza.get("xref", []) if xref]

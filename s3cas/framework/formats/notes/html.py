@@ -17,6 +17,7 @@ _BLOCKS = re.compile(
 )
 # Struck-out text is left out too, since that is how a record shows what its author took back.
 _UNSEEN = {"title", "script", "style", "template", "xml", "del", "s", "strike"}
+_HIDING = re.compile(rf"<({'|'.join(sorted(_UNSEEN))})\b", re.I)
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
 _PREFORMATTED_STYLE = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
 _HAS_BLOCKS = re.compile(r"<(?:p|div|table|li|h[1-6])[\s>]", re.I)
@@ -92,6 +93,7 @@ def html_text(markup: str) -> str:
         markup = _NO_TAG.sub(
             lambda found: _escaped_unless_closed(found, closed), markup.lstrip("\ufeff")
         )
+        markup = _without_open_ends(markup, {name.lower() for name in closed})
     preformatted = not _HAS_BLOCKS.search(markup) and not _WHOLE_PAGE.search(markup)
     if preformatted:
         markup = _BREAK_AND_LINE_END.sub(r"\1", markup)
@@ -103,6 +105,15 @@ def html_text(markup: str) -> str:
     if any(error.level_name == "FATAL" for error in parser.feed_error_log):
         raise S3casError("the HTML cannot be read to its end")
     return text
+
+
+def _without_open_ends(fragment: str, closed: set[str]) -> str:
+    """Make text of a comment or a hiding tag that is never closed. It would hide all the rest."""
+    before, end, after = fragment.rpartition("-->")
+    fragment = before + end + re.sub(r"<(?=!--|[!?][^<>]*(?:<|\Z))", "&lt;", after)
+    return _HIDING.sub(
+        lambda tag: tag[0] if tag[1].lower() in closed else "&lt;" + tag[1], fragment
+    )
 
 
 def _escaped_unless_closed(bracket: re.Match[str], closed: set[str]) -> str:

@@ -1,9 +1,7 @@
-"""Mentions and names as bags of stems."""
+"""The stems of English medical words, by which a name is matched in other forms."""
 
 import re
-from collections.abc import Container
 from pathlib import Path
-from string import ascii_lowercase
 
 from Stemmer import Stemmer
 
@@ -11,9 +9,8 @@ from s3cas.framework.files import read_words
 from s3cas.framework.memo import memo
 from s3cas.vocabulary.words import singular
 
-WORDS = Path(__file__).with_name("words")
-STOP_WORDS = read_words(WORDS / "stop_words.txt")
-MIN_MISSPELT = 6
+WORDLISTS = Path(__file__).with_name("wordlists")
+STOP_WORDS = read_words(WORDLISTS / "stop_words.txt")
 
 _PIECE = re.compile(r"[^\W\d_]+(?:['’][sS]\b)?|\d+")
 _BRITISH = re.compile(r"(?<=..)o(?=ea|e[^s])|^o(?=e)|a(?=e.)|(?<=..o)u(?=r$)")
@@ -28,7 +25,7 @@ def stem(word: str) -> str:
     word = singular(word)
     if len(word) <= 4:
         return _NUMERALS.get(word, word)
-    word = _BRITISH.sub("", word)
+    word = american(word)
     # Porter's rules join hepatitis to hepatic, and keep dystonia from dystonic.
     if word.endswith("itis"):
         return word
@@ -37,7 +34,13 @@ def stem(word: str) -> str:
     return Stemmer("porter", 0).stemWord(word)  # It keeps state, so threads cannot share one.
 
 
+def american(word: str) -> str:
+    """A word in small letters, without the extra vowel of `oedema`, `anaemia` or `tumour`."""
+    return _BRITISH.sub("", word)
+
+
 def pieces(text: str) -> list[str]:
+    """The words and numbers in a text."""
     return _PIECE.findall(text)
 
 
@@ -50,15 +53,3 @@ def stems(text: str) -> list[str]:
         if word.lower() not in STOP_WORDS or (place and word == "A")
     ]
     return list(map(stem, kept or words))
-
-
-def respellings(word: str, known: Container[str]) -> list[str]:
-    """The known stems that are one slip of the keyboard away from a long one."""
-    if not (MIN_MISSPELT <= len(word) <= 30 and word.isalpha()):
-        return []
-    edits = []
-    for place in range(1, len(word) + 1):
-        head, tail, rest = word[:place], word[place:], word[place + 1 :]
-        edits += [head + rest, head + rest[:1] + tail[:1] + rest[1:]]
-        edits += [head + letter + end for letter in ascii_lowercase for end in (tail, rest)]
-    return sorted({edit for edit in edits if edit in known})

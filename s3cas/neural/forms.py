@@ -1,4 +1,4 @@
-"""What the taggers see of a word: its form, shape and affixes."""
+"""What a model sees of a word: its form, shape and affixes."""
 
 import re
 import unicodedata

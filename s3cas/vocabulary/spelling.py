@@ -1,0 +1,110 @@
+"""Repairing a slip of the keyboard in a word that is neither in a name nor ordinary language."""
+
+import re
+from collections.abc import Container
+from functools import cache
+from string import ascii_lowercase
+from zlib import crc32
+
+import numpy as np
+
+from s3cas.framework.store import SHIPPED, Array, open_model
+from s3cas.vocabulary import words
+from s3cas.vocabulary.stems import american
+
+MIN_LETTERS, MAX_LETTERS = 6, 30
+_MIN_CAPITALISED = 7
+# A person's name comes after a title, a label or another name, or before a name or a degree.
+_BEFORE_NAME = re.compile(
+    r"(?:\b(?i:dr|mr|mrs|ms|miss|doctor|nurse|name|patient|by|attending|cc|signed)[.:]?"
+    r"|[a-z,][ ][A-Z][a-z]*\.?|\b[A-Z]\.)[ \t]+$"
+)
+_AFTER_NAME = re.compile(r",?[ ](?:M\.?D|D\.?O|R\.?N|N\.?P|PA-C|Ph\.?D|Jr|Sr|[A-Z]\.)(?![A-Za-z])")
+_AROUND = 24  # characters
+
+
+def one_slip_away(word: str, known: Container[str]) -> list[str]:
+    """The known words that differ from a long word by one letter, or by two that are swapped.
+
+    The first letter is taken to be right.
+    """
+    if not (MIN_LETTERS <= len(word) <= MAX_LETTERS and word.isalpha()):
+        return []
+    edits = []
+    for place in range(1, len(word) + 1):
+        head, tail, rest = word[:place], word[place:], word[place + 1 :]
+        edits += [head + rest, head + rest[:1] + tail[:1] + rest[1:]]
+        edits += [head + letter + end for letter in ascii_lowercase for end in (tail, rest)]
+    return sorted({edit for edit in edits if edit in known})
+
+
+def word_key(word: str) -> int:
+    """How the shipped list of real words holds a word."""
+    return crc32(words.singular(word).encode(errors="replace"))
+
+
+def is_real_word(word: str) -> bool:
+    """Whether public English or medical text has the word. It is then no slip for another."""
+    keys, key = _real_words(), np.uint32(word_key(word))
+    return bool(keys.take(keys.searchsorted(key), mode="clip") == key)
+
+
+@cache
+def _real_words() -> Array:
+    return open_model(SHIPPED / "real-words", "word list", 1).array("keys")
+
+
+class Speller:
+    """Repairs words against those in a vocabulary's names."""
+
+    def __init__(self, listed: Array) -> None:
+        """`listed` holds the words, in alphabetical order and each on a line."""
+        self._listed = b"\n" + listed.tobytes()
+        self._by_initial = cache(self._read_initial)
+
+    def respell(self, word: str) -> str:
+        """The word as the vocabulary spells it, or as it is if there is no sure repair."""
+        small = words.fold(word)
+        if len(small) < MIN_LETTERS - 1 or not (small.isascii() and small.isalpha()):
+            return word
+        if self._is_listed(small):
+            return word
+        if self._is_listed(respelt := american(small)):
+            return respelt
+        if word[1:] not in (word[1:].lower(), word[1:].upper()) or is_real_word(word):
+            return word
+        if not word.islower() and len(small) < _MIN_CAPITALISED:
+            return word
+        forms = dict.fromkeys((small, words.singular(small)))
+        options = {each for form in forms for each in one_slip_away(form, self._words_like(form))}
+        if len(small) == MIN_LETTERS:  # So short a word has many real neighbours.
+            options = {each for each in options if _adds_no_other_letter(small, each)}
+        # With two repairs, as for Celebra, neither is sure.
+        likeliest = options & words.common_words() or options
+        return min(likeliest) if len(set(map(words.singular, likeliest))) == 1 else word
+
+    def _is_listed(self, small: str) -> bool:
+        return any(form in self._words_like(form) for form in (small, words.singular(small)))
+
+    def _words_like(self, word: str) -> frozenset[str]:
+        return self._by_initial(word[:1])
+
+    def _read_initial(self, initial: str) -> frozenset[str]:
+        """A note needs few of the letters, so each is read when it is first needed."""
+        text, mark = self._listed, b"\n" + initial.encode()
+        if (first := text.find(mark)) < 0:
+            return frozenset()
+        return frozenset(text[first : text.find(b"\n", text.rfind(mark) + 1)].decode().split())
+
+
+def _adds_no_other_letter(word: str, repair: str) -> bool:
+    """Whether a repair swaps, adds or drops a letter, and does not put one in another's place."""
+    return len(word) != len(repair) or sorted(word) == sorted(repair)
+
+
+def may_be_surname(text: str, begin: int, end: int) -> bool:
+    """Whether a capitalised word stands where a person's name would."""
+    if not text[begin].isupper():
+        return False
+    before = _BEFORE_NAME.search(text, max(0, begin - _AROUND), begin)
+    return bool(before or _AFTER_NAME.match(text, end))

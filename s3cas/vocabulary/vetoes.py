@@ -1,0 +1,110 @@
+"""Places where a name is no medical term: in a date, as a unit, as a list's number or a heading."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+
+from s3cas.framework.memo import memo
+from s3cas.vocabulary.hits import Hit, groups_of
+from s3cas.vocabulary.lookup import Found
+from s3cas.vocabulary.words import FUNCTION_WORDS
+
+_MONTHS = frozenset(
+    "JAN FEB MAR APR MAY JUN JUL AUG SEP SEPT OCT NOV DEC".split()  # noqa: SIM905
+)
+_NUMERAL = re.compile(r"[IVX]{1,4}[ABC]?")
+_UNITS = frozenset(("MG", "MCG", "GM", "ML", "CC", "CM", "MM", "IU", "MEQ", "KG", "HR", "MIN"))
+_SALTS = frozenset(("NA", "K", "CA", "MG", "HCL", "SOD", "SO4", "CL", "BR"))
+_FORMS = frozenset(("TAB", "CAP", "ER", "SR", "XR", "XL", "CR", "DR", "EC", "SA", "LA", "IR", "CD"))
+_SUSPECTS = _MONTHS | _UNITS | _SALTS | _FORMS | {"HCC", "CMS", "HHS"}
+
+_DAY_BEFORE = re.compile(r"\b\d{1,2}[-/ ]?$")
+_DATE_AFTER = re.compile(r"\.?[-/ ]?(?:\d{1,2},? )?(?:19|20)\d\d\b|[-/]\d\d\b")
+_NUMBERED = re.compile(
+    r"(?i:\b(?:stage|grade|type|class|phase|factor|level|nerves?|CN|leads?|zone|figo|nyha)):? +$"
+)
+_LINE_START = re.compile(r"(?:\A|\n)[ \t]*$")
+_AMOUNT_BEFORE = re.compile(r"(?<![\w.])\d+(?:[.,/-]\d+)* ?$")
+_VALUE_AFTER = re.compile(r"[ :=-]*\d")
+_STRENGTH = r"\d[\d.,/-]* ?(?i:mg|mcg|gm?|meq|units?|%)(?:/\w+)?"
+_STRENGTH_AFTER = re.compile(rf" +(?:[A-Z]{{2}} +)?{_STRENGTH}(?!/?\w)")
+_STRENGTH_BEFORE = re.compile(rf"{_STRENGTH},? +(?:(?i:oral|ec|er|sa|dr|24 ?hr) +)*$")
+_ARTICLE_BEFORE = re.compile(r"\b(?:THE|TO|IN|FROM) +$")
+_BILLING_TAG = re.compile(r"(?i:(?<!carcinoma )(?<!cancer )(?<!hepatoma ))\((?:[A-Z]{3}[/-])?$")
+_HEADING_END = re.compile(r"[ \t]*(?::|\r?\n|\Z)")
+_LABEL_END = re.compile(r"(?: ?[/&,] ?[A-Za-z]+| and [A-Za-z]+){0,2}[ \t]*:")
+# After a problem, these name a kind of care: "diabetic foot exam", "pain clinic".
+_SERVICE = re.compile(
+    r" (?:[Ee]xam(?:ination)?|[Cc]linic|[Tt]eam|[Ss]ervice|[Cc]ent(?:er|re)|[Uu]nit|EXAM|CLINIC)\b"
+)
+_AROUND = 30  # characters
+
+
+def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Iterator[int]:
+    """The places of those of a note's matches, which are in order, that are no term there.
+
+    `sections` has the offsets at which the note's standard sections begin.
+    """
+    services = {found.start() for found in _SERVICE.finditer(text)}
+    for place, (begin, end, hits) in enumerate(matches):
+        term = text[begin:end]
+        if (is_capitals := term.isupper()) and _is_suspect(term):
+            _, last_end, last_hits = matches[place - 1]
+            after_drug = 0 < begin - last_end <= 2 and "CHEM" in groups_of(last_hits)
+            if _is_no_term(text, begin, end, after_drug):
+                yield place
+                continue
+        if end in services:
+            if "DISO" in groups_of(hits):
+                yield place
+        elif (is_capitals or text[end : end + 1] == ":" or begin in sections) and _is_heading(
+            text, end, hits, begin in sections
+        ):
+            yield place
+
+
+@memo
+def _is_suspect(term: str) -> bool:
+    return term in _SUSPECTS or term.lower() in FUNCTION_WORDS or bool(_NUMERAL.fullmatch(term))
+
+
+def _is_no_term(text: str, begin: int, end: int, after_drug: bool) -> bool:
+    """Whether a short form in capitals is here a month, a unit, a numeral or a plain word.
+
+    `after_drug` says that a drug's name ends just before it.
+    """
+    term = text[begin:end]
+
+    def before(pattern: re.Pattern[str]) -> bool:
+        return pattern.search(text, max(0, begin - _AROUND), begin) is not None
+
+    def after(pattern: re.Pattern[str]) -> bool:
+        return pattern.match(text, end) is not None
+
+    if term in _MONTHS and (after(_DATE_AFTER) or before(_DAY_BEFORE)):
+        return True
+    if _NUMERAL.fullmatch(term):
+        return before(_NUMBERED) or (text[end : end + 1] in (".", ")") and before(_LINE_START))
+    if term in ("HCC", "CMS", "HHS"):
+        return text[end : end + 1] in (")", "/", "-") and before(_BILLING_TAG)
+    # In "K 3.2 MG 2.0" a number comes before it, but its own comes after.
+    if term in _UNITS and before(_AMOUNT_BEFORE) and (after_drug or not after(_VALUE_AFTER)):
+        return True
+    if term in _SALTS | _FORMS and after_drug and after(_STRENGTH_AFTER):
+        return True
+    if term in _FORMS and before(_STRENGTH_BEFORE):
+        return True
+    if term.lower() in FUNCTION_WORDS:
+        left = text[max(0, begin - _AROUND) : begin].rpartition("\n")[2]
+        right = text[end : end + _AROUND].partition("\n")[0]
+        is_shouted = (left + right).isupper() and len((left + " " + right).split()) > 3
+        return is_shouted and not before(_ARTICLE_BEFORE)
+    return False
+
+
+def _is_heading(text: str, end: int, hits: tuple[Hit, ...], opens_section: bool) -> bool:
+    """Whether a name only says what the text after it is about."""
+    groups = groups_of(hits)
+    if opens_section and _HEADING_END.match(text, end):
+        # A heading such as "Echocardiogram:" also says that the test was done.
+        return groups != {"PROC"} or len(hits) > 1
+    return groups == {"ANAT"} and _LABEL_END.match(text, end) is not None
