@@ -92,7 +92,11 @@ def main() -> None:
     parser.add_argument("--schema", type=Path, help="a schema other than the shipped one")
     parser.add_argument("--vocabulary", type=Path, help="a vocabulary other than the starter")
     arguments = parser.parse_args()
-    pipeline = s3cas.load(schema=arguments.schema, vocabulary=arguments.vocabulary)
+    # A sense such as "over the counter" only gives context, and so has no Mapping by default.
+    settings = {"s3.context_words": True}
+    pipeline = s3cas.load(
+        schema=arguments.schema, vocabulary=arguments.vocabulary, settings=settings
+    )
     confident = f"Right at confidence {CONFIDENT} or more"
     print_heading(
         "Part", "Uses", "Accuracy", "Mean over senses", "Answered", confident, "Most frequent sense"

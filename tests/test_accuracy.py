@@ -32,7 +32,8 @@ def test_tagger(data):
     assert s3cas.evaluate_tagger(data / "craft" / "dev.trees.gz")["accuracy"] >= 0.972
 
 
-def test_senses_of_abbreviations_in_real_notes(data, pipeline):
+def test_senses_of_abbreviations_in_real_notes(data):
+    pipeline = s3cas.load(settings={"s3.context_words": True})
     outcomes = list(casi.judge(pipeline, data / "casi" / "dev.tsv.gz"))
     assert casi.accuracy(outcomes) >= 0.82
 

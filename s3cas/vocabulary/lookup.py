@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -251,7 +252,11 @@ class Vocabulary:
         ranked = sorted(scores, key=lambda owner: (-scores[owner], owner))
         named = any(flags & index.POSSESSIVE for _, flags, _ in entries)
         spare = 2 if words.ends_in_possessive(term) and not named else 0
-        return Shared([Hit(self._concept(owner), scores[owner]) for owner in ranked]), spare
+        concepts = list(map(self._concept, ranked))
+        if capitals and len(term) > 1 and len(concepts) > 1:
+            # What an ambiguous short form stands for is a finding of its own, whichever sense wins.
+            concepts = [replace(concept, context=False) for concept in concepts]
+        return Shared(map(Hit, concepts, map(scores.__getitem__, ranked))), spare
 
     def _entries(self, places: Sequence[int]) -> Iterator[int]:
         for place in places:

@@ -78,7 +78,7 @@ class Matcher:
         long_forms = short_forms.defined_after(text, bracketed) if defined and " (" in text else {}
         for (begin, end), long_form in defined.items():
             long_form = long_form or long_forms.get(text[begin:end], "")
-            if not (hits := long_form and self.meaning(long_form)):
+            if not (hits := self.meaning(long_form) if long_form else ()):
                 continue
             # If the vocabulary lists this sense too, `s3` weighs the definition among its rivals.
             at = bisect_left(exact, (begin, end))
