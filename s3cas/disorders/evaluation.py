@@ -24,7 +24,7 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.files import read_words
 from s3cas.framework.pipeline import Pipeline, gather, load
 from s3cas.framework.running.corpus import Corpus, Inputs
-from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.runner import Summary, corpus_for, process
 from s3cas.framework.scores import ratio
 from s3cas.vocabulary.semantic_types import UNTYPED
 from s3cas.vocabulary.words import normal_form
@@ -45,7 +45,7 @@ def evaluate_disorders(
 ) -> dict[str, Any]:
     """Score spans and concepts. `schema` is for the MetaMap-style baseline."""
     upstream, descriptor = split_pipeline(pipeline, gather(settings, vocabulary=vocabulary))
-    check_needs(upstream, corpus := as_corpus(gold))
+    corpus = corpus_for(upstream, gold)
     totals: Counts = defaultdict(Counter)
 
     def collect(_: Document, counts: Counts) -> None:

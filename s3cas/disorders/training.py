@@ -26,7 +26,7 @@ from s3cas.disorders.ranking import Example, learn_ranking
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
-from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.runner import Summary, corpus_for, process
 from s3cas.framework.store import check_target, locate
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.semantic_types import expand
@@ -90,7 +90,7 @@ def read_gold(
 ) -> list[Labelled]:
     """The documents, each once."""
     results: list[Labelled | None] = []
-    check_needs(upstream, corpus := as_corpus(gold))
+    corpus = corpus_for(upstream, gold)
     process(
         corpus,
         partial(read_labelled, upstream),

@@ -18,7 +18,7 @@ from s3cas.framework.hashing import text_hash
 from s3cas.framework.output import as_private_as, make_folder, write_file
 from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
-from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.runner import Summary, as_corpus, corpus_for, process
 from s3cas.profiling.analysis import analyse
 from s3cas.profiling.groups import Group, Groups, NoteProfile
 from s3cas.profiling.report import render
@@ -71,7 +71,7 @@ def profile(
     with blaming(stop_words):
         stopped = read_words(Path(stop_words)) if stop_words else frozenset()
     upstream, _ = term_pipeline(pipeline, gather(settings, vocabulary=vocabulary))
-    check_needs(upstream, corpus)
+    corpus = corpus_for(upstream, corpus)
 
     summary, sampler = ProfileSummary(), _Sampler(corpus, sample)
 

@@ -19,7 +19,7 @@ from s3cas.framework.output import as_private_as, make_folder
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.naming import Names
-from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.runner import Summary, as_corpus, corpus_for, process
 from s3cas.review.folder import (
     RECORD,
     REVIEWER_NAME,
@@ -66,7 +66,7 @@ def export_review(
     check_tool(tool)
     _check(folder, reviewers)
     pipeline = pipeline or load()
-    check_needs(pipeline, corpus)
+    corpus = corpus_for(pipeline, corpus)
     corpus.excluded = folder.resolve()
     sample = Sample()
     drawn = _draw(corpus, pipeline, chosen, sample, jobs, progress)

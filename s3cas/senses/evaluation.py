@@ -13,7 +13,7 @@ from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.running.corpus import Corpus, Inputs
-from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.runner import Summary, corpus_for, process
 from s3cas.framework.scores import ratio
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.gold import fitting, reviewed_mappings
@@ -78,8 +78,7 @@ def evaluate_senses(
     summary = Summary()
 
     def mentions(inputs: Inputs | Corpus) -> list[list[Mention]]:
-        corpus, found = as_corpus(inputs), []
-        check_needs(pipeline, corpus)
+        corpus, found = corpus_for(pipeline, inputs), []
         process(
             corpus, Judge(pipeline), lambda _, result: found.append(result), summary, jobs, progress
         )

@@ -16,7 +16,7 @@ from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
-from s3cas.framework.running.runner import Summary, as_corpus, check_needs, process
+from s3cas.framework.running.runner import Summary, corpus_for, process
 from s3cas.framework.running.workers import Annotating
 from s3cas.framework.store import Array, check_target
 from s3cas.senses import sublanguages, weighting
@@ -69,9 +69,8 @@ def train_schema(
 
     for source, labelled in ((reviewed, True), (inputs, False)):
         if source:
-            corpus = as_corpus(source)
+            corpus = corpus_for(upstream, source)
             corpus.excluded = Path(output).resolve()
-            check_needs(upstream, corpus)
             process(
                 corpus,
                 Annotating(upstream, partial(_observe, labelled)),

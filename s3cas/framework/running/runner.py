@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -72,8 +73,8 @@ def run(
     with blaming(f"format {format}"):
         writer_options = checked_options(writer_class, options or {})
     pipeline = pipeline if isinstance(pipeline, Pipeline) else load(pipeline or DEFAULT)
+    corpus = corpus_for(pipeline, corpus)
     protect_inputs(corpus, folder, writer_class.pattern)
-    check_needs(pipeline, corpus)
     share = Shard(*shard or ())
     if not 1 <= share.number <= share.total:
         raise S3casError(f"a shard is I/N with I from 1 to N, not {share.number}/{share.total}")
@@ -181,11 +182,16 @@ def as_corpus(inputs: Inputs | Corpus) -> Corpus:
     return inputs if isinstance(inputs, Corpus) else read(inputs)
 
 
-def check_needs(pipeline: Pipeline, corpus: Corpus) -> None:
-    """Refuse, before the first document, a need that no input of these formats can meet."""
+def corpus_for(pipeline: Pipeline, inputs: Inputs | Corpus) -> Corpus:
+    """The inputs as this pipeline reads them. A caller's own Corpus stays as it is.
+
+    A need that no input of these formats can meet is refused here, before the first document.
+    """
+    corpus = copy(as_corpus(inputs))
     corpus.companions_used = any(each.imports for each in pipeline.annotators.values())
     if pipeline.needs and not corpus.may_be_annotated():
         raise pipeline.unmet(next(iter(pipeline.needs)))
+    return corpus
 
 
 def process(
