@@ -153,6 +153,13 @@ def test_the_index_leads_from_a_concept_to_its_mentions(page, tmp_path):
     assert concepts.all_text_contents() == ["aspirin"]
 
 
+def test_a_link_lands_on_the_mention_with_its_offsets(page, tmp_path, cas):
+    address = write(tmp_path / "page.html", s3cas.to_html(cas)).as_uri()
+    for row in s3cas.mapping_rows(cas):
+        page.goto(f"{address}#at={row['begin']}-{row['end']}")
+        page.wait_for_selector(f".selected:text-is('{row['text']}')")
+
+
 def test_two_cases_in_a_notebook_keep_apart(page, tmp_path, cas):
     cells = cas._repr_html_() + small_pipeline()("Cough.")._repr_html_()
     show(page, tmp_path, f'<meta charset="utf-8">{cells}')

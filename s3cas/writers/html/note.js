@@ -151,6 +151,18 @@ for (const button of buttons) {
   button.title = [term.name || term.groupName, ...(term.assertion || [])].join(", ");
 }
 filter();
-// The index links to a concept's first mention.
-const linked = new URLSearchParams(location.hash.slice(1)).get("concept");
-if (linked) go(buttons.find((button) => termOf(button).conceptId === linked));
+
+// A link names a mention by its offsets, or a concept. Where no mention has just those offsets,
+// the first one that overlaps them stands in.
+function followLink() {
+  const link = new URLSearchParams(location.hash.slice(1));
+  const [begin, end] = (link.get("at") || "").split("-").map(Number);
+  const find = (test) => buttons.find((button) => test(termOf(button)));
+  go(
+    find(({ at }) => at[0] === begin && at[1] === end) ||
+      find(({ at }) => at[0] < end && at[1] > begin) ||
+      find(({ conceptId }) => conceptId === link.get("concept")),
+  );
+}
+addEventListener("hashchange", followLink);
+followLink();

@@ -93,6 +93,7 @@ def _classes(entry: Entry) -> str:
 def _details(text: str, entry: Entry, patterns: Sequence[Structure]) -> dict[str, Any]:
     details: dict[str, Any] = {
         "text": " … ".join(text[begin:end] for begin, end in entry.spans),
+        "at": [entry.spans[0][0], entry.spans[-1][1]],
         "group": group_of(entry),
         "groupName": GROUPS[group_of(entry)][0],
     }
