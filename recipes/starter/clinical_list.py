@@ -1,4 +1,4 @@
-"""The model-written list of clinical terms, which has the last word on every name in it."""
+"""The model-written list of clinical terms. A name in it has only the senses that it gives."""
 
 import re
 from collections import Counter
@@ -30,7 +30,11 @@ def read() -> list[Concept]:
 
 
 def add_to(public: list[Concept]) -> list[Concept]:
-    """Join the list to the public concepts, whose ids and CUIs it takes, and take its names."""
+    """Merge the list with the public concepts.
+
+    A listed concept takes the id of the public one that it stands for, and no other public concept
+    keeps a listed name.
+    """
     listed = read()
     senses = Counter(key for concept in listed for key in set(map(names.key, concept.names)))
     twins = _twins(public, listed, senses)

@@ -21,7 +21,7 @@ _STRUCTURES = {"orch", "aapp", "nnon", "inch"}
 _DRUG_TYPES = {"phsu", "antb", "vita", "horm", "irda", "orch"}
 _MOST_SPELT_OUT = 3
 """No note lists more ingredients than this as one name."""
-_SHORTEST_BRAND, _LONGEST_NAME = 4, 80
+_SHORTEST_BRAND, _SHORTEST_FIRST_WORD, _LONGEST_NAME = 4, 6, 80
 _SHORT_FORMS = {"hydrochlorothiazide": "HCTZ", "acetaminophen": "APAP"}
 
 Holders = dict[Formula, Concept]
@@ -172,7 +172,8 @@ def _brands(rxnorm: RxNorm) -> Iterator[tuple[str, Formula]]:
     for word, formulas in lines.items():
         shared = frozenset.intersection(*formulas)
         is_new = word.lower() not in whole and not rxnorm.ingredient(word)
-        if is_new and shared in formulas and word.replace("-", "").isalpha():
+        is_word = word.replace("-", "").isalpha() and len(word) >= _SHORTEST_FIRST_WORD
+        if is_new and is_word and shared in formulas:
             yield word, shared
 
 

@@ -16,7 +16,7 @@ SOURCE = "MEDMENTIONS"
 _TYPES = frozenset(lists.entries("general_types.txt"))
 _MIN_COUNT = 2
 _MIN_SHARE = 0.25
-"""Of a word's uses, those outside any mention included."""
+"""The least share of all a word's uses, within mentions or not, that a sense must have."""
 
 
 def learn(path: Path, known: list[Concept]) -> list[Concept]:

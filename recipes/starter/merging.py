@@ -15,7 +15,7 @@ _RARE_FORM = re.compile(r"familial|hereditary|inherited|congenital|autosomal|lin
 
 
 def merge_public(sources: list[list[Concept]]) -> list[Concept]:
-    """`sources` are in order of trust."""
+    """One list of concepts from the `sources`, of which the most trusted comes first."""
     concepts = [concept for source in sources for concept in source]
     _drop_common_names_of_rare_forms(concepts)
     claims = _claims(concepts)
@@ -38,7 +38,7 @@ def merge_public(sources: list[list[Concept]]) -> list[Concept]:
 
 
 def _drop_common_names_of_rare_forms(concepts: list[Concept]) -> None:
-    """`ventriculomegaly` is a finding, whichever inherited hydrocephalus also lists it."""
+    """Take a common problem's name, such as `ventriculomegaly`, from its inherited forms."""
     common = {names.key(c.name) for c in concepts if not _RARE_FORM.search(c.name)}
     for concept in concepts:
         if _RARE_FORM.search(concept.name) and concept.sources[0] in ("MONDO", "DOID"):

@@ -18,7 +18,7 @@ _PREFIX = re.compile(r"\b(ante|anti|in|inter|intra|mid|non|peri|post|pre|re|sub)
 
 @cache
 def key(name: str) -> str:
-    """The same for names that match the same text. An acronym is apart from the word it spells."""
+    """A key shared by the names that match the same text. `AIDS` and `aids` have different ones."""
     if words.is_acronym(name):
         return name
     return words.normal_form(_PREFIX.sub(r"\1", next(readings(name))[0]))

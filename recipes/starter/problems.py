@@ -98,12 +98,30 @@ def add_icd10cm(draft: Draft, sources: SourceTerms, entries: list[Concept]) -> N
             if entry and concept.id not in coded and entry.id not in sources.homes:
                 assign(concept, entry, entry.codes[0], f"by the name of {term.id}")
     for entry in titles.values():
+        if _is_a_name(entry) and entry.id not in sources.homes and _is_misplaced(entry, draft):
+            draft.release(entry.name)
         if _is_a_name(entry) and not draft.holders(entry.name):
             if entry.id not in sources.homes:
                 new = draft.add(Concept(entry.id, entry.name, entry.types, entry.sources))
                 assign(new, entry, entry.codes[0], "by title")
             elif _wording(sources.homes[entry.id].name) == _wording(entry.name):
                 draft.claim(sources.homes[entry.id], entry.name)
+
+
+def _is_misplaced(entry: Concept, draft: Draft) -> bool:
+    """Whether a title is only a public synonym of something that is plainly not the same.
+
+    That holds if the concept has another ICD-10-CM code, or if the title adds words to its name,
+    as `chronic tonsillitis` does to `Tonsillitis`.
+    """
+    holders, words = draft.holders(entry.name), set(_wording(entry.name).split())
+    if len(holders) != 1 or draft.is_listed(entry.name) or names.group(holders[0]) != "DISO":
+        return False
+    own_words = set(_wording(holders[0].name).split())
+    own_codes = [code for code in holders[0].codes if code.startswith(ICD10CM)]
+    if own_words == words or any(code.startswith(entry.id) for code in own_codes):
+        return False
+    return bool(own_codes) or own_words < words
 
 
 def _by_wording(entries: Iterable[Concept]) -> dict[str, Concept]:

@@ -48,7 +48,7 @@ def _is_safe(concept: Concept, name: str) -> bool:
 
 
 def _numbers_a_listed_name(name: str) -> bool:
-    """`carpal tunnel syndrome 2` would match in a numbered list of diagnoses."""
+    """Whether a name is like `carpal tunnel syndrome 2`, which would match in a numbered list."""
     return bool(_NUMBERED.search(name)) and names.key(_NUMBERED.sub("", name)) in _listed_keys()
 
 
@@ -58,5 +58,5 @@ def _listed_keys() -> frozenset[str]:
 
 
 def _is_locus(name: str) -> bool:
-    """A numbered inherited form, as `diarrhea 3`, would match in `diarrhea 3 times a day`."""
+    """Whether a name is a numbered inherited form. `diarrhea 3` would match `diarrhea 3 times`."""
     return "," not in name and name.count(" ") < 3 and _NUMBERED.search(name) is not None
