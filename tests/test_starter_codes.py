@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from support import cases
 
+import s3cas
 from recipes.starter import clinical_list, lists
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.codes import standard_code
@@ -56,6 +57,27 @@ def test_codes(starter, term, codes):
 )
 def test_everyday_language_is_no_drug_or_title(starter, phrase):
     assert not [hit for hit in starter.named(phrase) if hit.concept.codes]
+
+
+def test_codes_reach_the_table_the_page_and_xmi(tmp_path):
+    cas = s3cas.load()("She has heart failure and takes Caduet. Her creatinine is 1.4.")
+    columns = ("text", "group", "snomed", "rxnorm", "icd10cm", "loinc")
+    wanted = [
+        ("heart failure", "DISO", "84114007", None, "I50.9", None),
+        ("Caduet", "CHEM", None, "17767|83367", None, None),
+        ("creatinine", "PROC", None, None, None, "2160-0"),
+    ]
+    (tmp_path / "note.xmi").write_bytes(s3cas.to_xmi(cas))
+    [stored] = s3cas.read(tmp_path / "note.xmi")
+    for each in (cas, stored.to_cas()):
+        rows = [row for row in s3cas.mapping_rows(each) if not row["nested"]]
+        assert [tuple(row[name] for name in columns) for row in rows] == wanted
+    assert '["RxNorm","17767, 83367"]' in s3cas.to_html(cas)
+
+
+def test_a_disorder_has_its_codes():
+    [row] = s3cas.mapping_rows(s3cas.load("disorders")("She has heart failure."))
+    assert (row["snomed"], row["icd10cm"]) == ("84114007", "I50.9")
 
 
 def test_a_cui_or_snomed_id_belongs_to_one_concept(starter, concepts):

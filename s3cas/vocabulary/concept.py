@@ -8,7 +8,7 @@ _CUI = re.compile(r"C\d{7}")
 
 CANDIDATE = (
     *("conceptId", "codingScheme", "cui", "name", "score", "finder", "context"),
-    *("semanticTypes", "sources"),
+    *("semanticTypes", "sources", "codes"),
 )
 """The features of a Candidate that a vocabulary gives, in the order in which XMI has them."""
 
@@ -84,4 +84,5 @@ def candidate_row(concept: Concept, score: int, finder: str) -> tuple[Any, ...]:
     # A concept without an id stands for a term of which only the type is known.
     listed = concept.id, concept.id and concept.coding_scheme, concept.cui, concept.name
     identity = listed if concept.id else (None,) * len(listed)
-    return *identity, score, finder, concept.context or None, concept.types, concept.sources
+    lists = concept.types, concept.sources, concept.codes or None
+    return *identity, score, finder, concept.context or None, *lists
