@@ -12,7 +12,7 @@ from pathlib import Path
 from s3cas.framework.errors import S3casError, plural
 from s3cas.framework.files import blaming
 from s3cas.framework.formats.delimited import as_id
-from s3cas.framework.store import Stored
+from s3cas.framework.store import Stored, damaged
 from s3cas.vocabulary import semantic_types
 from s3cas.vocabulary.catalogue import Catalogue
 from s3cas.vocabulary.site_tables import SiteTable
@@ -55,7 +55,11 @@ def wanted_concepts(
 
 def built_filter(vocabulary: Stored) -> list[str]:
     """The groups and types that `vocabulary build` was given."""
-    return list(vocabulary.manifest.get("settings", {}).get("types", ()))
+    settings = vocabulary.manifest.get("settings", {})
+    types = settings.get("types", []) if isinstance(settings, dict) else None
+    if not isinstance(types, list) or not all(isinstance(each, str) for each in types):
+        raise damaged(vocabulary.folder, "the settings in its manifest cannot be read")
+    return types
 
 
 def _members(value_set: Path, vocabulary: Stored | None) -> frozenset[str]:
