@@ -6,6 +6,7 @@ from support import covered, write
 
 import s3cas
 from s3cas import S3casError
+from s3cas.framework.annotations.entries import entries
 
 TERMS = """id,name,types,codes,parents
 1,Multiple sclerosis,dsyn,,
@@ -110,6 +111,12 @@ def test_groups_filter_after_the_sense_is_chosen(command, tmp_path):
     command("vocabulary", "build", "starter", "-o", "v", "--group", "DISO,CHEM,PROC,ANAT")
     assert mapped(vocabulary=tmp_path / "v") == expected
     assert mapped(vocabulary=tmp_path / "v", settings={"s3.groups": ["sosy"]}) == ["chest pain"]
+
+
+def test_a_term_that_is_filtered_out_is_not_shown_as_undecided():
+    cas = s3cas.load(settings={"s3.groups": "CHEM"})(NOTE)
+    assert "chest pain" in covered(cas, "Term")
+    assert [entry.mention.get_covered_text() for entry in entries(cas)] == ["lisinopril"]
 
 
 def test_a_vocabulary_hands_its_groups_on(tmp_path):

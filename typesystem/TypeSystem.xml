@@ -269,6 +269,11 @@
           <rangeTypeName>uima.cas.String</rangeTypeName>
         </featureDescription>
         <featureDescription>
+          <name>omitted</name>
+          <description>True if its concept was chosen, but gets no mention because it only gives context or is outside the groups and value set.</description>
+          <rangeTypeName>uima.cas.Boolean</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
           <name>fragments</name>
           <description>The pieces, if the term is discontinuous.</description>
           <rangeTypeName>uima.cas.FSArray</rangeTypeName>

@@ -70,10 +70,14 @@ def write_results(
     terms["probabilities"], terms["evidence"] = shares, reasons
     _write_patterns(cas, terms, patterns)
     unmapped.update(_reviewed(cas, terms))
+    omitted: set[int] = set()
     if not context_words:
-        unmapped.update(compress(count(), map(_CONTEXT, pick(note.rivals, choices.winners))))
+        omitted.update(compress(count(), map(_CONTEXT, pick(note.rivals, choices.winners))))
     if wanted:
-        unmapped.update(_unwanted(note, choices, wanted))
+        omitted.update(_unwanted(note, choices, wanted))
+    omitted -= unmapped
+    terms["omitted"] = [True if term in omitted else None for term in range(size)]
+    unmapped |= omitted
     mapped = [term for term in range(size) if term not in unmapped] if unmapped else range(size)
     _write_mentions(cas, note, choices, mapped)
 

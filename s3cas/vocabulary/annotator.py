@@ -71,7 +71,10 @@ class Concepts(Annotator):
         self._vocabulary = kind.open(self.vocabulary)
         self._matcher = Matcher(self._vocabulary) if self.inflection == "en" else None
         stored, self._finder = self._vocabulary.stored, None
-        has_starter = "starter" in (stored.folder.name, *stored.manifest.get("built_from", ()))
+        sources = stored.manifest.get("built_from")
+        has_starter = stored.folder.name == "starter" or (
+            isinstance(sources, list) and "starter" in sources
+        )
         wanted = has_starter if self.recognize == "auto" else self.recognize == "always"
         if not (wanted and self._matcher and self.recognizer):
             return {"vocabulary": stored}

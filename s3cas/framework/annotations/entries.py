@@ -33,7 +33,8 @@ def entries(cas: Cas) -> list[Entry]:
         # A reviewer's mention was not made from a term, but answers the one with its span.
         found.append(Entry(list(span), mention, by_candidate.get(id(first), by_span.get(span))))
     decided = {id(entry.term) for entry in found}
-    found += [Entry(list(fragments(each)), None, each) for each in terms if id(each) not in decided]
+    undecided = (term for term in terms if id(term) not in decided and not term.omitted)
+    found += [Entry(list(fragments(term)), None, term) for term in undecided]
     return sorted(found, key=lambda entry: (entry.spans[0][0], -entry.spans[-1][1]))
 
 
