@@ -41,6 +41,7 @@ def test_value_set(starter, line):
         ("metoprolol succinate", "RXNORM:6918"),
         ("Caduet", "RXNORM:17767 RXNORM:83367"),
         ("statin", ""),
+        ("EtOH", "RXNORM:448"),
         ("heart failure", "SNOMEDCT_US:84114007 ICD10CM:I50.9"),
         ("HFrEF", "SNOMEDCT_US:417996009 ICD10CM:I50.20"),
         ("aortic stenosis", "SNOMEDCT_US:60573004 ICD10CM:I35.0"),
