@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from cassis import Cas
 
@@ -14,6 +14,15 @@ from s3cas.framework.parameters import parameter as parameter
 from s3cas.framework.store import Stored
 
 DEFAULT_LANGUAGE = "en"
+
+
+class Explanation(NamedTuple):
+    """Why an annotator decided a Term as it did."""
+
+    words: Sequence[tuple[int, int]] = ()
+    """The offsets of the words that most favoured its choice, strongest first."""
+    undecided: str | None = None
+    """If it made no choice, a sentence that says why."""
 
 
 @dataclass
@@ -95,6 +104,13 @@ class Annotator(ABC):
     def is_done(self, cas: Cas) -> bool:
         """Whether the document already holds its results. They then stay, and it is not run."""
         return False
+
+    def explain(self, cas: Cas) -> Mapping[tuple[int, int], Explanation]:
+        """Explain its decisions in a document that it has annotated, by each Term's offsets.
+
+        This is called only when a page is written, so it may be slow.
+        """
+        return {}
 
     @abstractmethod
     def process(self, cas: Cas) -> None:

@@ -125,6 +125,7 @@ class Pipeline:
             due = [[n for n, each in self.annotators.items() if not each.is_done(c)] for c in batch]
             for cas, names in zip(batch, due, strict=True):
                 self._prepare(cas, names)
+                cas.annotated_by = self  # A page asks it for explanations and for its vocabulary.
             for name, annotator in self.annotators.items():
                 annotator.process_all(
                     [c for c, names in zip(batch, due, strict=True) if name in names]
@@ -215,6 +216,11 @@ class Pipeline:
             cas.remove(document)
             document.language, document.end = self.descriptor.language, len(cas.sofa_string)
             cas.add(document)
+
+
+def pipeline_of(cas: Cas) -> Pipeline | None:
+    """The pipeline that last annotated this CAS. One that was only read from a file has none."""
+    return getattr(cas, "annotated_by", None)
 
 
 def _check_declared(types: TypeSystem, items: Iterable[str]) -> None:

@@ -11,11 +11,12 @@ from typing import Literal
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework.annotator import Annotator, parameter
+from s3cas.framework.annotator import Annotator, Explanation, parameter
 from s3cas.framework.cas import metadata, select
 from s3cas.framework.store import Stored
 from s3cas.senses import decision, sublanguages
 from s3cas.senses.evidence import Contest
+from s3cas.senses.explanation import explain
 from s3cas.senses.passage import Passage, blocks
 from s3cas.senses.reading import ReadNote, read_passage
 from s3cas.senses.results import Outcome, write_results
@@ -99,6 +100,10 @@ class S3(Annotator):
             outcomes = chain.from_iterable(self._decide(part, name) for part in parts)
             for note in alike:
                 write_results(note, outcomes, self._wanted, self.context_words)
+
+    def explain(self, cas: Cas) -> Mapping[tuple[int, int], Explanation]:
+        by_all_evidence = (self.rule, self.features) == ("model", "all")
+        return explain(cas, self._schema if by_all_evidence else None, self.threshold, self._wanted)
 
     @staticmethod
     def retract(cas: Cas) -> None:

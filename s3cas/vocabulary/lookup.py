@@ -80,6 +80,17 @@ class Vocabulary:
             concept.synonyms = synonyms.split("\t") if synonyms else []
             yield concept
 
+    def synonyms(self, concept_ids: Iterable[str]) -> dict[str, list[str]]:
+        """The other names of these concepts, by id. It reads all names, so ask for many at once."""
+        lines = self.stored.array("synonyms")
+        ends = np.append(-1, np.flatnonzero(lines == ord("\n")))
+        found = {}
+        for concept_id in concept_ids:
+            if (number := self._catalogue.number(concept_id)) is not None:
+                line = lines[ends[number] + 1 : ends[number + 1]].tobytes().decode()
+                found[concept_id] = line.split("\t") if line else []
+        return found
+
     def contested(self) -> list[str]:
         """The preferred names of the concepts that share a name with another."""
         owners = np.asarray(self._owners)

@@ -1,6 +1,7 @@
 """The UMLS semantic types. Inside s3cas a type is its four-letter abbreviation."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from s3cas.framework.errors import S3casError
@@ -27,6 +28,17 @@ def main_type(types: Sequence[str]) -> str:
     if len(types) == 1:
         return types[0]
     return next((name for name in (*_TELLING, *types) if name in types), UNTYPED)
+
+
+def full_name(abbreviation: str) -> str:
+    """`Sign or Symptom` for `sosy`. A type without a known name keeps its abbreviation."""
+    return _full_names().get(abbreviation, abbreviation)
+
+
+@cache
+def _full_names() -> dict[str, str]:
+    lines = read_list(Path(__file__).with_name("semantic_type_names.txt"))
+    return dict(line.split(" ", 1) for line in lines)
 
 
 def is_type(code: str) -> bool:

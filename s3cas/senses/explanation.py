@@ -1,0 +1,152 @@
+"""Explaining what `s3` decided, for the pages. Annotating never runs this.
+
+The words that decided a term are found by hiding words and scoring its rivals again: a word
+counts as much as the winner's lead shrinks without it. That needs no knowledge of how the
+evidence is computed, so it stays true to the model.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from cassis import Cas
+
+from s3cas.framework.annotations.spans import Span, pieces_column
+from s3cas.framework.annotator import Explanation
+from s3cas.framework.cas import metadata
+from s3cas.framework.store import Array
+from s3cas.senses import codes
+from s3cas.senses.evidence import Contest
+from s3cas.senses.passage import Passage, Rivals, blocks
+from s3cas.senses.reading import ReadNote, read_passage
+from s3cas.senses.schema import Schema
+from s3cas.senses.tables import best_within
+from s3cas.vocabulary.wanted import Wanted
+
+# Many words are hidden at once, so far apart that each term sees only one of them. A term sees
+# content words up to twelve away, and other words up to three away.
+_CONTENT_STRIDE, _OTHER_STRIDE = 25, 7
+_HIDDEN_COLUMNS = ("word", "type", "name")
+_MAX_WORDS = 3
+_LEAST_EFFECT = 0.15
+"""In log odds. A word that does less for the winner is not named."""
+_LEAST_SHARE = 0.3
+"""Nor is one that does less than this share of what the strongest word does."""
+
+
+def explain(
+    cas: Cas, schema: Schema | None, threshold: float, wanted: Wanted | None
+) -> dict[Span, Explanation]:
+    """Explain each term of an annotated note. Without a schema, no words are named."""
+    note = ReadNote.of(cas)
+    terms, bounds = note.found.terms, note.found.links.bounds
+    concepts = note.found.links.rows("conceptId", "cui", "semanticTypes", "context")
+    contradicted = {each.term for each in note.defined if each.contradicted}
+    reasons, contested = {}, []
+    for term, (shares,) in enumerate(terms.rows("probabilities")):
+        winner = int(np.argmax(shares)) if shares else 0
+        concept_id, cui, types, is_context = concepts[bounds[term] + winner]
+        if term in contradicted:
+            reasons[term] = "The note defines it as something that none of its candidates is."
+        elif shares and shares[winner] < threshold:
+            reasons[term] = f"No candidate reaches the threshold of {threshold:.0%}."
+        elif wanted and not wanted(concept_id, cui, types or [terms["semanticType"][term]]):
+            reasons[term] = "Its concept is outside the chosen groups or value set."
+        elif shares and not is_context:
+            contested.append(term)
+    words = dict(_deciding_words(note, schema, contested)) if schema and contested else {}
+    spans = list(terms.rows("begin", "end"))
+    return {
+        spans[term]: Explanation(words.get(term, ()), reasons.get(term))
+        for term in (*reasons, *words)
+    }
+
+
+def _deciding_words(
+    note: ReadNote, schema: Schema, terms: list[int]
+) -> Iterator[tuple[int, list[Span]]]:
+    """Each of these terms with the spans of the words that most favour its winner."""
+    passage, text = read_passage([note]), note.cas.sofa_string
+    kept = np.isin(passage.rivals.term, terms)
+    rivals = Rivals(*(column[kept] for column in vars(passage.rivals).values()))
+    spans = _unit_spans(note, passage)
+    for block in blocks(replace(passage, rivals=rivals)):
+        effects, units = _effects(block, schema, metadata(note.cas).sublanguage)
+        for term, effect, unit in zip(np.unique(block.rivals.term), effects, units, strict=True):
+            least = max(_LEAST_EFFECT, _LEAST_SHARE * effect.max())
+            strong = [unit[place] for place in np.argsort(-effect) if effect[place] >= least]
+            # A word such as `with` tells a reader little, and is named only if it did the most.
+            telling = strong[:1] + [each for each in strong[1:] if passage.units.content[each]]
+            distinct: dict[str, Span] = {}
+            for begin, end in (spans[each] for each in telling):
+                distinct.setdefault(text[begin:end].lower(), (begin, end))
+            yield int(term), list(distinct.values())[:_MAX_WORDS]
+
+
+def _effects(passage: Passage, schema: Schema, sublanguage: str | None) -> tuple[Array, Array]:
+    """How much of each open term's lead depends on each unit near it, and which units those are.
+
+    Both arrays have a row for each term.
+    """
+    local = schema.sublanguages.get(sublanguage or "")
+    # Evidence that is pooled over a note would credit a word with what happened far from it.
+    is_nearby = np.array([not kind.endswith("_in_note") for kind in schema.weights])
+    contest = Contest(passage)
+    votes = contest.votes(schema.general, schema.weights, local)
+    totals = votes.sum(axis=0)
+    best = best_within(totals, contest.group)
+    totals[best] = -np.inf
+    second = best_within(totals, contest.group)
+
+    def lead(votes: Array) -> Array:
+        return np.asarray((votes[:, best] - votes[:, second])[is_nearby].sum(axis=0))
+
+    whole_lead, own_units = lead(votes), passage.terms.unit[contest.terms]
+    effects, units = [], []
+    for hidden, nearest in _hidings(passage.units.content, own_units):
+        without = Contest(_without(passage, hidden)).votes(schema.general, schema.weights, local)
+        effects.append((whole_lead - lead(without)) * (nearest != own_units))
+        units.append(nearest)
+    return np.transpose(effects), np.transpose(units)
+
+
+def _hidings(content: Array, own_units: Array) -> Iterator[tuple[Array, Array]]:
+    """Sets of units to hide, each with the hidden unit that is nearest to each term."""
+    for hideable, position, stride in (
+        (content, content.cumsum(), _CONTENT_STRIDE),
+        (~content, np.arange(len(content)), _OTHER_STRIDE),
+    ):
+        for start in range(stride):
+            hidden = np.flatnonzero(hideable & (position % stride == start))
+            if len(hidden):
+                halfway = (position[hidden[1:]] + position[hidden[:-1]]) / 2
+                yield hidden, hidden[halfway.searchsorted(position[own_units])]
+
+
+def _without(passage: Passage, hidden: Array) -> Passage:
+    """The passage with these units made into unknown words, which keep their places."""
+    columns = {name: getattr(passage.units, name).copy() for name in _HIDDEN_COLUMNS}
+    for column in columns.values():
+        column[hidden] = 0
+    return replace(passage, units=replace(passage.units, **columns))
+
+
+def _unit_spans(note: ReadNote, passage: Passage) -> list[Span]:
+    """The offsets of each unit, which a passage does not keep: it is a term or the next token."""
+    pieces = pieces_column(note.found.terms)
+    of_terms = dict(zip(passage.terms.unit.tolist(), (each[0] for each in pieces), strict=True))
+    tokens = list(note.tokens.rows("begin", "end"))
+    packed = b"".join(map(codes.describe_token, note.tokens.words(note.cas.sofa_string)))
+    token_codes = np.frombuffer(packed, np.uint32)[::3].tolist()
+    spans, next_token = [], 0
+    for unit, word in enumerate(passage.units.word.tolist()):
+        if unit in of_terms:
+            spans.append(of_terms[unit])
+            next_token = max(next_token, bisect_left(tokens, (of_terms[unit][1], 0)))
+        elif word:
+            next_token = token_codes.index(word, next_token) + 1
+            spans.append(tokens[next_token - 1])
+        else:  # The blank with which every note begins.
+            spans.append((0, 0))
+    return spans
