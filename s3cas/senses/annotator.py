@@ -35,7 +35,7 @@ class S3(Annotator):
     uses = ("Token:pos", "Section", "Abbreviation")
     writes = (
         *("Mapping", "Disorder", "Pattern"),
-        *("Term:probabilities", "Term:evidence", "Metadata:sublanguage"),
+        *("Term:probabilities", "Term:evidence", "Term:omitted", "Metadata:sublanguage"),
     )
 
     schema: Path = parameter(
