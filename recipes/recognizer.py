@@ -1,16 +1,17 @@
 """The recognizer of terms: MACCROBAT and MedMentions, and MTSamples as lookup labels it."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 import s3cas
-from recipes import maccrobat, mtsamples
+from recipes import maccrobat, mtsamples, word_meanings
 from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.descriptor import DEFAULT, read_descriptor
 from s3cas.framework.store import SHIPPED, open_model
-from s3cas.neural.word_vectors import WordVectors
+from s3cas.neural.word_vectors import WORD, WordVectors, quantised
 from s3cas.vocabulary import words
 from s3cas.vocabulary.hits import types_of
 from s3cas.vocabulary.kinds import KIND
@@ -23,12 +24,13 @@ from s3cas.vocabulary.semantic_types import abbreviation, is_type
 
 Label = tuple[int, int, str | None]
 """A span with its kind, or with None if it should teach nothing."""
-PASSES = 3
+PASSES = 4
+_MIN_USES, _MEANING_SCALE = 3, 0.5
 
 
-def build(data: Path, out: Path, with_dev: bool = True, vocabulary: str = "starter") -> None:
+def build(data: Path, out: Path, with_dev: bool = True) -> None:
     """Without `with_dev`, MACCROBAT's dev part is left out, so that it can be scored."""
-    reader = _Reader(vocabulary)
+    reader = _Reader()
     reports = [
         reader.example(
             text, [(*piece, each.kind) for each in labels if each.kind for piece in each.pieces]
@@ -41,12 +43,31 @@ def build(data: Path, out: Path, with_dev: bool = True, vocabulary: str = "start
         for abstract in s3cas.read(data / "medmentions" / "train.conll.gz")
     ]
     notes = [reader.example(text) for _, text in mtsamples.notes(data, held_out=False)[::3]]
-    corpora = [Corpus(reports, 5, 0.8), Corpus(abstracts, 1, 0.0), Corpus(notes, 1, 0.2)]
-    tagger = open_model(SHIPPED / "tagger-en", "tagger", 1)
-    given = WordVectors(tagger.lines("features"), tagger.array("vectors"), tagger.array("scales"))
-    features, weights = train(corpora, given, PASSES)
+    corpora = [Corpus(reports, 5, True), Corpus(abstracts, 1, False), Corpus(notes, 1, True)]
+    features, weights = train(corpora, _given_vectors(abstracts), PASSES)
     sources = ["MACCROBAT (train)", "MedMentions (train)", "MTSamples, labelled by vocabulary"]
-    model.save(out, features, weights, {"trained_on": sources, "word_vectors": tagger.label})
+    details = {"trained_on": sources, "word_vectors": ["tagger-en", word_meanings.ENCODER]}
+    model.save(out, features, weights, details)
+
+
+def _given_vectors(abstracts: Sequence[Example]) -> WordVectors:
+    """The tagger's vectors, which know how a word is used, beside those of what it means.
+
+    The frequent words of the abstracts and of the vocabulary's names are added to the tagger's.
+    """
+    stored = open_model(SHIPPED / "tagger-en", "tagger", 1)
+    tagger = WordVectors(stored.lines("features"), stored.array("vectors"), stored.array("scales"))
+    named = (" ".join(concept.names) for concept in s3cas.Vocabulary.open().concepts())
+    texts = [*(words.split(text)[1::2] for text in named), *(each.words for each in abstracts)]
+    counts = Counter(word for text in texts for word in {each.lower() for each in text})
+    frequent = (word for word, count in counts.items() if count >= _MIN_USES and word.isalpha())
+    added = sorted(word for word in frequent if word.isascii() and WORD + word not in tagger.rows)
+    features = [*tagger.features, *(WORD + word for word in added)]
+    uses = np.concatenate((tagger.of_rows(range(len(tagger.features))), tagger.embed(added)))
+    rows = [row for row, feature in enumerate(features) if feature.startswith(WORD)]
+    meanings = np.zeros((len(features), word_meanings.WIDTH), np.float32)
+    meanings[rows] = word_meanings.meanings([features[row][1:] for row in rows]) * _MEANING_SCALE
+    return WordVectors(features, *quantised(np.hstack((uses, meanings))))
 
 
 def _typed(labels: Iterable[tuple[int, int, str]]) -> list[Label]:
@@ -60,9 +81,9 @@ def _typed(labels: Iterable[tuple[int, int, str]]) -> list[Label]:
 class _Reader:
     """Makes examples of texts, with the tokens and matches that the pipeline gives them."""
 
-    def __init__(self, vocabulary: str) -> None:
+    def __init__(self) -> None:
         self._tokenize = s3cas.Pipeline(read_descriptor(DEFAULT).before("sections"))
-        self._matcher = Matcher(s3cas.Vocabulary.open(vocabulary))
+        self._matcher = Matcher(s3cas.Vocabulary.open())
 
     def example(self, text: str, labels: Iterable[Label] | None = None) -> Example:
         """Without `labels`, the matches stand in for them."""

@@ -1,5 +1,6 @@
 """Turning the recognizer's labels into changes to what lookup found in a note."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain
@@ -12,8 +13,10 @@ from s3cas.framework.store import Array
 from s3cas.vocabulary import words
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.hits import SIMILAR, Hit, as_context, groups_of, types_of
-from s3cas.vocabulary.kinds import GENERAL_TYPE, KIND, KINDS, PROCEDURE
+from s3cas.vocabulary.kinds import DRUG, GENERAL_TYPE, KIND, KINDS, PROCEDURE
 from s3cas.vocabulary.lookup import Found
+from s3cas.vocabulary.loose_words import ADJECTIVE, MODIFIER, NUMBER, role
+from s3cas.vocabulary.spelling import may_be_surname
 from s3cas.vocabulary.matching import Matcher
 from s3cas.vocabulary.nesting import implied
 from s3cas.vocabulary.recognition.model import (
@@ -23,11 +26,17 @@ from s3cas.vocabulary.recognition.model import (
     token_spans,
 )
 
-MARKED, MEASURED, VETOED = 0.6, 0.7, 0.93
-"""How sure the network must be of a term, of a substance being measured, and of a veto."""
+MARKED, MARKED_EVERYDAY = 0.3, 0.45
+"""How sure the network must be of a term, and of one that is all everyday words."""
+MEASURED, VETOED = 0.4, 0.93
+"""How sure it must be that a substance is measured, and that a match is no term."""
+# Unknown capitals are a test if a result follows. Otherwise they may be anybody's initials.
+_RESULT = re.compile(r"[ :=(<>+-]*(?:(?:of|was|is|were) )?(?:\d|[Pp]os|[Nn]eg|[+)])")
+_MID_SENTENCE = re.compile(r"[a-z,] $")
+_SURE = 0.8
 _MAX_TOKENS = 6
 _LAB_TEST = "lbpr"
-_GIVEN = frozenset(("phsu", "antb", "clnd", "irda"))
+_GIVEN = frozenset(("phsu", "antb", "clnd", "irda", "bodm"))
 _PROCEDURE = KINDS.index(PROCEDURE)
 
 
@@ -93,14 +102,16 @@ class Finder:
     def _marked(self, note: Note, labelled: _Labelled) -> Iterator[Found]:
         """The terms whose last word lookup has not accounted for."""
         outside, kinds, opens, match = labelled
-        kind, inside = kinds.argmax(axis=1), outside < 0.5
+        kind, inside = kinds.argmax(axis=1), outside < 1 - MARKED
         goes_on = inside[1:] & inside[:-1] & ~opens[1:] & (kind[1:] == kind[:-1])
         firsts = np.flatnonzero(inside & ~np.append(False, goes_on)[: len(inside)])
         lasts = np.flatnonzero(inside & ~np.append(goes_on, False)[: len(inside)])
         is_listed = np.array([*(bool(types_of(hits)) for _, _, hits in note.matches), False])
-        new = ~is_listed[match[lasts]] & (kinds[lasts, kind[lasts]] > MARKED)
-        for first, last in zip(firsts[new].tolist(), lasts[new].tolist(), strict=True):
-            if found := self._term(note, match, first, last, KINDS[kind[last]]):
+        sure = kinds[lasts, kind[lasts]]
+        new = ~is_listed[match[lasts]] & (sure > MARKED)
+        for first, last, chance in zip(*(c[new].tolist() for c in (firsts, lasts, sure)), strict=True):
+            found = self._term(note, match, first, last, KINDS[kind[last]])
+            if found and _is_likely(note.text, *found[:2], KINDS[kind[last]], chance):
                 yield found
 
     def _term(self, note: Note, match: Array, first: int, last: int, kind: str) -> Found | None:
@@ -142,6 +153,22 @@ def _corrected(note: Note, labelled: _Labelled, starts: Array, stops: Array) -> 
         is_everyday = word.islower() and word in words.common_words()
         if is_everyday and len(hits) == 1 and any(map(KIND.get, types_of(hits))):
             yield begin, end, as_context(hits)
+
+
+def _is_likely(text: str, begin: int, end: int, kind: str, chance: float) -> bool:
+    """Whether a marked span is a term, by the network's `chance` and by what its words are like."""
+    parts = words.split(text[begin:end])[1::2]
+    if may_be_surname(text, begin, end) or not any(len(p) > 1 and p.isalpha() for p in parts):
+        return False
+    if words.is_acronym(parts[0]) and len(parts) == 1:
+        return chance > _SURE or (kind == PROCEDURE and _RESULT.match(text, end) is not None)
+    if text[end : end + 1] == ":" and text[begin:end].isupper():
+        return False  # A heading.
+    if len(parts) == 1 and parts[0].istitle() and kind != DRUG and _MID_SENTENCE.search(text, max(0, begin - 2), begin):
+        return False  # A maker or a person, as in "a Kocher clamp".
+    if all(part.lower() in words.common_words() for part in parts):
+        return chance > MARKED_EVERYDAY and role(parts[-1]) not in ADJECTIVE + MODIFIER + NUMBER
+    return True
 
 
 def _may_bound(word: str) -> bool:

@@ -1,6 +1,5 @@
-"""Training the recognizer. It starts from the tagger's word vectors, which know much raw text."""
+"""Training the recognizer. It starts from given word vectors, which know much raw text."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -40,15 +39,15 @@ class Corpus(NamedTuple):
     examples: Sequence[Example]
     repeats: int
     """How often it is seen in each pass."""
-    share: float
-    """How far the trained network follows this corpus's habits of labelling. Shares add up to 1."""
+    is_clinical: bool
+    """Whether its labels are those wanted. Another corpus gets a vector for its own habits."""
 
 
 class _Tokens(NamedTuple):
     """What the loss needs of a batch besides its features."""
 
     given: Array
-    """The tagger's vectors."""
+    """The given vectors."""
     windows: Array
     labels: Array
     dropout: Array
@@ -59,19 +58,8 @@ class _Table:
 
     def __init__(self, corpora: Sequence[Corpus], given: WordVectors) -> None:
         words = {word for corpus in corpora for each in corpus.examples for word in each.words}
-        counts = Counter(
-            WORD + forms.form(word).lower()
-            for corpus in corpora
-            if corpus.share
-            for example in corpus.examples
-            for word in set(example.words)
-        )
-        added = sorted(word for word, n in counts.items() if n > 1 and word not in given.rows)
-        self.features = [*given.features, *added]
-        self.given = np.concatenate(
-            (given.of_rows(range(len(given.features))), given.embed([word[1:] for word in added]))
-        )
-        self._rows = {feature: row for row, feature in enumerate(self.features)}
+        self.features, self._rows = list(given.features), given.rows
+        self.given = given.of_rows(range(len(self.features)))
         self.of_word = {word: self._word_rows(word) for word in words}
         self.first_match = len(self.features)
         self.first_corpus = self.first_match + MATCH_FEATURES
@@ -90,17 +78,15 @@ class _Table:
 def train(
     corpora: Sequence[Corpus], given: WordVectors, passes: float, seed: int = 0
 ) -> tuple[list[str], Weights]:
-    """The features and weights of a network. `given` are the tagger's vectors.
-
-    Each corpus has a vector of its own, so that they can differ in what they label.
-    """
+    """The features and weights of a network. It has a vector for each feature of `given`."""
     table, random = _Table(corpora, given), np.random.default_rng(seed)
     rows, matches, numbers, labels, sentences = [], [], [], [], list[range]()
     tokens = 0
     for place, corpus in enumerate(corpora):
         for example in corpus.examples:
             own = np.array([table.of_word[word] for word in example.words], np.int32)
-            rows.append(np.column_stack((own, np.full(len(own), table.first_corpus + place))))
+            habits = 0 if corpus.is_clinical else table.first_corpus + place
+            rows.append(np.column_stack((own, np.full(len(own), habits))))
             matches.append(np.where(example.matches, table.first_match + example.matches, 0))
             numbers.append(example.match_numbers)
             labels.append(example.labels)
@@ -122,7 +108,7 @@ def train(
     }
     steps = int(passes * sum(map(len, sentences)) / BATCH)
     learned = minimise(_loss, weights, batches, steps, _SETTINGS)
-    return table.features, _folded(table, learned, [corpus.share for corpus in corpora])
+    return table.features, _folded(table, learned)
 
 
 def _batch(
@@ -139,7 +125,7 @@ def _batch(
     own[random.random(BATCH) < _HIDDEN_WORD, 0] = 0
     hidden = (random.random(BATCH) < _HIDDEN_MATCH)[numbers[places] % BATCH]
     features = np.column_stack((own, matches[places] * ~hidden[:, None]))
-    # The tagger's vector of a word includes its affixes already.
+    # The given vector of a word includes its affixes already.
     ends = table.given[own[:, 2:-1] * (own[:, :1] == 0)].sum(1)
     given = table.given[own[:, 0]] + table.given[own[:, 1]] + ends
     dropout = dropout_mask((len(REACH) + 1, BATCH, WIDTH), _DROPOUT, random)
@@ -154,14 +140,12 @@ def _loss(weights: Weights, features: Array, tokens: _Tokens) -> Array:
     return (cross_entropy(scores, tokens.labels, _SMOOTHING) * (tokens.labels != UNKNOWN)).sum()
 
 
-def _folded(table: _Table, weights: Weights, shares: Sequence[float]) -> Weights:
+def _folded(table: _Table, weights: Weights) -> Weights:
     """The weights to store, in which each word's row holds all that is known of the word."""
     learned = weights["vectors"]
     vectors = learned[: table.first_match] + table.given @ weights["projection"]
     words = [row for row, feature in enumerate(table.features) if feature.startswith(WORD)]
     affixes = [table.affix_rows(table.features[row][1:]) for row in words]
     vectors[words] += learned[affixes].sum(1)
-    # Every token gets two rows of this table, so each takes half of the corpora's vectors.
-    habits = np.array(shares, np.float32) @ learned[table.first_corpus :]
-    matches = learned[table.first_match : table.first_corpus] + habits / 2
+    matches = learned[table.first_match : table.first_corpus]
     return {**weights, "vectors": vectors, "matches": matches}
