@@ -43,7 +43,7 @@ def build(data: Path, out: Path, with_dev: bool = True) -> None:
         for abstract in s3cas.read(data / "medmentions" / "train.conll.gz")
     ]
     notes = [reader.example(text) for _, text in mtsamples.notes(data, held_out=False)[::3]]
-    corpora = [Corpus(reports, 5, True), Corpus(abstracts, 1, False), Corpus(notes, 1, True)]
+    corpora = [Corpus(reports, 8, True), Corpus(abstracts, 1, False), Corpus(notes, 1, True)]
     features, weights = train(corpora, _given_vectors(abstracts), PASSES)
     sources = ["MACCROBAT (train)", "MedMentions (train)", "MTSamples, labelled by vocabulary"]
     details = {"trained_on": sources, "word_vectors": ["tagger-en", word_meanings.ENCODER]}

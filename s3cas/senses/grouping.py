@@ -1,16 +1,18 @@
 """Grouping a note's Candidates into the rivals of each term."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress, count, groupby, pairwise
-from operator import le, ne, or_
+from operator import itemgetter, ne, or_
 from typing import NamedTuple
 
+import numpy as np
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import Layer, layer, pick
-from s3cas.framework.annotations.spans import Pieces, pieces_column
+from s3cas.framework.annotations.spans import Pieces, pieces
+from s3cas.framework.store import Array
 from s3cas.senses import overlaps
 from s3cas.vocabulary.nesting import implied
 from s3cas.vocabulary.words import FUNCTION_WORDS
@@ -39,10 +41,29 @@ def group_candidates(cas: Cas, candidates: Layer, nesting: bool) -> Groups:
     changes = map(or_, map(ne, begins, begins[1:]), map(ne, ends, ends[1:]))
     starts = [0, *compress(count(1), changes)]
     runs = list(map(range, starts, [*starts[1:], len(begins)]))
-    special = any(candidates.may_have(n) and any(candidates[n]) for n in ("fragments", "method"))
-    if not special and all(map(le, pick(ends, starts), pick(begins, starts[1:]))):
+    tangled = _tangled(candidates, starts)
+    if not tangled.any():
         return Groups(runs)
-    return _Grouping(cas, candidates).groups(runs, nesting)
+    settled = _Grouping(cas, candidates).terms(compress(runs, tangled.tolist()), nesting)
+    members = [*compress(runs, (~tangled).tolist()), *(rivals for rivals, _ in settled)]
+    members.sort(key=itemgetter(0))
+    within = {rivals[0] for rivals, is_nested in settled if is_nested}
+    return Groups(members, [each[0] in within or None for each in members] if within else None)
+
+
+def _tangled(candidates: Layer, starts: Sequence[int]) -> Array:
+    """For each run of candidates with one span, whether it overlaps another, has gaps or is ranked.
+
+    Most do none of that, and are a term as they are.
+    """
+    begins, ends = (np.array(pick(column, starts)) for column in candidates.offsets())
+    tangled = np.zeros(len(starts), bool)
+    tangled[1:] = begins[1:] < np.maximum.accumulate(ends)[:-1]
+    tangled[:-1] |= ends[:-1] > begins[1:]
+    for name in filter(candidates.may_have, ("fragments", "method")):
+        places = list(compress(count(), candidates[name]))
+        tangled[np.searchsorted(starts, places, "right") - 1] = True
+    return tangled
 
 
 class _Grouping:
@@ -50,28 +71,26 @@ class _Grouping:
 
     def __init__(self, cas: Cas, candidates: Layer) -> None:
         self.cas = cas
-        self.pieces = pieces_column(candidates)
+        self.begins, self.ends = candidates.offsets()
+        self.fragments = candidates["fragments"]
         self.finders, self.methods = candidates["finder"], candidates["method"]
         self.types, self.concepts = candidates["semanticTypes"], candidates["conceptId"]
         self.conjuncts, self.contexts = candidates["conjunct"], candidates["context"]
 
-    def groups(self, runs: Sequence[range], nesting: bool) -> Groups:
+    def terms(self, runs: Iterable[range], nesting: bool) -> list[tuple[Sequence[int], bool]]:
+        """The terms that these runs of candidates make: their rivals, and whether they nest."""
         by_span: dict[Pieces, list[int]] = {}
         for run in runs:
             for place in run:
                 if span := self._span(place):
                     by_span.setdefault(span, []).append(place)
-        members = list(by_span.values())
-        terms: list[Sequence[int]] = []
-        nested: list[bool | None] = []
-        for number, host in sorted(overlaps.settle(list(by_span)).items()):
+        members, terms = list(by_span.values()), []
+        for number, host in overlaps.settle(list(by_span)).items():
             places = members[number]
             if host is not None:
                 places = self._implied(places, members[host]) if nesting else []
-            for rivals in self._rivals(places):
-                terms.append(rivals)
-                nested.append(host is not None or None)
-        return Groups(terms, nested if any(nested) else None)
+            terms += [(rivals, host is not None) for rivals in self._rivals(places)]
+        return terms
 
     def _span(self, place: int) -> Pieces | None:
         """A candidate's span, or None if it is to be left out.
@@ -79,8 +98,10 @@ class _Grouping:
         MetaMap matches a name's words anywhere in a phrase. By Patterson's rule, such a match is
         one term if only supporting tokens lie between its pieces, and otherwise none.
         """
-        span = self.pieces[place]
-        if len(span) == 1 or self.finders[place] != "metamap":
+        if not self.fragments[place]:
+            return ((self.begins[place], self.ends[place]),)
+        span = pieces(self.fragments[place])
+        if self.finders[place] != "metamap":
             return span
         return ((span[0][0], span[-1][1]),) if self._has_supporting_gaps(span) else None
 

@@ -295,7 +295,9 @@ def _by_span(
 def _read_words(scan: Scan) -> _Words:
     """The words of the text, then again, with compounds solid, the stretches that have any."""
     parts, begins, ends, kinds = scan.words, scan.begins, scan.ends, scan.gaps
-    hashes = np.fromiter(map(words.word_hash, parts), np.uint64, len(parts))
+    hashes = scan.hashes
+    if hashes is None:
+        hashes = np.fromiter(map(words.word_hash, parts), np.uint64, len(parts))
     plain = _Words(hashes, begins, ends, scan.opens)
 
     links = np.flatnonzero(((kinds == words.HYPHEN) | (kinds == words.PERIOD)) & ~plain.opens)

@@ -4,15 +4,13 @@ This module finds every place where one or two runs of words add up to a name's 
 `phrasing.py` then tells which of those really say what the name does.
 """
 
-import struct
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from s3cas.framework.memo import memo
 from s3cas.framework.store import Array, Stored
-from s3cas.vocabulary import index, loose_words
+from s3cas.vocabulary import index
 from s3cas.vocabulary.loose_words import AND, COMMA, IN_NAMES, MAX_WORDS, OTHER, SLASH, STOP
 from s3cas.vocabulary.scanning import Scan
 
@@ -31,7 +29,6 @@ _SHAPES = np.array(
     ]
 )
 _REACH = int(_SHAPES.sum(axis=1).max())
-_DESCRIBED = np.dtype([("code", "<u8"), ("role", "u1")])
 
 
 class Option(NamedTuple):
@@ -67,10 +64,8 @@ class LooseIndex:
 class LooseText:
     """A scan with each word's code and role."""
 
-    def __init__(self, scan: Scan) -> None:
-        self.scan = scan
-        described = np.frombuffer(b"".join(map(_describe, scan.words)), _DESCRIBED)
-        self.codes, self._roles = described["code"], described["role"]
+    def __init__(self, scan: Scan, codes: Array, roles: Array) -> None:
+        self.scan, self.codes, self._roles = scan, codes, roles
         self.roles = self._roles.tobytes().decode()
         """One character for each word."""
 
@@ -120,9 +115,3 @@ class LooseText:
         table = np.zeros(256, bool)
         table[list(roles.encode())] = True
         return table[self._roles]
-
-
-@memo
-def _describe(word: str) -> bytes:
-    role, code = loose_words.describe(word)
-    return struct.pack("<QB", code, ord(role))

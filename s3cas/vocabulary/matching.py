@@ -5,10 +5,10 @@ that the note defines. Matches may overlap: the annotator `features` settles whi
 """
 
 import re
+import struct
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import chain, compress, count
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ import numpy as np
 
 from s3cas.framework.annotations.spans import Pieces
 from s3cas.framework.memo import Shared, memo
+from s3cas.framework.store import Array
 from s3cas.vocabulary import loose_words, short_forms, words
 from s3cas.vocabulary.hits import VARIANT, Hit, types_of
 from s3cas.vocabulary.lookup import Found, Vocabulary
@@ -29,6 +30,7 @@ from s3cas.vocabulary.spelling import Speller, may_be_surname
 _CUES = "allergy allergic intolerance intolerant history risk screening patient family"
 _CUE_CODES = frozenset(map(loose_words.code, _CUES.split()))
 _VALUE_SOON = re.compile(r"[^\d.,;\n]{1,12}\d")
+_DESCRIBED = np.dtype([("hash", "<u8"), ("code", "<u8"), ("role", "u1"), ("respelt", "?")])
 
 
 class Matches(NamedTuple):
@@ -46,19 +48,24 @@ class Matcher:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary, self._names = vocabulary, LooseIndex(vocabulary.stored)
-        self._respell = memo(Speller(vocabulary.stored.array("words")).respell)
+        self._speller = Speller(vocabulary.stored.array("words"))
+        self._describe = memo(self._read_word)
         self._loose_hits = memo(self._read_loose_hits)
         self.meaning = memo(self._read_meaning)
         """The concepts that the whole of a phrase names, in any of these ways."""
 
     def find_all(self, notes: Sequence[Text]) -> list[Matches]:
-        scan = self._respelt(Scan.of(notes))
+        scan = Scan.of(notes)
+        described = self._described(scan)
+        scan.hashes = described["hash"].copy()
         named = zip(notes, self._vocabulary.find_in(scan, nesting=True), strict=True)
         found = [
             Matches(exact, [each for each in nested if _is_wanted(note.text, each)], [])
             for note, (exact, nested) in named
         ]
-        for span, hits in self._rephrased(scan, found):
+        for span, hits in self._rephrased(
+            LooseText(scan, described["code"], described["role"].copy()), found
+        ):
             number = int(np.searchsorted(scan.origins, span[0][0], "right")) - 1
             origin = scan.origins[number]
             found[number].loose.append((tuple((b - origin, e - origin) for b, e in span), hits))
@@ -86,26 +93,33 @@ class Matcher:
             if {hit.concept.id for hit in listed}.isdisjoint(hit.concept.id for hit in hits):
                 yield begin, end, hits
 
-    def _read_meaning(self, phrase: str) -> tuple[Hit, ...]:
-        if hits := self._vocabulary.named(phrase):
-            return hits
-        parts = list(map(self._respell, words.split(phrase)[1::2]))
+    def similar(self, phrase: str) -> tuple[Hit, ...]:
+        """The concepts with a name whose words have the same stems as the phrase's."""
+        parts = list(map(self._speller.respell, words.split(phrase)[1::2]))
         key = loose_words.name_key(parts, False, loose_words.describe)
         return () if key is None else self._loose_hits(key)
 
-    def _respelt(self, scan: Scan) -> Scan:
-        repaired = list(map(self._respell, scan.words))
-        # The cache gives back an equal string for a word that needs no repair.
-        for place in compress(count(), map(str.__ne__, repaired, scan.words)):
+    def _read_meaning(self, phrase: str) -> tuple[Hit, ...]:
+        return self._vocabulary.named(phrase) or self.similar(phrase)
+
+    def _read_word(self, word: str) -> bytes:
+        return _packed(word, self._speller.respell(word))
+
+    def _described(self, scan: Scan) -> Array:
+        """The scan's words, with slips repaired in all but what may be a person's name."""
+        packed = bytearray().join(map(self._describe, scan.words))
+        described = np.frombuffer(packed, _DESCRIBED)
+        for place in np.flatnonzero(described["respelt"]).tolist():
             if may_be_surname(scan.text, scan.begins[place], scan.ends[place]):
-                repaired[place] = scan.words[place]
-        return replace(scan, words=repaired)
+                word = scan.words[place]
+                described[place : place + 1] = np.frombuffer(_packed(word, word), _DESCRIBED)
+        return described
 
     def _rephrased(
-        self, scan: Scan, found: Sequence[Matches]
+        self, text: LooseText, found: Sequence[Matches]
     ) -> Iterator[tuple[Pieces, tuple[Hit, ...]]]:
         """The loose matches, with offsets in the scan."""
-        text, exact = LooseText(scan), _exact(scan, found)
+        scan, exact = text.scan, _exact(text.scan, found)
         phrasing = Phrasing(text, exact)
         accepted: dict[int, list[frozenset[int]]] = {}  # For each word, the matches that have it.
 
@@ -135,6 +149,12 @@ class Matcher:
     def _read_loose_hits(self, key: int) -> tuple[Hit, ...]:
         concepts = map(self._vocabulary.numbered, self._names.owners(key))
         return Shared([Hit(concept, VARIANT) for concept in concepts if not concept.context])
+
+
+def _packed(word: str, respelt: str) -> bytes:
+    """All that matching needs of a word, as one item of `_DESCRIBED`."""
+    role, code = loose_words.describe(respelt)
+    return struct.pack("<QQB?", words.word_hash(respelt), code, ord(role), respelt != word)
 
 
 def _is_wanted(text: str, nested: Found) -> bool:

@@ -40,6 +40,8 @@ class Scan:
     """For each word, the kind of gap before it."""
     opens: Array
     """For each word, whether a name cannot reach from it to the one before."""
+    hashes: Array | None = None
+    """For each word, the hash to look up in place of its own, as after spelling repair."""
 
     @classmethod
     def of(cls, notes: Sequence[Text]) -> "Scan":

@@ -14,13 +14,13 @@ Pieces = tuple[Span, ...]
 
 def fragments(annotation: Structure) -> Pieces:
     """The begin and end of each piece. A continuous annotation has one."""
-    return _pieces(elements(getattr(annotation, "fragments", None)) or [annotation])
+    return pieces(elements(getattr(annotation, "fragments", None)) or [annotation])
 
 
 def pieces_column(annotations: Layer) -> list[Pieces]:
     """As `fragments`, for each annotation in a layer."""
     return [
-        _pieces(parts) if parts else ((begin, end),)
+        pieces(parts) if parts else ((begin, end),)
         for begin, end, parts in annotations.rows("begin", "end", "fragments")
     ]
 
@@ -56,5 +56,6 @@ def annotate_pieces(
     return annotate(cas, type_name, begins, ends, fragments=column, **features)
 
 
-def _pieces(parts: Iterable[Structure]) -> Pieces:
+def pieces(parts: Iterable[Structure]) -> Pieces:
+    """The offsets of some Fragments, in order."""
     return tuple(sorted((part.begin, part.end) for part in parts))

@@ -16,15 +16,16 @@ from s3cas.vocabulary.hits import SIMILAR, Hit, as_context, groups_of, types_of
 from s3cas.vocabulary.kinds import DRUG, GENERAL_TYPE, KIND, KINDS, PROCEDURE
 from s3cas.vocabulary.lookup import Found
 from s3cas.vocabulary.loose_words import ADJECTIVE, MODIFIER, NUMBER, role
-from s3cas.vocabulary.spelling import may_be_surname
 from s3cas.vocabulary.matching import Matcher
 from s3cas.vocabulary.nesting import implied
 from s3cas.vocabulary.recognition.model import (
     OUTSIDE,
     Recognizer,
+    is_listed,
     match_features,
     token_spans,
 )
+from s3cas.vocabulary.spelling import may_be_surname
 
 MARKED, MARKED_EVERYDAY = 0.3, 0.45
 """How sure the network must be of a term, and of one that is all everyday words."""
@@ -63,6 +64,8 @@ class _Labelled(NamedTuple):
     """Whether a term more likely begins than goes on at it."""
     match: Array
     """The number of its match, or -1."""
+    listed: Array
+    """Whether that match has a concept that gives more than context."""
 
 
 class Finder:
@@ -89,11 +92,14 @@ class Finder:
         begin, go_on = chances[:, 1::2], chances[:, 2::2]
         kinds, opens = begin + go_on, begin.sum(axis=1) > go_on.sum(axis=1)
         opens[bounds] = True
+        listed = is_listed(features)
         for note, (own_starts, own_stops), first in zip(notes, spans, firsts, strict=False):
             part, places = slice(first, first + len(note.words)), np.arange(len(note.words))
             latest = own_starts.searchsorted(places, "right") - 1
             match = np.where(places < np.append(own_stops, 0)[latest], latest, -1)
-            labelled = _Labelled(chances[part, OUTSIDE], kinds[part], opens[part], match)
+            labelled = _Labelled(
+                chances[part, OUTSIDE], kinds[part], opens[part], match, listed[part]
+            )
             yield [
                 *_corrected(note, labelled, own_starts, own_stops),
                 *self._marked(note, labelled),
@@ -101,15 +107,16 @@ class Finder:
 
     def _marked(self, note: Note, labelled: _Labelled) -> Iterator[Found]:
         """The terms whose last word lookup has not accounted for."""
-        outside, kinds, opens, match = labelled
+        outside, kinds, opens, match, listed = labelled
         kind, inside = kinds.argmax(axis=1), outside < 1 - MARKED
         goes_on = inside[1:] & inside[:-1] & ~opens[1:] & (kind[1:] == kind[:-1])
         firsts = np.flatnonzero(inside & ~np.append(False, goes_on)[: len(inside)])
         lasts = np.flatnonzero(inside & ~np.append(goes_on, False)[: len(inside)])
-        is_listed = np.array([*(bool(types_of(hits)) for _, _, hits in note.matches), False])
         sure = kinds[lasts, kind[lasts]]
-        new = ~is_listed[match[lasts]] & (sure > MARKED)
-        for first, last, chance in zip(*(c[new].tolist() for c in (firsts, lasts, sure)), strict=True):
+        new = ~listed[lasts] & (sure > MARKED)
+        for first, last, chance in zip(
+            *(c[new].tolist() for c in (firsts, lasts, sure)), strict=True
+        ):
             found = self._term(note, match, first, last, KINDS[kind[last]])
             if found and _is_likely(note.text, *found[:2], KINDS[kind[last]], chance):
                 yield found
@@ -131,22 +138,23 @@ class Finder:
         touched = (note.matches[match[place]] for place in (first, last) if match[place] >= 0)
         if any(b < begin or e > end or (b, e) == (begin, end) for b, e, _ in touched):
             return None  # It would split a match, or is one that only gives context.
-        hits = self._matcher.meaning(note.text[begin:end])
-        if hits and not types_of(hits):
-            return None
+        hits = self._matcher.similar(note.text[begin:end])
         return begin, end, _similar((hits, kind)) or _unlisted(kind)
 
 
 def _corrected(note: Note, labelled: _Labelled, starts: Array, stops: Array) -> Iterator[Found]:
     """The matches that are no term here, and the substances that are measured and not given."""
     heads = stops - 1
-    for place in np.flatnonzero(labelled.kinds[heads, _PROCEDURE] > MEASURED).tolist():
+    listed = labelled.listed[heads]
+    for place in np.flatnonzero(listed & (labelled.kinds[heads, _PROCEDURE] > MEASURED)).tolist():
         begin, end, hits = note.matches[place]
         if groups_of(hits) == {"CHEM"} and (
             _GIVEN.isdisjoint(types_of(hits)) or note.text.startswith(" level", end)
         ):
             yield begin, end, _as_measured(hits)
-    for place in np.flatnonzero((labelled.outside[heads] > VETOED) & (starts == heads)).tolist():
+    for place in np.flatnonzero(
+        listed & (labelled.outside[heads] > VETOED) & (starts == heads)
+    ).tolist():
         begin, end, hits = note.matches[place]
         word = note.text[begin:end]
         # Only an everyday word has other uses.
@@ -164,7 +172,12 @@ def _is_likely(text: str, begin: int, end: int, kind: str, chance: float) -> boo
         return chance > _SURE or (kind == PROCEDURE and _RESULT.match(text, end) is not None)
     if text[end : end + 1] == ":" and text[begin:end].isupper():
         return False  # A heading.
-    if len(parts) == 1 and parts[0].istitle() and kind != DRUG and _MID_SENTENCE.search(text, max(0, begin - 2), begin):
+    if (
+        len(parts) == 1
+        and parts[0].istitle()
+        and kind != DRUG
+        and _MID_SENTENCE.search(text, max(0, begin - 2), begin)
+    ):
         return False  # A maker or a person, as in "a Kocher clamp".
     if all(part.lower() in words.common_words() for part in parts):
         return chance > MARKED_EVERYDAY and role(parts[-1]) not in ADJECTIVE + MODIFIER + NUMBER

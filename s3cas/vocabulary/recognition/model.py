@@ -15,7 +15,7 @@ from s3cas.framework.store import Array, Stored, open_model, pack_lines, save_mo
 from s3cas.neural.backend import NUMPY, Weights
 from s3cas.neural.convolution import blocks, neighbours, tag_scores
 from s3cas.neural.word_vectors import WordVectors, quantised
-from s3cas.vocabulary.hits import Hit
+from s3cas.vocabulary.hits import Hit, types_of
 from s3cas.vocabulary.kinds import KINDS
 from s3cas.vocabulary.lookup import Found
 from s3cas.vocabulary.semantic_types import GROUP, main_type
@@ -60,11 +60,16 @@ def match_features(size: int, starts: Array, stops: Array, matches: Sequence[Fou
     return features
 
 
+def is_listed(features: Array) -> Array:
+    """For each token, whether it is in a match that may give more than context."""
+    return features[:, 1] >= 1 + len(_TYPES) + 4 * _SURE
+
+
 @memo
 def _describe(hits: tuple[Hit, ...]) -> bytes:
     concept = hits[0].concept
     is_contested = any(hit.score == hits[0].score for hit in hits[1:])
-    standing = _CONTESTED if is_contested else _CONTEXT if concept.context else _SURE
+    standing = _CONTEXT if not types_of(hits) else _CONTESTED if is_contested else _SURE
     return bytes((_TYPES[main_type(concept.types)], standing))
 
 
