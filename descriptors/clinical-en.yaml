@@ -9,3 +9,5 @@ annotators:
   - features
   - s3
   - assertion
+  - medications
+  - measurements

@@ -17,6 +17,8 @@ _PUBLIC = {
     "Constituents": "parsing.annotator",
     "Disorders": "disorders.annotator",
     "Features": "senses.terms",
+    "Measurements": "facts.measurements.annotator",
+    "Medications": "facts.medications.annotator",
     "PartsOfSpeech": "tagging.annotator",
     "S3": "senses.annotator",
     "Sections": "segmentation.sections",
@@ -58,8 +60,10 @@ _PUBLIC = {
     "train_schema": "senses.training",
     "Vocabulary": "vocabulary",
     "build_vocabulary": "vocabulary.build",
+    "to_fhir": "writers.fhir.resources",
     "to_html": "writers.html",
-    "mapping_rows": "writers.mappings",
+    "mapping_rows": "writers.rows",
+    "table_rows": "writers.rows",
     "to_xmi": "framework.formats.xmi.serializer",
 }
 __all__ = sorted(_PUBLIC)

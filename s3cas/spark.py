@@ -1,4 +1,4 @@
-"""A Spark DataFrame of notes to one of mappings, NOTE_NLP rows or XMI. pyspark is an extra."""
+"""A Spark DataFrame of notes to one of our tables, NOTE_NLP rows or XMI. pyspark is an extra."""
 
 import hashlib
 import logging
@@ -18,7 +18,6 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructField, StructType
 
-from s3cas.framework.annotations.mentions import FLAGS
 from s3cas.framework.descriptor import Descriptor
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, unknown
@@ -28,18 +27,14 @@ from s3cas.framework.running.journal import stamp
 from s3cas.framework.running.workers import Annotating, Failure, attempt_all
 from s3cas.framework.store import SHIPPED
 from s3cas.vocabulary import Vocabulary
-from s3cas.writers import mappings, omop
+from s3cas.writers import omop
 from s3cas.writers.athena import Athena, identity_of
+from s3cas.writers.rows import TABLES, arrow_fields, column_types, table_columns
 
 log = logging.getLogger(__name__)
 
 Rows = list[Sequence[Any]]
 _NOTES_IN_BATCH = 200
-_MAPPING_TYPES = {
-    **dict.fromkeys(("begin", "end"), "int32"),
-    **dict.fromkeys(("confidence", "status_confidence"), "double"),
-    **dict.fromkeys((*FLAGS, "nested"), "bool"),
-}
 _pipelines: dict[str, Pipeline] = {}
 """Those loaded in this process, which Spark keeps from one task to the next."""
 
@@ -48,7 +43,7 @@ def annotate(
     notes: DataFrame,
     pipeline: Pipeline | None = None,
     *,
-    output: Literal["mappings", "omop", "xmi"] = "mappings",
+    output: Literal["mappings", "medications", "measurements", "omop", "xmi"] = "mappings",
     text_column: str = "text",
     id_column: str = "note_id",
     type_column: str | None = None,
@@ -61,10 +56,8 @@ def annotate(
     for column in set(columns).difference(notes.columns):
         raise unknown("column", column, notes.columns)
     finish: Callable[[Cas, Document], Rows]
-    if output == "mappings":
-        fields = [(name, _MAPPING_TYPES.get(name, "string")) for name in mappings.MAPPING_COLUMNS]
-        fields[mappings.MAPPING_COLUMNS.index("rivals")] = "rivals", pyarrow.list_(pyarrow.string())
-        finish = _mappings
+    if output in TABLES:
+        fields, finish = arrow_fields(column_types(output)), partial(_table, output)
     elif output == "xmi":
         fields, finish = [("xmi", "binary")], _xmi
     elif output == "omop":
@@ -73,7 +66,7 @@ def annotate(
         resolved = notes.sparkSession.sparkContext.broadcast(_resolve(pipeline, athena, umls))
         finish = partial(_note_nlp, resolved, datetime.now().replace(microsecond=0))
     else:
-        raise unknown("output", output, ("mappings", "omop", "xmi"))
+        raise unknown("output", output, (*TABLES, "omop", "xmi"))
     schema = pyarrow.schema([*fields, ("error", "string")])
     name = "note_id" if output == "omop" else id_column
     if name in schema.names:
@@ -168,8 +161,8 @@ def _with_values(descriptor: Descriptor, change: Callable[[Any], Any]) -> Descri
     return replace(descriptor, annotators=annotators)
 
 
-def _mappings(cas: Cas, _: Document) -> Rows:
-    return list(zip(*mappings.mapping_columns(cas).values(), strict=True))
+def _table(table: str, cas: Cas, _: Document) -> Rows:
+    return list(zip(*table_columns(cas, table).values(), strict=True))
 
 
 def _xmi(cas: Cas, _: Document) -> Rows:

@@ -9,7 +9,7 @@ from conftest import ROOT
 
 import s3cas
 
-ANALYSIS = {"segmentation", "tagging", "senses", "assertion", "disorders", "parsing"}
+ANALYSIS = {"segmentation", "tagging", "senses", "assertion", "disorders", "parsing", "facts"}
 LEVELS = [
     {"framework"},
     {"neural"},

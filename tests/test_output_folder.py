@@ -115,7 +115,8 @@ def test_a_table_of_results_is_known_under_any_name(tmp_path, format):
     folder = notes(tmp_path / "m", "a")
     run(folder, tmp_path / "out", format=format)
     for name, content in files(tmp_path / "out").items():
-        copy = write(folder / f"copy of {name}", content)
+        if content:
+            copy = write(folder / f"copy of {name}", content)
     assert [document.name for document in s3cas.read(folder)] == ["a"]
     assert "table of results" in run(copy, tmp_path / "next").failures[0]
 

@@ -15,6 +15,7 @@ from support import covered, write
 
 import s3cas
 from s3cas.framework.typesystem import typesystem
+from s3cas.writers.rows import TABLES
 
 pytest.importorskip("fastapi")
 
@@ -53,7 +54,7 @@ def ask(tmp_path_factory):
 @pytest.mark.parametrize("text", HARD_NOTES.values(), ids=HARD_NOTES)
 def test_text_gets_what_the_library_gives(ask, pipeline, text):
     cas = pipeline(text)
-    assert ask("/annotate", text) == {"mappings": s3cas.mapping_rows(cas)}
+    assert ask("/annotate", text) == {name: s3cas.table_rows(cas, name) for name in TABLES}
     assert ask("/annotate?format=xmi", text) == s3cas.to_xmi(cas).decode()
 
 

@@ -438,6 +438,135 @@
       </features>
     </typeDescription>
     <typeDescription>
+      <name>s3cas.type.Medication</name>
+      <description>How a drug is taken. It has the span of the drug's name. A taper has one for each step.</description>
+      <supertypeName>uima.tcas.Annotation</supertypeName>
+      <features>
+        <featureDescription>
+          <name>mapping</name>
+          <description>The drug, with its concept and status.</description>
+          <rangeTypeName>s3cas.type.Mention</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>strength</name>
+          <description>The product's strength, as written.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>form</name>
+          <description>tablet, capsule, cream and so on.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>dose</name>
+          <description>The amount taken at one time: a number, a range such as 25-50, or a combination such as 24/26.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>doseUnit</name>
+          <description>Its unit, as a UCUM code.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>route</name>
+          <description>oral, intravenous, subcutaneous and so on.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>frequency</name>
+          <description>How often, as written.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>timesPerDay</name>
+          <description>The frequency as a rate, where it is one number.</description>
+          <rangeTypeName>uima.cas.Double</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>asNeeded</name>
+          <description>Taken only as needed.</description>
+          <rangeTypeName>uima.cas.Boolean</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>duration</name>
+          <description>For how long, as written.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>action</name>
+          <description>start, stop, hold, continue, increase or decrease.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>spans</name>
+          <description>The begin and end of the strength, form, dose, route, frequency and duration, in code points from its own begin. One that is not written has 0 and 0.</description>
+          <rangeTypeName>uima.cas.IntegerArray</rangeTypeName>
+        </featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>s3cas.type.Measurement</name>
+      <description>One value of a test, vital sign, score, stage or size. It has the span of the test's name.</description>
+      <supertypeName>uima.tcas.Annotation</supertypeName>
+      <features>
+        <featureDescription>
+          <name>mapping</name>
+          <description>The test, or the thing that has the size or stage. Not set if the vocabulary lacks it.</description>
+          <rangeTypeName>s3cas.type.Mention</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>name</name>
+          <description>The test's name where it is not that of the mapping: a part of a blood pressure, or a test from a rule file.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>codes</name>
+          <description>The standard codes that go with that name, each as SYSTEM:code.</description>
+          <rangeTypeName>uima.cas.StringArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>aspect</name>
+          <description>size, stage or grade, where the mapping is the thing that has it.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>status</name>
+          <description>present, hypothetical for a goal or threshold, or family or other for somebody else's.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>comparator</name>
+          <description>&lt;, &lt;=, &gt; or &gt;=.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>value</name>
+          <description>The number, or the lower end of a range.</description>
+          <rangeTypeName>uima.cas.Double</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>valueHigh</name>
+          <description>The upper end of a range.</description>
+          <rangeTypeName>uima.cas.Double</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>unit</name>
+          <description>The unit that the note gives, as a UCUM code.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>result</name>
+          <description>A result that is no plain number, such as positive, IIIB or 1:160.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>spans</name>
+          <description>The begin and end of the value, in code points from its own begin.</description>
+          <rangeTypeName>uima.cas.IntegerArray</rangeTypeName>
+        </featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
       <name>s3cas.type.Pattern</name>
       <description>A sequence of semantic types, known to the schema, that fits around an ambiguous term. It has the term's span.</description>
       <supertypeName>uima.tcas.Annotation</supertypeName>

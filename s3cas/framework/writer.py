@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -26,6 +26,8 @@ class Writer(ABC):
 
     pattern: ClassVar[str] = ""
     """The names of the files that it writes, as a glob, so that no input is overwritten."""
+    other_patterns: ClassVar[tuple[str, ...]] = ()
+    """Further globs, where one cannot describe them all."""
     extension: ClassVar[str] = ""
     """Set by a writer that gives each document a file of its own and keeps no index."""
     readable: ClassVar[bool] = True
@@ -49,6 +51,10 @@ class Writer(ABC):
 
         A killed run can go on from it if it is made of Python's literal types alone.
         """
+
+    def renderer(self) -> Callable[[Cas, str], Any]:
+        """`render` as it is sent to the workers. A writer may bind its settings to it here."""
+        return type(self).render
 
     @abstractmethod
     def write(self, document: Document, rendered: Any) -> None:

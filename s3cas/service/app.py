@@ -20,7 +20,7 @@ from s3cas.service import messages, recommender
 from s3cas.service.bodies import read_body
 from s3cas.writers.ctakes import TYPES_FILE, to_ctakes
 from s3cas.writers.json_cas import to_json_cas
-from s3cas.writers.mappings import mapping_rows
+from s3cas.writers.rows import TABLES, table_rows
 from s3cas.writers.xmi import typesystem_xml
 
 Result = TypeVar("Result")
@@ -28,7 +28,7 @@ Format = Literal["json", "xmi", "ctakes", "json-cas"]
 
 _JSON, _XML = "application/json", "application/xml"
 _REPLIES: dict[str, tuple[str, Callable[[Cas], bytes]]] = {
-    "json": (_JSON, lambda cas: json.dumps({"mappings": mapping_rows(cas)}).encode()),
+    "json": (_JSON, lambda cas: json.dumps({t: table_rows(cas, t) for t in TABLES}).encode()),
     "xmi": (_XML, to_xmi),
     "ctakes": (_XML, lambda cas: to_xmi(to_ctakes(cas))),
     "json-cas": (_JSON, to_json_cas),
@@ -65,7 +65,7 @@ def make_app(pipeline: Pipeline) -> FastAPI:
 
     @app.post(
         "/annotate",
-        responses={200: {"model": messages.Mappings, "content": {_XML: _TEXT}}},
+        responses={200: {"model": messages.Tables, "content": {_XML: _TEXT}}},
         openapi_extra={"requestBody": {"required": True, "content": _BODIES}},
     )
     async def annotate(request: Request, format: Format | None = None) -> Response:

@@ -54,8 +54,49 @@ class Mapping(BaseModel):
     fragments: str | None
 
 
-class Mappings(BaseModel):
+class Fact(BaseModel):
+    """What a medication and a measurement both have. The offsets are those of its name."""
+
+    document: str | None
+    document_id: str | None
+    note_type: str | None
+    begin: int
+    end: int
+    text: str
+    concept_id: str | None
+    name: str | None
+    snomed: str | None
+    rxnorm: str | None
+    icd10cm: str | None
+    loinc: str | None
+    status: str | None
+
+
+class Medication(Fact):
+    strength: str | None
+    form: str | None
+    dose: str | None = Field(description="A number, a range (25-50) or a combination (24/26).")
+    dose_unit: str | None
+    route: str | None
+    frequency: str | None
+    times_per_day: float | None
+    as_needed: bool | None
+    duration: str | None
+    action: str | None
+
+
+class Measurement(Fact):
+    comparator: str | None
+    value: float | None
+    value_high: float | None
+    unit: str | None
+    result: str | None
+
+
+class Tables(BaseModel):
     mappings: list[Mapping]
+    medications: list[Medication]
+    measurements: list[Measurement]
 
 
 class Health(BaseModel):

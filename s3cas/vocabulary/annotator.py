@@ -118,7 +118,8 @@ def _combine(
     abbreviations = layer(cas, "Abbreviation").rows("begin", "end", "expansion", "inferred")
     defined = {(b, e): "" if inferred else long or "" for b, e, long, inferred in abbreviations}
     # What the note itself says of a span outranks what the vocabulary lists for it.
-    known = {(b, e): hits for b, e, hits in matcher.short_forms(text, exact, defined)}
+    measured = {(b, e): hits for b, e, hits in matcher.measured.find(text, exact)}
+    known = measured | {(b, e): hits for b, e, hits in matcher.short_forms(text, exact, defined)}
     known |= {span[0]: hits for span, hits in matches.loose if len(span) == 1}
     named = {piece for span, _ in matches.loose for piece in span}.union(known)
     is_free = _clear_of(named)
@@ -127,7 +128,7 @@ def _combine(
     sections = {begin for begin, category in headings if category not in (None, "other")}
     for place in vetoed(text, exact, sections):
         begin, end, hits = exact[place]
-        known[begin, end] = as_context(hits)
+        known[begin, end] = measured.get((begin, end)) or as_context(hits)
     found: list[Any] = [each for each in (*exact, *matches.nested) if each[:2] not in known]
     found += [(*span, hits) for span, hits in known.items()]
     gapped = [(*extent(span), hits, span) for span, hits in matches.loose if len(span) > 1]

@@ -21,6 +21,7 @@ from s3cas.vocabulary import loose_words, short_forms, words
 from s3cas.vocabulary.hits import VARIANT, Hit, types_of
 from s3cas.vocabulary.lookup import Found, Vocabulary
 from s3cas.vocabulary.loose import LooseIndex, LooseText, Option
+from s3cas.vocabulary.measured import Measured
 from s3cas.vocabulary.phrasing import Exact, Phrasing
 from s3cas.vocabulary.scanning import Scan, Text
 from s3cas.vocabulary.spelling import Speller, may_be_surname
@@ -51,6 +52,7 @@ class Matcher:
         self._speller = Speller(vocabulary.stored.array("words"))
         self._describe = memo(self._read_word)
         self._loose_hits = memo(self._read_loose_hits)
+        self.measured = Measured(vocabulary)
         self.meaning = memo(self._read_meaning)
         """The concepts that the whole of a phrase names, in any of these ways."""
 

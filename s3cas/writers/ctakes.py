@@ -31,6 +31,7 @@ from s3cas.framework.typesystem import FILE_NAME
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.codes import LOINC
 from s3cas.vocabulary.semantic_types import TUI
+from s3cas.writers.ctakes_facts import add_lab_values, medication_attributes
 from s3cas.writers.mappings import mentions
 from s3cas.writers.xmi import declare
 
@@ -97,10 +98,26 @@ def to_ctakes(cas: Cas, name: str = "") -> Cas:
         ("textspan.Sentence", s.begin, s.end, {"sentenceNumber": n, "segmentId": segment_id(s)})
         for n, s in enumerate(select(cas, "Sentence"))
     ]
-    found = [
-        _mention(each, n, segment_id(each)) for n, each in enumerate(mentions(cas).structures())
-    ]
+
+    def make(type_name: str, **features: Any) -> Structure:
+        if "ontologyConceptArr" in features:
+            concepts = list(features["ontologyConceptArr"])
+            features["ontologyConceptArr"] = _types().get_type("uima.cas.FSArray")(
+                elements=concepts
+            )
+        structure = _type(type_name)(**features)
+        if "begin" in features or type_name.startswith("relation."):
+            made.add(structure)
+        return structure
+
+    attributes = medication_attributes(cas, make)
+    found = []
+    for number, mention in enumerate(mentions(cas).structures()):
+        found.append(row := _mention(mention, number, segment_id(mention)))
+        if row[0] == "textsem.MedicationMention":
+            row[3].update(attributes.get(id(mention), {}))
     _add(made, [*segments, *sentences, *_tokens(cas), *found])
+    add_lab_values(cas, make, lambda mention: _mention(mention, 0, segment_id(mention))[3])
     return made
 
 

@@ -119,6 +119,10 @@
     <typeDescription>
       <name>org.apache.ctakes.typesystem.type.textsem.Modifier</name>
       <supertypeName>org.apache.ctakes.typesystem.type.textsem.IdentifiedAnnotation</supertypeName>
+      <features>
+        <featureDescription><name>normalizedForm</name><rangeTypeName>org.apache.ctakes.typesystem.type.refsem.Attribute</rangeTypeName></featureDescription>
+        <featureDescription><name>category</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
     </typeDescription>
     <typeDescription>
       <name>org.apache.ctakes.typesystem.type.textsem.TimeAnnotation</name>
@@ -131,6 +135,15 @@
     <typeDescription>
       <name>org.apache.ctakes.typesystem.type.textsem.MedicationMention</name>
       <supertypeName>org.apache.ctakes.typesystem.type.textsem.EventMention</supertypeName>
+      <features>
+        <featureDescription><name>medicationStrength</name><rangeTypeName>org.apache.ctakes.typesystem.type.textsem.MedicationStrengthModifier</rangeTypeName></featureDescription>
+        <featureDescription><name>medicationForm</name><rangeTypeName>org.apache.ctakes.typesystem.type.textsem.MedicationFormModifier</rangeTypeName></featureDescription>
+        <featureDescription><name>medicationDosage</name><rangeTypeName>org.apache.ctakes.typesystem.type.textsem.MedicationDosageModifier</rangeTypeName></featureDescription>
+        <featureDescription><name>medicationRoute</name><rangeTypeName>org.apache.ctakes.typesystem.type.textsem.MedicationRouteModifier</rangeTypeName></featureDescription>
+        <featureDescription><name>medicationFrequency</name><rangeTypeName>org.apache.ctakes.typesystem.type.textsem.MedicationFrequencyModifier</rangeTypeName></featureDescription>
+        <featureDescription><name>medicationDuration</name><rangeTypeName>org.apache.ctakes.typesystem.type.textsem.MedicationDurationModifier</rangeTypeName></featureDescription>
+        <featureDescription><name>medicationStatusChange</name><rangeTypeName>org.apache.ctakes.typesystem.type.textsem.MedicationStatusChangeModifier</rangeTypeName></featureDescription>
+      </features>
     </typeDescription>
     <typeDescription>
       <name>org.apache.ctakes.typesystem.type.textsem.DiseaseDisorderMention</name>
@@ -147,6 +160,9 @@
     <typeDescription>
       <name>org.apache.ctakes.typesystem.type.textsem.LabMention</name>
       <supertypeName>org.apache.ctakes.typesystem.type.textsem.EventMention</supertypeName>
+      <features>
+        <featureDescription><name>labValue</name><rangeTypeName>org.apache.ctakes.typesystem.type.relation.ResultOfTextRelation</rangeTypeName></featureDescription>
+      </features>
     </typeDescription>
     <typeDescription>
       <name>org.apache.ctakes.typesystem.type.textsem.AnatomicalSiteMention</name>
@@ -159,6 +175,124 @@
     <typeDescription>
       <name>org.apache.ctakes.typesystem.type.textsem.LabValueModifier</name>
       <supertypeName>org.apache.ctakes.typesystem.type.textsem.Modifier</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.Element</name>
+      <supertypeName>uima.cas.TOP</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.Attribute</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.refsem.Element</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.LabValue</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.refsem.Attribute</supertypeName>
+      <features>
+        <featureDescription><name>number</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+        <featureDescription><name>unit</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.MedicationStrength</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.refsem.Attribute</supertypeName>
+      <features>
+        <featureDescription><name>number</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+        <featureDescription><name>unit</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.textsem.MedicationStrengthModifier</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.textsem.Modifier</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.MedicationForm</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.refsem.Attribute</supertypeName>
+      <features>
+        <featureDescription><name>value</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.textsem.MedicationFormModifier</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.textsem.Modifier</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.MedicationDosage</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.refsem.Attribute</supertypeName>
+      <features>
+        <featureDescription><name>value</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.textsem.MedicationDosageModifier</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.textsem.Modifier</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.MedicationRoute</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.refsem.Attribute</supertypeName>
+      <features>
+        <featureDescription><name>value</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.textsem.MedicationRouteModifier</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.textsem.Modifier</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.MedicationFrequency</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.refsem.Attribute</supertypeName>
+      <features>
+        <featureDescription><name>number</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+        <featureDescription><name>unit</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.textsem.MedicationFrequencyModifier</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.textsem.Modifier</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.MedicationDuration</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.refsem.Attribute</supertypeName>
+      <features>
+        <featureDescription><name>value</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.textsem.MedicationDurationModifier</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.textsem.Modifier</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.refsem.MedicationStatusChange</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.refsem.Attribute</supertypeName>
+      <features>
+        <featureDescription><name>value</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.textsem.MedicationStatusChangeModifier</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.textsem.Modifier</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.relation.RelationArgument</name>
+      <supertypeName>uima.cas.TOP</supertypeName>
+      <features>
+        <featureDescription><name>argument</name><rangeTypeName>uima.tcas.Annotation</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.relation.Relation</name>
+      <supertypeName>uima.cas.TOP</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.relation.BinaryTextRelation</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.relation.Relation</supertypeName>
+      <features>
+        <featureDescription><name>arg1</name><rangeTypeName>org.apache.ctakes.typesystem.type.relation.RelationArgument</rangeTypeName></featureDescription>
+        <featureDescription><name>arg2</name><rangeTypeName>org.apache.ctakes.typesystem.type.relation.RelationArgument</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.relation.ResultOfTextRelation</name>
+      <supertypeName>org.apache.ctakes.typesystem.type.relation.BinaryTextRelation</supertypeName>
     </typeDescription>
   </types>
 </typeSystemDescription>

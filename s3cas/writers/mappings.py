@@ -1,6 +1,6 @@
 """A CAS's mentions as rows, which every flat export starts from."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,7 +10,6 @@ from s3cas.framework.annotations.layers import Layer, layer
 from s3cas.framework.annotations.mentions import FLAGS, STATUS_SOURCES, stated_status
 from s3cas.framework.annotations.spans import pieces_column
 from s3cas.framework.cas import REVIEWED, elements, metadata
-from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import memo
 from s3cas.vocabulary.codes import COLUMNS, code_cells
 from s3cas.vocabulary.semantic_types import GROUP
@@ -36,19 +35,6 @@ MAPPING_COLUMNS = (
 DOCUMENT_COLUMNS = ("document", "document_id", "note_type")
 
 
-def mapping_rows(cas: Cas, name: str | None = None) -> list[dict[str, Any]]:
-    """One row for each mention. An assertion that was not assessed is None."""
-    if not isinstance(cas, Cas):
-        raise S3casError(f"expected what a pipeline returns, not a {type(cas).__name__}")
-    document, others = document_cells(cas, name)
-    columns = mapping_columns(cas)
-    columns["rivals"] = list(map(list, columns["rivals"]))
-    return [
-        {**document, **dict(zip(columns, row, strict=True)), **others}
-        for row in zip(*columns.values(), strict=True)
-    ]
-
-
 def mapping_columns(cas: Cas) -> dict[str, Sequence[Any]]:
     found = layer(cas, "Mention")
     assertion = [found[name] for name in ASSERTION]
@@ -57,7 +43,8 @@ def mapping_columns(cas: Cas) -> dict[str, Sequence[Any]]:
             [value if known else None for value, known in zip(column, assessed, strict=True)]
             for column in assertion
         ]
-    concept = *(found[name] for name in _CONCEPT.values()), _groups(found), *code_columns(found)
+    codes = code_columns(found["codes"])
+    concept = *(found[name] for name in _CONCEPT.values()), _groups(found), *codes
     choice = *(found[name] for name in _CHOICE), _rivals(found)
     place = *found.offsets(), found.words(cas.sofa_string)
     status = statuses(found), found["statusConfidence"]
@@ -65,9 +52,9 @@ def mapping_columns(cas: Cas) -> dict[str, Sequence[Any]]:
     return dict(zip(MAPPING_COLUMNS, columns, strict=True))
 
 
-def code_columns(found: Layer) -> list[Sequence[str | None]]:
-    """The columns in `CODE_COLUMNS`, for a layer of mentions."""
-    rows = [_code_row(tuple(codes or ())) for (codes,) in found.rows("codes")]
+def code_columns(codes: Sequence[Sequence[str] | None]) -> list[Sequence[str | None]]:
+    """The columns in `CODE_COLUMNS`, from a column of the feature `codes`."""
+    rows = [_code_row(tuple(each or ())) for each in codes]
     return list(zip(*rows, strict=True)) if rows else [()] * len(CODE_COLUMNS)
 
 
@@ -81,14 +68,19 @@ def _groups(found: Layer) -> list[str | None]:
     return list(map(GROUP.get, found["semanticType"], found["group"]))
 
 
-def document_cells(cas: Cas, name: str | None) -> tuple[dict[str, Any], dict[str, str]]:
-    """The cells that say which document it is, and the input's other columns."""
+def document_cells(
+    cas: Cas, name: str | None, taken: Collection[str] = MAPPING_COLUMNS
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """The cells that say which document it is, and the input's other columns.
+
+    One of those whose name is `taken` by the table gets `input_` before it.
+    """
     about = metadata(cas)
     cells = (name or about.documentId, about.documentId, about.noteType)
     columns = {}
     for column in elements(about.columns):
         heading = column.name
-        while heading in DOCUMENT_COLUMNS or heading in MAPPING_COLUMNS or heading in columns:
+        while heading in DOCUMENT_COLUMNS or heading in taken or heading in columns:
             heading = f"input_{heading}"
         columns[heading] = column.value
     return dict(zip(DOCUMENT_COLUMNS, cells, strict=True)), columns

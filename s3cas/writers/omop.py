@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from typing import IO, Any, Literal
 
 from cassis import Cas
 
+from s3cas.framework.annotations.layers import layer
 from s3cas.framework.annotations.mentions import PAST, PRESENT, STATUS_SOURCES, stated_status
 from s3cas.framework.annotator import parameter
 from s3cas.framework.cas import elements, metadata
@@ -26,6 +28,7 @@ from s3cas.framework.memo import memo
 from s3cas.framework.output import write_whole
 from s3cas.writers.athena import Athena, Identity, Match, identity_of
 from s3cas.writers.cells import csv_bytes, csv_cell, csv_line, inert
+from s3cas.writers.facts import REGIMEN_COLUMNS, VALUE_COLUMNS, mapped
 from s3cas.writers.mappings import mentions
 from s3cas.writers.omop_ids import LARGEST, NoteIds, numbers
 from s3cas.writers.tables import TableWriter
@@ -61,6 +64,14 @@ _TOO_LARGE = (
 )
 _FIRST_WORD = re.compile(r"\S*")
 _CONCEPT_FEATURES = ("codingScheme", "conceptId", "cui", "codes", "semanticType", "name")
+_FACTS = {
+    "Medication": REGIMEN_COLUMNS,
+    "Measurement": {"value_name": "name", "aspect": "aspect", "value_status": "status"}
+    | VALUE_COLUMNS,
+}
+"""For each type of fact, its modifiers with the features that they come from."""
+_COMPARATORS = {"<=": "≤", ">=": "≥"}
+"""An equals sign would end a modifier's name."""
 _BATCH = 10_000
 _VERSION = version("s3cas")
 
@@ -190,6 +201,7 @@ def _terms(cas: Cas) -> Iterator[tuple[Identity, str, Sequence[str], Sequence[An
     text, found = cas.sofa_string, mentions(cas)
     concepts = map(_concept, found.rows(*_CONCEPT_FEATURES))
     assertions = map(_assertion, found.rows(*STATUS_SOURCES))
+    facts = _facts(cas)
     places = found.rows("begin", "end", "fragments", "confidence")
     for (begin, end, pieces, confidence), concept, assertion in zip(
         places, concepts, assertions, strict=True
@@ -197,9 +209,37 @@ def _terms(cas: Cas) -> Iterator[tuple[Identity, str, Sequence[str], Sequence[An
         (identity, coded, name), (section, flags, said, cue) = concept, assertion
         words = " ".join(text[p.begin : p.end] for p in pieces) if pieces else text[begin:end]
         sure = "" if confidence is None else f";confidence={round(confidence, 4)}"
-        modifiers = f"{said}{coded}{sure};end={end}{name}{cue}"[1 : 1 + _MODIFIERS_WIDTH]
+        modifiers = f"{said}{coded}{sure};end={end}{name}{cue}{facts.get((begin, end), '')}"
         place = _snippet(text, begin, end), str(begin), _cell(words)
-        yield identity, section, place, (*flags, modifiers)
+        yield identity, section, place, (*flags, modifiers[1 : 1 + _MODIFIERS_WIDTH])
+
+
+def _facts(cas: Cas) -> dict[tuple[int, int], str]:
+    """The modifiers for each mention's dose or value, by its span.
+
+    Several values, as of a blood pressure or a taper, are joined by `|` in the same order.
+    """
+    modifiers: dict[tuple[int, int], str] = {}
+    for type_name, features in _FACTS.items():
+        found = layer(cas, type_name)
+        by_span = defaultdict(list)
+        for begin, end, *row in zip(
+            *mapped(found, "begin", "end"), *map(found.__getitem__, features.values()), strict=True
+        ):
+            by_span[begin, end].append(list(map(_fact_cell, row)))
+        for span, rows in by_span.items():
+            columns = zip(features, zip(*rows, strict=True), strict=True)
+            values = {name: "|".join(cells) for name, cells in columns if any(cells)}
+            modifiers[span] = modifiers.get(span, "") + _modifiers(**values)
+    return modifiers
+
+
+def _fact_cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    if value in _COMPARATORS:
+        return _COMPARATORS[value]
+    return _modifier(value).replace("|", " ") if value else ""
 
 
 @memo

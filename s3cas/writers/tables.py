@@ -1,13 +1,16 @@
-"""Flat tables with one row for each Mapping, as JSON Lines or CSV."""
+"""The tables of mappings, medications and measurements, as JSON Lines, CSV or Parquet."""
 
 import json
 import math
 import tempfile
+from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from contextlib import ExitStack
+from functools import cache, partial
 from itertools import repeat
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, ClassVar
 
 import numpy as np
 from cassis import Cas
@@ -15,19 +18,29 @@ from cassis import Cas
 from s3cas.framework.documents import Document
 from s3cas.framework.memo import memo
 from s3cas.framework.output import write_whole
+from s3cas.framework.running.provenance import is_result_table
+from s3cas.framework.typesystem import typesystem
 from s3cas.framework.writer import Writer
 from s3cas.writers.cells import csv_bytes, csv_cell, csv_line
-from s3cas.writers.mappings import (
-    DOCUMENT_COLUMNS,
-    MAPPING_COLUMNS,
-    document_cells,
-    mapping_columns,
+from s3cas.writers.mappings import DOCUMENT_COLUMNS, document_cells
+from s3cas.writers.rows import (
+    TABLES,
+    Columns,
+    arrow_fields,
+    column_types,
+    is_annotation,
+    table_columns,
 )
 
 _Format = Callable[[str, Any], str]
 """From a column's name and a value to their text."""
+_Rendered = tuple[Any, dict[str, str]]
+"""One document's rows of one table, and the input's other columns."""
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+_ROW_GROUP = 100_000
+_AMOUNTS = ("times_per_day", "value", "value_high")
+"""The columns in which CSV has `120` for 120.0."""
 
 
 class TableWriter(Writer):
@@ -52,51 +65,165 @@ class TableWriter(Writer):
         table.writelines(self._spool)
 
 
-class JsonLinesWriter(TableWriter):
-    """OUT/mappings.jsonl, one line for each Mapping"""
+class TablesWriter(Writer):
+    """A writer of the three tables, and of one for each annotation type that a plug-in declares.
 
-    pattern = "mappings.jsonl"
+    Rows wait in temporary files until the run ends, since inputs may differ in their columns.
+    """
 
-    @staticmethod
-    def render(cas: Cas, name: str) -> bytes:
-        document, columns = document_cells(cas, name)
-        head = _encode(document)[:-1]
-        tail = f", {_encode(columns)[1:]}\n" if columns else "}\n"
-        lines = "".join([line + tail for line in _lines(cas, head, _json_member)])
-        # Some line readers, Python's splitlines among them, break at these too.
-        for separator in "\x85\u2028\u2029":
-            lines = lines.replace(separator, f"\\u{ord(separator):04x}")
-        return lines.encode(errors="replace")
+    readable = False
+    suffix: ClassVar[str]
 
-
-class CsvWriter(TableWriter):
-    """OUT/mappings.csv, one row for each Mapping"""
-
-    pattern = "mappings.csv"
+    def __init_subclass__(cls) -> None:
+        cls.pattern, *others = (f"{name}{cls.suffix}" for name in (*TABLES, "type-*"))
+        cls.other_patterns = tuple(others)
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
-        self._columns: dict[str, None] = {}
+        self._files = {table: table for table in TABLES} | _plugin_tables(plugin_types)
+        self._spools = {table: tempfile.TemporaryFile(dir=folder) for table in self._files}  # noqa: SIM115
+        self._inputs: dict[str, dict[str, None]] = {table: {} for table in self._files}
+
+    @classmethod
+    def render(cls, cas: Cas, name: str, tables: Sequence[str] = TABLES) -> dict[str, _Rendered]:
+        rendered = {}
+        for table in tables:
+            columns = table_columns(cas, table)
+            document, inputs = document_cells(cas, name, columns)
+            rendered[table] = cls._rows(document, columns, inputs), inputs
+        return rendered
+
+    def renderer(self) -> Callable[[Cas, str], Any]:
+        return partial(type(self).render, tables=tuple(self._files))
+
+    def write(self, document: Document, rendered: dict[str, _Rendered]) -> None:
+        for table, (rows, inputs) in rendered.items():
+            self._inputs[table].update(dict.fromkeys(inputs))
+            if rows:
+                self._spools[table].write(json.dumps((rows, inputs)).encode() + b"\n")
+
+    def close(self) -> None:
+        types = typesystem(*self.plugin_types)
+        # No table gets its name until all are complete.
+        with ExitStack() as stack:
+            for table, spool in self._spools.items():
+                stack.enter_context(spool).seek(0)
+                path = self.folder / f"{self._files[table]}{self.suffix}"
+                columns = dict.fromkeys(DOCUMENT_COLUMNS, "string") | column_types(table, types)
+                file = stack.enter_context(write_whole(path))
+                self._finish(file, columns, list(self._inputs[table]), map(json.loads, spool))
+
+    @classmethod
+    def work_in(cls, path: Path, untouched: bool) -> str:
+        """A site may well have a `medications.csv` of its own."""
+        is_named = any(map(path.match, cls.other_patterns))
+        if is_named and not untouched and path.stat().st_size and not is_result_table(path):
+            return "is not a table that s3cas wrote"
+        return ""
 
     @staticmethod
-    def render(cas: Cas, name: str) -> tuple[list[str], dict[str, str]]:
-        document, columns = document_cells(cas, name)
-        return list(_lines(cas, csv_line(document.values()), _csv_member)), columns
+    @abstractmethod
+    def _rows(document: dict[str, Any], columns: Columns, inputs: dict[str, str]) -> Any:
+        """One document's rows as plain data, which is empty if it has none."""
 
-    def write(self, document: Document, rendered: Any) -> None:
-        # The header is known only at the end, since inputs may differ in their columns.
-        self._columns.update(dict.fromkeys(rendered[1]))
-        super().write(document, json.dumps(rendered).encode() + b"\n")
-
-    def _finish(self, table: IO[bytes]) -> None:
-        table.write(csv_bytes([csv_line([*DOCUMENT_COLUMNS, *MAPPING_COLUMNS, *self._columns])]))
-        for lines, columns in map(json.loads, self._spool):
-            rest = csv_line(["", *map(columns.get, self._columns)])
-            table.write(csv_bytes([line + rest for line in lines]))
+    @staticmethod
+    @abstractmethod
+    def _finish(
+        file: IO[bytes], columns: dict[str, str], inputs: list[str], parts: Iterable[_Rendered]
+    ) -> None:
+        """Write a table with these columns and their types, and then the input's columns."""
 
 
-def _lines(cas: Cas, head: str, format: _Format) -> Iterable[str]:
-    texts = (map(_cached(format, name), column) for name, column in mapping_columns(cas).items())
+class JsonLinesWriter(TablesWriter):
+    """OUT/mappings.jsonl, medications.jsonl and measurements.jsonl, with a line for each row"""
+
+    suffix = ".jsonl"
+
+    @staticmethod
+    def _rows(document: dict[str, Any], columns: Columns, inputs: dict[str, str]) -> str:
+        head = _encode(document)[:-1]
+        tail = f", {_encode(inputs)[1:]}\n" if inputs else "}\n"
+        return "".join([line + tail for line in _lines(columns, head, _json_member)])
+
+    @staticmethod
+    def _finish(
+        file: IO[bytes], columns: dict[str, str], inputs: list[str], parts: Iterable[_Rendered]
+    ) -> None:
+        file.writelines(json_lines(lines) for lines, _ in parts)
+
+
+class CsvWriter(TablesWriter):
+    """OUT/mappings.csv, medications.csv and measurements.csv"""
+
+    suffix = ".csv"
+
+    @staticmethod
+    def _rows(document: dict[str, Any], columns: Columns, inputs: dict[str, str]) -> list[str]:
+        return list(_lines(columns, csv_line(document.values()), _csv_member))
+
+    @staticmethod
+    def _finish(
+        file: IO[bytes], columns: dict[str, str], inputs: list[str], parts: Iterable[_Rendered]
+    ) -> None:
+        file.write(csv_bytes([csv_line([*columns, *inputs])]))
+        for lines, given in parts:
+            rest = csv_line(["", *map(given.get, inputs)])
+            file.write(csv_bytes([line + rest for line in lines]))
+
+
+class ParquetWriter(TablesWriter):
+    """OUT/mappings.parquet, medications.parquet and measurements.parquet"""
+
+    suffix = ".parquet"
+
+    @staticmethod
+    def _rows(document: dict[str, Any], columns: Columns, inputs: dict[str, str]) -> Any:
+        size = len(columns["begin"])
+        own = [list(map(_plain, column)) for column in columns.values()]
+        return size and [*([cell] * size for cell in map(_plain, document.values())), *own]
+
+    @staticmethod
+    def _finish(
+        file: IO[bytes], columns: dict[str, str], inputs: list[str], parts: Iterable[_Rendered]
+    ) -> None:
+        import pyarrow
+        import pyarrow.parquet
+
+        schema = pyarrow.schema(arrow_fields(columns | dict.fromkeys(inputs, "string")))
+        waiting: list[list[Any]] = [[] for _ in schema]
+        with pyarrow.parquet.ParquetWriter(file, schema) as writer:
+            for own, given in parts:
+                repeated = ([_plain(given.get(name))] * len(own[0]) for name in inputs)
+                for column, values in zip(waiting, (*own, *repeated), strict=True):
+                    column += values
+                if len(waiting[0]) >= _ROW_GROUP:
+                    writer.write_table(pyarrow.table(waiting, schema=schema))
+                    waiting = [[] for _ in schema]
+            if waiting[0]:
+                writer.write_table(pyarrow.table(waiting, schema=schema))
+
+
+def json_lines(lines: str) -> bytes:
+    """Lines of JSON as bytes that every line reader splits in the same places."""
+    for separator in "\x85\u2028\u2029":
+        lines = lines.replace(separator, f"\\u{ord(separator):04x}")
+    return lines.encode(errors="replace")
+
+
+def _plugin_tables(plugin_types: Sequence[Path]) -> dict[str, str]:
+    """The annotation types that these files add, each with the name of its table's file."""
+    ours = {each.name for each in typesystem().get_types()}
+    added = [each for each in typesystem(*plugin_types).get_types() if each.name not in ours]
+    short_names = Counter(each.short_name.lower() for each in added)
+    tables = {}
+    for each in filter(is_annotation, added):
+        is_unique = short_names[each.short_name.lower()] == 1
+        tables[each.name] = f"type-{each.short_name if is_unique else each.name}"
+    return tables
+
+
+def _lines(columns: Columns, head: str, format: _Format) -> Iterable[str]:
+    texts = (map(_cached(format, name), column) for name, column in columns.items())
     return map("".join, zip(repeat(head), *texts))
 
 
@@ -106,11 +233,20 @@ def _cached(format: _Format, name: str) -> Callable[[Any], str]:
     return memo(lambda value: format(name, value))
 
 
+def _plain(value: Any) -> Any:
+    """A value in Python's own types, since a plug-in may use NumPy's. Text is made valid UTF-8."""
+    if isinstance(value, str):
+        return str(value) if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
 def _json_member(name: str, value: Any) -> str:
-    plain = value.item() if isinstance(value, np.generic) else value  # A plug-in may use NumPy.
-    finite = not isinstance(plain, float) or math.isfinite(plain)
-    return f', "{name}": {_encode(plain if finite else None)}'
+    return f', "{name}": {_encode(_plain(value))}'
 
 
-def _csv_member(_: str, value: Any) -> str:
-    return f",{csv_cell(value)}"
+def _csv_member(name: str, value: Any) -> str:
+    is_whole = name in _AMOUNTS and isinstance(value, float) and value.is_integer()
+    return f",{csv_cell(int(value) if is_whole else value)}"

@@ -21,8 +21,10 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MAX_PHRASES = 10_000
 
 
-def read_rules(paths: Iterable[Path], headings: Collection[str] | None = None) -> Rules:
-    """`headings` are the only ones allowed."""
+def read_rules(
+    paths: Iterable[Path], headings: Collection[str] | None = None, cased: bool = False
+) -> Rules:
+    """`headings` are the only ones allowed. With `cased`, a heading keeps its capitals."""
     rules: Rules = []
     for path in paths:
         if not path.is_file():
@@ -31,18 +33,18 @@ def read_rules(paths: Iterable[Path], headings: Collection[str] | None = None) -
             lines = list(stream)
         heading = None
         for number, line in enumerate(lines, 1):
-            line = " ".join(line.lower().split())
+            line = " ".join(line.split())
             if not line or line[0] == "#":
                 continue
             with blaming(f"{path}, line {number}"):
                 if check_decoded(line)[0] == "[" and line[-1] == "]":
-                    heading = line[1:-1].strip()
+                    heading = (line if cased else line.lower())[1:-1].strip()
                     if headings is not None and heading not in headings:
                         raise unknown("heading", heading, headings)
                 elif heading is None:
                     raise S3casError("a phrase must come under a [heading]")
                 else:
-                    _add(line, heading, rules)
+                    _add(line.lower(), heading, rules)
     return rules
 
 

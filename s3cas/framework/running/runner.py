@@ -74,7 +74,8 @@ def run(
         writer_options = checked_options(writer_class, options or {})
     pipeline = pipeline if isinstance(pipeline, Pipeline) else load(pipeline or DEFAULT)
     corpus = corpus_for(pipeline, corpus)
-    protect_inputs(corpus, folder, writer_class.pattern)
+    for pattern in (writer_class.pattern, *writer_class.other_patterns):
+        protect_inputs(corpus, folder, pattern)
     share = Shard(*shard or ())
     if not 1 <= share.number <= share.total:
         raise S3casError(f"a shard is I/N with I from 1 to N, not {share.number}/{share.total}")
@@ -100,7 +101,7 @@ def run(
                 raise
             writer.shard = share
             output_of = _Output(writer, journal, ledger, summary)
-            task = _Rendering(pipeline, partial(_render, writer_class.render))
+            task = _Rendering(pipeline, partial(_render, writer.renderer()))
             documents = (output_of.pending(d) for d in corpus if share.has(d.name or d.origin))
             process(documents, task, output_of.write, summary, jobs, progress)
             # A run in which all fails, as with a wrong option, must not cost the earlier results.

@@ -1,0 +1,1 @@
+"""Medications with their dose, and measurements with their value."""

@@ -1,0 +1,1 @@
+"""Tying the values in a note to the tests that they belong to."""

@@ -1,0 +1,81 @@
+"""What the words between a test and a value, or between two values, say of their link."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from s3cas.facts.measurements.values import split_comparator
+
+MAX_GAP = 80
+_WORDS = re.compile(r"[^\W\d_]+")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_DATE = re.compile(r"\d\d?/\d\d?(?:/\d+)?|\d+-\d+-\d+|\d\d?:\d\d|(?:19|20)\d\d|\b\d+ (?=[dwmyh])")
+_SENTENCE_END = re.compile(r"(?<!\.)(?<!\.[a-z])\.(?:\s|$)(?!\.)|[;?!•]|\n")
+_WRAPPED = re.compile(r"(?<=[a-z])[ \r]*\n ?(?=[a-z]|$)|(?<=:)[ \r]*\n\s*$")
+_REFERENCE = re.compile(
+    r"[(\[;,]\s*(?:normal|nl|nr?|nv|rr?|uln|expected)\b[^()\[\]]*$|\bref(?:erence)?\b[^()\[\]]*$"
+    r"|normal (?:range|value|limit)[^()\[\]]*$"
+)
+_NOT_YET = re.compile(r"\b(?:on|in|since|by|at|day|before|after|until) $")
+_GOAL = re.compile(r"(?<!at )(?<!above )(?<!below )\b(?:goal|target)")
+_LINKING_END = re.compile(r"(?:\b(?:was|is|were|are|of|to|at|measured|showed)|[:=]) *(?:about )?$")
+_NEW_CLAUSE = re.compile(
+    r"[,(]|\b(?:and|but|with|he|she|patient|we|i|they|for|given|dose|age|room \D*$|or|not|no)\b"
+)
+_TREND = re.compile(
+    r"->|→|=>|-->|\b(?:to|from|then|followed by|baseline|previous|previously|prior|was|now|repeat"
+    r"|recheck|peak|peaked|nadir|goal|target|versus|vs|compared)\b"
+)
+_SERIES = re.compile(r"[*\sHL]*(?:,|,? and|>)\s*")
+_COLUMNS = re.compile(r"[* ]*(?:\(?[HL]{1,2}\)?)?(?:\t| {2}|\|)[ \t|]*|\* ")
+
+
+class Gap(NamedTuple):
+    comparator: str | None
+    links: bool
+    """Every word in it is one that links a test to its value."""
+    may_link: bool
+    """It is one clause that ends in a verb such as `was`, so it links if nothing else does."""
+    continues: str | None
+    """How it leads from one value to another of the same test: `trend`, `series` or `columns`."""
+    goal: bool
+    dated: bool
+    """It ends in a word such as `on`, after which a number may be a date."""
+    changes: bool
+    """It ends in `from`, so that `74 to 61` after it is two values."""
+
+
+NO_GAP = Gap(None, False, False, None, False, False, False)
+
+
+def is_reference(lead: str) -> bool:
+    """Whether the text, in small letters, leads up to a reference range."""
+    return _REFERENCE.search(lead) is not None
+
+
+def read_gap(link_words: Collection[str], written: str) -> Gap:
+    written, comparator = split_comparator(written)
+    gap = _WRAPPED.sub(" ", written).lower()
+    if is_reference(gap):
+        return NO_GAP
+    gap = _DATE.sub(" ", _ASIDE.sub(" ", gap))
+    whole = not _SENTENCE_END.search(gap) and not any(map(str.isdigit, gap))
+    words = _WORDS.findall(gap)
+    unknown = [word for word in words if word not in link_words]
+    continues = None
+    if _COLUMNS.fullmatch(written) and not comparator:
+        continues = "columns"
+    elif _SERIES.fullmatch(written) or (comparator == ">" and not gap.strip()):
+        continues, comparator = "series", None if not gap.strip() else comparator
+    elif whole and {"and", "but", "nc"}.issuperset(unknown) and _TREND.search(gap):
+        continues = "trend"
+    ends_linking = bool(_LINKING_END.search(gap))
+    return Gap(
+        comparator,
+        whole and not unknown and ("," not in gap or gap.rstrip()[-1] == "," or ends_linking),
+        whole and ends_linking and len(words) < 10 and not _NEW_CLAUSE.search(gap),
+        continues,
+        bool(_GOAL.search(gap)),
+        bool(_NOT_YET.search(written.lower())),
+        gap.rstrip().endswith("from") and "rang" not in gap and "var" not in gap,
+    )

@@ -1,0 +1,235 @@
+"""Finding the measurements of a note. It takes offsets, and knows nothing of the CAS.
+
+Each number is offered to the names around it, from the surest link to the loosest. Only a few
+dozen characters on each side are read, so the cost is linear.
+"""
+
+import re
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from s3cas.facts.measurements.gaps import MAX_GAP, NO_GAP, Gap
+from s3cas.facts.measurements.goals import is_goal
+from s3cas.facts.measurements.lists import listed_with, paired
+from s3cas.facts.measurements.names import TEST, Name, Names, distinct_tests
+from s3cas.facts.measurements.results import tests_with_result
+from s3cas.facts.measurements.rows import Row, read_rows
+from s3cas.facts.measurements.rules import Rules
+from s3cas.facts.measurements.sizes import SIZE, size_rows
+from s3cas.facts.measurements.stages import TNM, stage_rows, tnm_row
+from s3cas.facts.measurements.tables import cells_under
+from s3cas.facts.measurements.unlisted import unlisted_name
+from s3cas.facts.measurements.values import LAB_UNIT, NUMBERS, Value
+
+_DIGIT = re.compile(r"\d")
+_NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+)(?![:\w]|\s?[-=]?\d)")
+_ON_AIR = re.compile(r" ?(?:on |O2 on )?(room air|RA\b|\d+ ?(?:L\b|LNC|liters))")
+_PAIN_AFTER = re.compile(r" (?:[a-z]+ ){0,2}")
+_OWN_VALUE = re.compile(r"[ :=]{1,3}(?:of |was )?[<>]?\d")
+_TIMES = (" x", "x", " ×", "×", " by", " X")
+_SATURATION = "Oxygen saturation = 59408-5"
+
+
+class _Taken(NamedTuple):
+    """A value that has found its test."""
+
+    name: Name
+    value: Value
+    goal: bool
+
+
+def find_measurements(
+    text: str, mentions: Sequence[Name], starts: Sequence[int], rules: Rules
+) -> list[Row]:
+    """The rows of a note, in the order of their names.
+
+    `starts` are the offsets of the words at which a phrase in the rules may begin.
+    """
+    names, listed, results, codes, done = Names(mentions), [], [], [], 0
+    for begin in starts:
+        if begin < done:
+            continue
+        if code := TNM.match(text, begin):
+            codes.append(code)
+            done = code.end()
+        elif found := rules.phrases.match(text, begin):
+            (kind, label), done = found
+            if kind == "result":
+                results.append(((begin, done), label))
+            else:
+                listed += _listed_name(begin, done, label, names)
+    if listed:
+        names = Names(sorted([*listed, *mentions], key=itemgetter(0)))
+    note = _Note(text, rules, names)
+    note.read_stages(codes)
+    note.read_numbers()
+    for span, result in results:
+        owners = tests_with_result(text, span, result, names, note.tests, note.valued, rules)
+        note.rows += [Row(name, result=result, span=span) for name in owners]
+        note.valued.update(owners)
+    return sorted(note.rows, key=lambda row: row.name[:2])
+
+
+def _listed_name(begin: int, end: int, label: str, mentions: Names) -> list[Name]:
+    """A test that the rules name, unless it is a part of a longer test's name."""
+    for name in mentions.before(begin + 1, 3):
+        if name.role == TEST and name.end >= end:
+            same = name[:2] == (begin, end)
+            return [Name(begin, end, TEST, label, name.mention)] if same else []
+    return [Name(begin, end, TEST, label)]
+
+
+class _Note:
+    """The state of reading one note's numbers from left to right."""
+
+    def __init__(self, text: str, rules: Rules, names: Names) -> None:
+        self.text, self.rules, self.names = text, rules, names
+        self.tests = distinct_tests(text, names)
+        self.rows: list[Row] = []
+        self.valued: set[Name] = set()
+        self._read: dict[int, int] = {}
+        """Where each stage and each cell of a table ends, by where it begins."""
+        self._last: _Taken | None = None
+
+    def read_stages(self, codes: Sequence[re.Match[str]]) -> None:
+        for code in codes:
+            self.rows.append(tnm_row(self.text, code, self.names.near(code.start())))
+        within_codes = {offset for code in codes for offset in range(*code.span())}
+        for name in self.tests.all:
+            if name.kind == "stage" and name.end - 1 not in within_codes:
+                rows, self._read[name.begin] = stage_rows(self.text, name, self.names)
+                self.rows += rows
+
+    def read_numbers(self) -> None:
+        text, done = self.text, 0
+        for name, offset in cells_under(text, self.tests.all):
+            comparator = text[offset] if text.startswith(("<", ">"), offset) else None
+            found = NUMBERS.match(text, offset + bool(comparator))
+            if found and (value := self.rules.units.value(text, found)):
+                self._take(name, value, NO_GAP._replace(comparator=comparator))
+                self._read[value.begin], self._last = value.end, None
+        while digit := _DIGIT.search(text, done):
+            done = self._read.get(digit.start(), 0)
+            done = done if done > digit.start() else self._read_number(digit.start())
+
+    def _read_number(self, begin: int) -> int:
+        """Give the number at this offset to its test, if it has one. Return where to go on."""
+        text, (test, following) = self.text, self.tests.around(begin)
+        if test and begin < (reach := self._read.get(test.begin, test.end)):
+            return reach
+        previous = text[begin - 1 : begin]
+        found = (previous == "." and NUMBERS.match(text, begin - 1)) or NUMBERS.match(text, begin)
+        assert found
+        is_part = previous.isalpha() and not (test and test.end == begin)  # As in L5 or B12.
+        is_citation = previous == "[" and text.startswith("]", found.end()) and found[0].isdigit()
+        if is_part or is_citation or not (value := self.rules.units.value(text, found)):
+            return found.end()
+        is_length = value.unit in ("mm", "cm") or text.startswith(_TIMES, value.end)
+        size = SIZE.match(text, value.begin) if is_length else None
+        if not (size and size["others"]) and (end := self._link(value, test, following)):
+            return end
+        if size:
+            self.rows += size_rows(text, size, self.names)
+        return size.end() if size else value.end
+
+    def _link(self, value: Value, test: Name | None, following: Name | None) -> int | None:
+        """Find the value's test, and return the end of what was read."""
+        text, gap = self.text, NO_GAP
+        if following and following.begin - value.end < 3 and following.kind == "pack-years":
+            return self._take(following, value._replace(unit=None), NO_GAP)
+        if not value.unit and (word := _NEXT_WORD.match(text, value.end)):
+            is_name = following and following.begin == word.start(1)
+            if word[1].lower() in self.rules.counted and not is_name:
+                return None
+        if test and test not in self.valued:
+            gap = self._gap(test.end, value)
+            if gap.links and (end := self._take_list(test, value, gap)):
+                return end
+        if end := self._name_after(value, following) or self._continue(value):
+            return end
+        start = self._last.value.end if self._last else 0
+        before = self.names.before(value.begin, 3)
+        if test and gap.may_link and not test.listed and (end := self._take(test, value, gap)):
+            return end
+        name = unlisted_name(text, value, start, before, self.rules)
+        if name and name not in self.valued and (gap := self._gap(name.end, value)).links:
+            return self._take_list(name, value, gap)
+        return None
+
+    def _gap(self, start: int, value: Value) -> Gap:
+        is_near = 0 <= value.begin - start <= MAX_GAP
+        return self.rules.gap(self.text[start : value.begin]) if is_near else NO_GAP
+
+    def _take_list(self, name: Name, value: Value, gap: Gap) -> int | None:
+        """Take a name's value or, if it ends a list of names, the values of them all."""
+        pairs = []
+        if len(value.parts) > 1 or self.text.startswith((",", " and", " &", " ("), value.end):
+            group = listed_with(self.text, name, self.names.before(name.begin, 12), self.valued)
+            pairs = paired(self.text, group, value, self.rules) if len(group) > 1 else []
+        ends = [self._take(*pair, gap) for pair in pairs or [(name, value)]]
+        return max(filter(None, ends), default=None)
+
+    def _continue(self, value: Value) -> int | None:
+        """Take a further value of the last test: `3.4 -> 1.8`, `1.1 (baseline 0.8)`."""
+        if not self._last:
+            return None
+        name, earlier, was_goal = self._last
+        gap = self._gap(earlier.end, value)
+        if not gap.continues or len(value.parts) != len(earlier.parts):
+            return None
+        gains_unit = value.unit and not earlier.unit
+        if value.unit and earlier.unit and value.unit != earlier.unit:
+            return None
+        if gap.continues != "trend":
+            (low, high), (earlier_low, earlier_high) = value.parts[0], earlier.parts[0]
+            alike = low <= 50 * earlier_low + 1 and earlier_low <= 50 * low + 1
+            word = _NEXT_WORD.match(self.text, value.end)
+            counts = word and word[1].lower() not in self.rules.links and word[1] != "and"
+            is_reference = high is not None and earlier_high is None
+            is_other = gains_unit and not LAB_UNIT.fullmatch(value.unit or "") and not name.kind
+            if not alike or counts or is_reference or is_other:
+                return None
+            gap = gap._replace(goal=was_goal)
+        place = len(self.rows) - 1
+        end = self._take(name, value, gap)
+        if end and gains_unit and not self.rows[place].unit:
+            self.rows[place] = self.rows[place]._replace(unit=self.rows[-1].unit)
+        return end
+
+    def _name_after(self, value: Value, test: Name | None) -> int | None:
+        """Take a value that comes first: `80% neutrophils`, `8/10 pain`, `95% on room air`."""
+        text, last = self.text, self._last
+        if value.unit == "%" and (air := _ON_AIR.match(text, value.end)):
+            if last and last.name.kind == "saturation" and value.begin - last.value.end < 30:
+                return self._take(last.name, value, NO_GAP)
+            return self._take(Name(*air.span(1), TEST, _SATURATION), value, NO_GAP)
+        if value.unit in ("%", "/mm3", "/uL"):
+            cells = (
+                name for name in self.names.after(value.end)[:1] if name.semantic_type == "cell"
+            )
+            test = next(cells, test)
+        if not test or test.begin - value.end > 25 or _OWN_VALUE.match(text, test.end):
+            return None
+        between = text[value.end : test.begin]
+        if test.kind == "pain":
+            is_score = len(value.parts) == 2 and _PAIN_AFTER.fullmatch(between)
+            return self._take(test, value, NO_GAP) if is_score else None
+        counts = test.semantic_type == "cell" or re.search("cell|percentage", test.label or "")
+        fits = between == "+ " or (between in (" ", " of ") and (value.unit == "%" or counts))
+        return self._take(test, value, NO_GAP) if fits else None
+
+    def _take(self, name: Name, value: Value, gap: Gap) -> int | None:
+        """Add the rows for a test's value and return its end, unless the test cannot have it."""
+        rows, end = read_rows(self.text, name, value, gap, self.rules)
+        if not rows:
+            return None
+        last_goal = self._last.value.end if self._last and self._last.goal else None
+        goal = gap.goal or (
+            name not in self.valued
+            and is_goal(self.text, name.begin, end, gap.comparator, last_goal)
+        )
+        self.rows += [row._replace(goal=True) for row in rows] if goal else rows
+        self.valued.add(name)
+        self._last = _Taken(name, value if end == value.end else value._replace(end=end), goal)
+        return end

@@ -1,0 +1,84 @@
+"""Names that are not known as tests, but whose value or last word shows that they are."""
+
+import re
+from collections.abc import Sequence
+
+from s3cas.facts.measurements.gaps import is_reference
+from s3cas.facts.measurements.names import LESION, SITE, SUBSTANCE, TEST, Name
+from s3cas.facts.measurements.rules import Rules
+from s3cas.facts.measurements.values import LAB_UNIT, Value
+from s3cas.vocabulary.words import FUNCTION_WORDS
+
+_REACH = 90
+_WORD = re.compile(r"\([^()]{1,30}\)|[^\s,:=(\[<>~≤≥]+")
+_NO_NAME = re.compile(r"[\W\d]|.*[.;)]$|[a-z]{3,}(?:ed|ing|ly)$|than$|greater$|less$|reveals$")
+_STRENGTH = re.compile(r"%|(?:mg|ug|U|meq|g)/(?:mL|g)")
+_SAID_OF = re.compile(r"level|conc|trough|\b(?:was|were|is|of)\b", re.IGNORECASE)
+_REPORTS = re.compile(r"show|reveal|with|\b(?:on|in|by|after|before)\W*$", re.IGNORECASE)
+_OTHER_UNITS = ("ms", "/min", "m/s", "cm/s", "cm2", "L/min/m2", "{score}", "dB", "mV", "g/m2")
+_DRUGS = ("phsu", "antb", "clnd", "orch")
+
+
+def unlisted_name(
+    text: str, value: Value, start: int, before: Sequence[Name], rules: Rules
+) -> Name | None:
+    """The name that the value belongs to, among the mentions `before` it or else the words.
+
+    Nothing before `start` is part of it.
+    """
+    unit = value.unit or ""
+    measured = bool(LAB_UNIT.fullmatch(unit)) or unit in _OTHER_UNITS
+    start = max(start, value.begin - _REACH, 0)
+    lead = text[start : value.begin]
+    if not (measured or rules.quantities.intersection(lead[-30:].lower().split())):
+        return None
+    if is_reference(lead.lower()) or not (span := _words_before(lead, rules)):
+        return None
+    begin, end, is_quantity = start + span[0], start + span[1], span[2]
+    between = text[end : value.begin]
+    same = [name for name in before if name.begin < end <= name.end + 10 and name.end > begin]
+    mention = max(same, key=lambda name: (name.end, -name.begin), default=None)
+    if is_quantity:
+        if mention and mention.role == TEST:
+            return None  # It has had its chance.
+        if mention and mention.role == SUBSTANCE and mention.begin <= begin:
+            return mention
+        return (
+            Name(begin, end, TEST, None) if _SAID_OF.search(between) or len(between) < 3 else None
+        )
+    if not measured or _REPORTS.search(between):
+        return None
+    if mention and mention.end >= end:
+        is_strength = mention.semantic_type in _DRUGS and _STRENGTH.fullmatch(unit)
+        if mention.role in (LESION, SITE, TEST) or (is_strength and not _SAID_OF.search(between)):
+            return None
+        return mention
+    # These units also follow the names of products and of procedures, unlike those of acronyms.
+    is_loose = _STRENGTH.fullmatch(unit) or not LAB_UNIT.fullmatch(unit) or "[" in unit[:3]
+    is_acronym = sum(map(str.isupper, text[begin:end].split()[-1])) > 1 and not lead.isupper()
+    return None if is_loose and not is_acronym else Name(begin, end, TEST, None)
+
+
+def _words_before(lead: str, rules: Rules) -> tuple[int, int, bool] | None:
+    """The span of the words before the linking ones, and whether they end as a quantity's name."""
+    words = list(_WORD.finditer(lead))
+    quantity = None
+    while words and (words[-1][0].lower() in rules.links or words[-1][0][0] == "("):
+        word = words.pop()
+        quantity = quantity or (word if word[0].lower() in rules.quantities else None)
+    name: list[re.Match[str]] = []
+    while words and len(name) < 4:
+        word = words.pop()
+        small = word[0].lower()
+        apart = name and lead[word.end() : name[0].start()] != " "
+        stops = small in FUNCTION_WORDS or (small in rules.links and small not in rules.quantities)
+        if apart or stops or _NO_NAME.match(word[0]):
+            break
+        name.insert(0, word)
+    if not name:
+        return None
+    if name[-1][0].lower() in rules.quantities:
+        return name[0].start(), name[-1].end(), len(name) > 1
+    adjoins = quantity and lead[name[-1].end() : quantity.start()] == " "
+    last = quantity if quantity and adjoins else name[-1]
+    return name[0].start(), last.end(), quantity is not None

@@ -1,0 +1,1 @@
+"""Reading how a drug is taken from the words around its name."""
