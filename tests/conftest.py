@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -79,3 +81,27 @@ def command(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Closed after each file, since Playwright's event loop would disturb other tests."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not on the PATH")
+    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if a page logs an error or asks for anything but a local page."""
+    page, faults = browser.new_page(offline=True), []
+    page.set_default_timeout(10_000)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda r: re.match(r"file:.*\.html", r.url) or faults.append(r.url))
+    yield page
+    page.close()
+    assert not faults

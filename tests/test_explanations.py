@@ -38,7 +38,6 @@ def test_hiding_many_words_at_once_finds_what_hiding_one_does(pipeline, monkeypa
     ("settings", "text", "reason"),
     [
         ({"s3.threshold": 1}, "Known MS.", "threshold of 100%"),
-        ({"s3.groups": "CHEM"}, "Known MS.", "outside the chosen groups"),
         ({}, "Takes maple syrup (MS).", "The note defines it"),
     ],
 )

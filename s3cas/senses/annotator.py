@@ -103,7 +103,7 @@ class S3(Annotator):
 
     def explain(self, cas: Cas) -> Mapping[tuple[int, int], Explanation]:
         by_all_evidence = (self.rule, self.features) == ("model", "all")
-        return explain(cas, self._schema if by_all_evidence else None, self.threshold, self._wanted)
+        return explain(cas, self._schema if by_all_evidence else None, self.threshold)
 
     @staticmethod
     def retract(cas: Cas) -> None:

@@ -22,7 +22,6 @@ from s3cas.senses.passage import Passage, Rivals, blocks
 from s3cas.senses.reading import ReadNote, read_passage
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import best_within
-from s3cas.vocabulary.wanted import Wanted
 
 # Many words are hidden at once, so far apart that each term sees only one of them. A term sees
 # content words up to twelve away, and other words up to three away.
@@ -35,25 +34,18 @@ _LEAST_SHARE = 0.3
 """Nor is one that does less than this share of what the strongest word does."""
 
 
-def explain(
-    cas: Cas, schema: Schema | None, threshold: float, wanted: Wanted | None
-) -> dict[Span, Explanation]:
+def explain(cas: Cas, schema: Schema | None, threshold: float) -> dict[Span, Explanation]:
     """Explain each term of an annotated note. Without a schema, no words are named."""
     note = ReadNote.of(cas)
-    terms, bounds = note.found.terms, note.found.links.bounds
-    concepts = note.found.links.rows("conceptId", "cui", "semanticTypes", "context")
+    terms = note.found.terms
     contradicted = {each.term for each in note.defined if each.contradicted}
     reasons, contested = {}, []
-    for term, (shares,) in enumerate(terms.rows("probabilities")):
-        winner = int(np.argmax(shares)) if shares else 0
-        concept_id, cui, types, is_context = concepts[bounds[term] + winner]
+    for term, (shares, omitted) in enumerate(terms.rows("probabilities", "omitted")):
         if term in contradicted:
             reasons[term] = "The note defines it as something that none of its candidates is."
-        elif shares and shares[winner] < threshold:
+        elif shares and max(shares) < threshold:
             reasons[term] = f"No candidate reaches the threshold of {threshold:.0%}."
-        elif wanted and not wanted(concept_id, cui, types or [terms["semanticType"][term]]):
-            reasons[term] = "Its concept is outside the chosen groups or value set."
-        elif shares and not is_context:
+        elif shares and not omitted:
             contested.append(term)
     words = dict(_deciding_words(note, schema, contested)) if schema and contested else {}
     spans = list(terms.rows("begin", "end"))

@@ -13,8 +13,9 @@ from s3cas.framework.documents import Document
 from s3cas.framework.output import write_file
 from s3cas.framework.running.naming import Names
 from s3cas.framework.writer import Writer
-from s3cas.writers.html.index import INDEX, Index, Tally, tally
+from s3cas.writers.html.index import INDEX, Index
 from s3cas.writers.html.note import note_page
+from s3cas.writers.html.tally import Tally, tally
 
 
 def to_html(cas: Cas) -> str:
@@ -36,7 +37,8 @@ class HtmlWriter(Writer):
     @staticmethod
     def render(cas: Cas, name: str) -> tuple[str, tuple[Any, ...]]:
         found = entries(cas)
-        return note_page(cas, found, name, "../" * name.count("/") + INDEX), (*tally(cas, found),)
+        index = "../" * name.count("/") + INDEX
+        return note_page(cas, found, name, index), tuple(tally(cas, found))
 
     @staticmethod
     def frame(cas: Cas) -> str:
