@@ -101,3 +101,14 @@ def test_mentions_lie_in_the_text_and_only_nested_or_gapped_ones_overlap(pipelin
 def test_accuracy_on_examination_lines(data, tmp_path):
     s3cas.build_vocabulary(data / "vocabularies" / "hp.obo.gz", tmp_path / "hpo")
     assert finding.examinations(data, "dev", s3cas.load(vocabulary=tmp_path / "hpo"))["F1"] >= 0.69
+
+
+def test_a_blocked_name_does_not_come_back_rephrased_or_unlisted(tmp_path):
+    table = "id,name,synonyms,types\n1,knee pain,pain in the knee,sosy\n2,hemivulvectomy,,topp"
+    changes = "action,name,concept\nblock,pain in the knee,\nblock,hemivulvectomy,"
+    sources = [write(tmp_path / "t.csv", table), write(tmp_path / "changes.csv", changes)]
+    s3cas.build_vocabulary(sources, tmp_path / "first")
+    s3cas.build_vocabulary(tmp_path / "first", tmp_path / "v")
+    pipeline = s3cas.load(vocabulary=tmp_path / "v", settings={"concepts.recognize": "always"})
+    found = covered(pipeline("She had a hemivulvectomy. Pain in the knee. Knee pain."), "Mapping")
+    assert found[-1] == "Knee pain" and not {"hemivulvectomy", "Pain in the knee"} & set(found)

@@ -2,7 +2,7 @@
 
 import logging
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, repeat
 from operator import itemgetter
@@ -18,6 +18,7 @@ from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Stored
+from s3cas.vocabulary import index
 from s3cas.vocabulary.concept import CANDIDATE, candidate_row
 from s3cas.vocabulary.german import GermanVocabulary
 from s3cas.vocabulary.hits import Hit, as_context
@@ -27,6 +28,7 @@ from s3cas.vocabulary.recognition.finder import Finder, Note
 from s3cas.vocabulary.recognition.model import Recognizer
 from s3cas.vocabulary.scanning import Scan, Text
 from s3cas.vocabulary.vetoes import vetoed
+from s3cas.vocabulary.words import spelt_form
 
 log = logging.getLogger(__name__)
 
@@ -71,11 +73,9 @@ class Concepts(Annotator):
         self._vocabulary = kind.open(self.vocabulary)
         self._matcher = Matcher(self._vocabulary) if self.inflection == "en" else None
         stored, self._finder = self._vocabulary.stored, None
-        sources = stored.manifest.get("built_from")
-        has_starter = stored.folder.name == "starter" or (
-            isinstance(sources, list) and "starter" in sources
-        )
-        wanted = has_starter if self.recognize == "auto" else self.recognize == "always"
+        self._blocked = index.blocked(stored)
+        is_auto = self.recognize == "auto"
+        wanted = index.has_starter(stored) if is_auto else self.recognize == "always"
         if not (wanted and self._matcher and self.recognizer):
             return {"vocabulary": stored}
         recognizer = Recognizer.open(self.recognizer)
@@ -101,7 +101,7 @@ class Concepts(Annotator):
         notes = list(map(_note, batch, matches)) if self._finder else []
         changes = self._finder.changes(notes) if self._finder else repeat(())
         for cas, own, changed in zip(batch, matches, changes, strict=False):
-            _add_candidates(cas, *_combine(cas, self._matcher, own, changed))
+            _add_candidates(cas, *_combine(cas, self._matcher, own, changed, self._blocked))
 
 
 def _note(cas: Cas, matches: Matches) -> Note:
@@ -111,7 +111,7 @@ def _note(cas: Cas, matches: Matches) -> Note:
 
 
 def _combine(
-    cas: Cas, matcher: Matcher, matches: Matches, changes: Iterable[Found]
+    cas: Cas, matcher: Matcher, matches: Matches, changes: Iterable[Found], blocked: Collection[str]
 ) -> tuple[list[Found], dict[int, Any]]:
     """All the kinds of match in text order, and by place the fragments of those that have any."""
     text, exact = cas.sofa_string, matches.exact
@@ -133,6 +133,8 @@ def _combine(
     found += [(*span, hits) for span, hits in known.items()]
     gapped = [(*extent(span), hits, span) for span, hits in matches.loose if len(span) > 1]
     found = sorted(found + gapped, key=itemgetter(0, 1))
+    if blocked:
+        found = [each for each in found if spelt_form(text[each[0] : each[1]]) not in blocked]
     if not gapped:
         return found, {}
     fragments = {p: new_fragments(cas, each[3]) for p, each in enumerate(found) if len(each) > 3}

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming
 from s3cas.framework.store import MANIFEST, Stored, check_target, locate
 from s3cas.vocabulary import index, semantic_types
-from s3cas.vocabulary.changes import apply_changes, is_changes, read_changes
+from s3cas.vocabulary.changes import apply_changes, blocked_forms, is_changes, read_changes
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.lookup import Vocabulary
 from s3cas.vocabulary.merge import merge
@@ -66,7 +67,12 @@ def build_vocabulary(
         "types": list(types) or _inherited_filter(built),
         "merge_names": merge_names,
     }
-    details = {"built_from": [path.name for path in paths], "settings": settings}
+    details = {
+        "built_from": [path.name for path in paths],
+        "settings": settings,
+        "has_starter": any(map(index.has_starter, built)),
+        "blocked": blocked_forms(changes, chain.from_iterable(map(index.blocked, built))),
+    }
     index.write_vocabulary(concepts, output, details)
     return Vocabulary.open(output)
 

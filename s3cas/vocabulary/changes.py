@@ -107,6 +107,16 @@ def apply_changes(concepts: list[Concept], changes: Sequence[Change]) -> list[Co
     return keep_only([*concepts, *list(own.values())[known:]], lambda concept: bool(concept.name))
 
 
+def blocked_forms(changes: Sequence[Change], earlier: Iterable[str]) -> list[str]:
+    """The `spelt_form` of each name that is to have no sense, with those blocked `earlier`.
+
+    A vocabulary stores them, so that they are not found as a misspelling or as an unlisted term.
+    """
+    blocks = (each for each in changes if each.action == _BLOCK and not each.concept)
+    added = {words.spelt_form(each.name) for each in changes if each.action == _ADD}
+    return sorted({*earlier, *(words.spelt_form(each.name) for each in blocks)} - added)
+
+
 Referred = dict[str, list[tuple[int, Concept]]]
 """The concepts that each cell of the column `concept` can mean, with how directly: 0 by id,
 1 by CUI or code, 2 by preferred name and 3 by another name."""

@@ -128,6 +128,17 @@ def _from_version_1(stored: Stored) -> dict[str, Callable[[], Array]]:
 MIGRATIONS = {1: _from_version_1}
 
 
+def has_starter(stored: Stored) -> bool:
+    """Whether a vocabulary is the starter, or was built from it."""
+    return stored.folder.name == "starter" or stored.manifest.get("has_starter") is True
+
+
+def blocked(stored: Stored) -> frozenset[str]:
+    """The forms of the names that a site has blocked in a vocabulary."""
+    forms = stored.manifest.get("blocked")
+    return frozenset(map(str, forms) if isinstance(forms, list) else ())
+
+
 def in_bit_table(hashes: Array, table: Array) -> Array:
     """The places of the hashes whose bit is set."""
     bits = bit_places(hashes, table)

@@ -140,3 +140,8 @@ def ends_in_possessive(name: str) -> bool:
 def normal_form(name: str) -> str:
     """The same string for names that differ only in ways that lookup tolerates."""
     return " ".join(map(singular, split(name)[1::2]))
+
+
+def spelt_form(name: str) -> str:
+    """As `normal_form`, but an acronym stays apart from the plain word."""
+    return normal_form(name).upper() if is_acronym(name) else normal_form(name)
