@@ -1,4 +1,7 @@
-"""The list of real words, which spelling repair leaves alone. It is stored as hashes."""
+"""The list of real words, which spelling repair leaves alone. It is stored as hashes.
+
+It needs SCOWL's word list, which is the package `wamerican-large` on Debian and Ubuntu.
+"""
 
 import re
 from collections import Counter
@@ -25,12 +28,13 @@ EDITED = (
     "vocabularies/mesh*",
     "vocabularies/rxnorm/*concepts*",
 )
+SCOWL = Path("/usr/share/dict/american-english-large")
 MIN_NOTES = 3
 _WORD = re.compile(rf"[A-Za-z]{{{MIN_LETTERS - 1},}}")
 
 
 def build(data: Path, out: Path) -> None:
-    found = set(_edited_words(data))
+    found = {*_edited_words(data), *_WORD.findall(SCOWL.read_text(encoding="utf-8").lower())}
     # Transcriptions and web text have slips, though seldom the same one thrice.
     typed = [text for _, text in mtsamples.notes(data, held_out=False)]
     for path in sorted(data.glob("ewt/*train*")):
@@ -39,7 +43,7 @@ def build(data: Path, out: Path) -> None:
     counts = Counter(word for text in typed for word in set(_WORD.findall(text.lower())))
     found |= {word for word, count in counts.items() if count >= MIN_NOTES}
     keys = np.unique(np.fromiter(map(word_key, found), np.uint32))
-    details = {"trained_on": ["MTSamples (four fifths)", "EWT (train)", *EDITED]}
+    details = {"trained_on": ["MTSamples (four fifths)", "EWT (train)", "SCOWL", *EDITED]}
     save_model(out, "word list", 1, details, {"keys": keys})
 
 

@@ -24,7 +24,7 @@ from s3cas.vocabulary.german import GermanVocabulary
 from s3cas.vocabulary.hits import Hit, as_context
 from s3cas.vocabulary.lookup import Found, Vocabulary
 from s3cas.vocabulary.matching import Matcher, Matches
-from s3cas.vocabulary.recognition.finder import Finder, Note
+from s3cas.vocabulary.recognition.finder import Finder, MatchedNote
 from s3cas.vocabulary.recognition.model import Recognizer
 from s3cas.vocabulary.scanning import Scan, Text
 from s3cas.vocabulary.vetoes import vetoed
@@ -104,10 +104,10 @@ class Concepts(Annotator):
             _add_candidates(cas, *_combine(cas, self._matcher, own, changed, self._blocked))
 
 
-def _note(cas: Cas, matches: Matches) -> Note:
+def _note(cas: Cas, matches: Matches) -> MatchedNote:
     text, tokens = cas.sofa_string, layer(cas, "Token")
     bounds = sentence_bounds(cas, tokens["begin"])
-    return Note(text, tokens.words(text), *tokens.offsets(), bounds, matches.exact)
+    return MatchedNote(text, tokens.words(text), *tokens.offsets(), bounds, matches.exact)
 
 
 def _combine(

@@ -38,7 +38,7 @@ _ROLES = {
         AND: "and or nor &",
         ADJECTIVE: "upper lower middle mid inner outer great deep low high big small large long "
         "short wide broad narrow thin thick new old red",
-        WITH: "with without",
+        WITH: "with",
         COMMA: ",",
         SLASH: "/ +",
         COLON: ":",
@@ -53,7 +53,7 @@ _ORDINAL = frozenset(("st", "nd", "rd", "th"))
 
 def role(word: str) -> str:
     small = words.fold(word)
-    if word == "A":  # As in hepatitis A.
+    if word == "A" or small == "without":  # These tell names apart, as in hepatitis A.
         return OTHER
     if small in _MODIFIERS or _ADVERB.fullmatch(small):
         return MODIFIER
@@ -95,6 +95,9 @@ def name_key(
             return None
         key, count = key + number, count + 1
     return key & 0xFFFF_FFFF_FFFF_FFFF if 0 < count <= MAX_WORDS else None
+
+
+SITE_CODES = frozenset(code(line[0]) for line in SITES)
 
 
 def describe(word: str) -> tuple[str, int]:

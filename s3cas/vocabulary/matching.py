@@ -144,7 +144,8 @@ class Matcher:
         for site, phrases in phrasing.labelled():
             for option in text.named_with(self._names, site, phrases):
                 hits, (_, first, *rest) = self._loose_hits(option.key), option.words
-                if hits and option.words[-1] not in accepted and is_new(option):
+                is_free = option.words[-1] not in accepted and is_new(option)
+                if hits and is_free and phrasing.completes(option.words, hits):
                     accept(option._replace(words=(first, *rest)))
                     yield ((int(scan.begins[first]), int(scan.ends[option.words[-1]])),), hits
 

@@ -9,10 +9,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from s3cas.framework.files import read_words
 from s3cas.framework.store import Array
 from s3cas.vocabulary.hits import Hit, groups_of
 from s3cas.vocabulary.loose import LooseText
-from s3cas.vocabulary.loose_words import ADJECTIVE, IN_NAMES, MODIFIER, OTHER, SITE
+from s3cas.vocabulary.loose_words import ADJECTIVE, IN_NAMES, MODIFIER, OTHER, SITE, SITE_CODES
+from s3cas.vocabulary.stems import WORDLISTS
 
 Runs = tuple[tuple[int, int], ...]
 """The first and the last word of each piece of a mention."""
@@ -36,6 +38,8 @@ _SUBTYPES = frozenset(("type", "stage", "grade", "class"))
 _STANDS_ALONE = frozenset(("DISO", "CHEM"))
 # The name of a thing has no gaps: "the sheath was introduced" names no introducer sheath.
 _THINGS = frozenset(("ANAT", "CHEM", "DEVI"))
+_ACTIONS = read_words(WORDLISTS / "actions.txt")
+_PREPOSITIONS = frozenset(("in", "on", "at", "to", "over", "involving", "st", "nd", "rd", "th"))
 _LONGEST_ENTRY = 60  # words after a label
 
 
@@ -58,6 +62,8 @@ class Phrasing:
     def runs(self, own: Sequence[int], hits: tuple[Hit, ...]) -> Runs | None:
         """The pieces of the mention that these words make, or None if they make none."""
         first, last = own[0], own[-1]
+        if self._misreads(own, hits):
+            return None
         roles = list(self._roles[first : last + 1])
         for place in own:
             roles[place - first] = roles[place - first].upper()
@@ -67,7 +73,7 @@ class Phrasing:
         if self._splits_a_name(own):
             return None
         if _TOGETHER.fullmatch(shape):
-            return None if "g" in shape and self._runs_on(last) else ((first, last),)
+            return ((first, last),) if self._reads_as_one(shape, first, hits) else None
         if _JOINED_DRUGS.fullmatch(shape) and groups_of(hits) == {"CHEM"}:
             return ((first, last),)
         if inverted := _INVERTED.fullmatch(shape):
@@ -75,7 +81,7 @@ class Phrasing:
         if groups_of(hits) <= _THINGS:
             return None
         if _DESCRIBED.fullmatch(shape):
-            return None if "g" in shape and self._runs_on(last) else _pieces(shape, first)
+            return _pieces(shape, first) if self._reads_as_one(shape, first, hits) else None
         if (predicated := _PREDICATED.fullmatch(shape)) and not self._runs_on(last):
             is_plain = not set("&,").intersection(shape)
             return _pieces(shape, first) if is_plain or "S" in predicated[1] else None
@@ -100,6 +106,43 @@ class Phrasing:
             if len(sites) > 1:  # The label does not say at which of them a finding is.
                 phrases = [phrase for phrase in phrases if self._exact.taken[phrase[-1]] < 0]
             yield from ((site, phrases) for site in sites if phrases)
+
+    def completes(self, own: Sequence[int], hits: tuple[Hit, ...]) -> bool:
+        """Whether a label and a phrase on its line, which spell a name, say what it does."""
+        return not groups_of(hits) <= _THINGS and not self._misreads(own, hits)
+
+    def _misreads(self, own: Sequence[int], hits: tuple[Hit, ...]) -> bool:
+        """Whether a word only shares a stem with the name's, as `extremely` does with `extremity`,
+        or tells what was done where the name tells what is wrong."""
+        text, is_disorder = self._text, groups_of(hits) == {"DISO"}
+        return any(
+            (self._roles[place] != SITE and int(text.codes[place]) in SITE_CODES)
+            or (is_disorder and text.scan.words[place].lower() in _ACTIONS)
+            for place in own
+        )
+
+    def _reads_as_one(self, shape: str, first: int, hits: tuple[Hit, ...]) -> bool:
+        """Whether the words are one phrase, and none of them belongs to another."""
+        words, last = self._text.scan.words, first + len(shape) - 1
+        if (glue := shape.find("g")) < 0:
+            follows = "" if self._opens(last + 1) else words[last + 1].lower()
+            return not (shape[-1] == "A" and follows == "to")  # anemia secondary to
+        if self._runs_on(last):
+            return False
+        head, joint = words[first + glue - 1].lower(), words[first + glue].lower()
+        if joint == "of":
+            return True
+        if self._is_context(last):  # bleeding at the time
+            return False
+        if groups_of(hits) == {"PROC"}:  # A verb may name it: repaired the hernia.
+            return True
+        is_adjective = shape[glue - 1] == "A" and not head.endswith("ing")  # secondary to trauma
+        return joint in _PREPOSITIONS and not is_adjective
+
+    def _is_context(self, place: int) -> bool:
+        match = self._exact.taken[place]
+        is_general = match >= 0 and not groups_of(self._exact.hits[match])
+        return is_general and self._roles[place] not in SITE + MODIFIER
 
     def _is_list(self, listed: re.Match[str], first: int, own: Sequence[int]) -> bool:
         """Whether one part is shared by the items of a list, of which the other part is one."""

@@ -41,7 +41,7 @@ _GIVEN = frozenset(("phsu", "antb", "clnd", "irda", "bodm"))
 _PROCEDURE = KINDS.index(PROCEDURE)
 
 
-class Note(NamedTuple):
+class MatchedNote(NamedTuple):
     """A note with its tokens and its exact matches."""
 
     text: str
@@ -74,7 +74,7 @@ class Finder:
     def __init__(self, recognizer: Recognizer, matcher: Matcher) -> None:
         self._recognizer, self._matcher = recognizer, matcher
 
-    def changes(self, notes: Sequence[Note]) -> Iterator[list[Found]]:
+    def changes(self, notes: Sequence[MatchedNote]) -> Iterator[list[Found]]:
         """For each note, spans with their new concepts. One that was a match replaces that."""
         spans = [token_spans(np.array(note.begins, np.intp), note.matches) for note in notes]
         firsts = [0, *accumulate(len(note.words) for note in notes)]
@@ -105,7 +105,7 @@ class Finder:
                 *self._marked(note, labelled),
             ]
 
-    def _marked(self, note: Note, labelled: _Labelled) -> Iterator[Found]:
+    def _marked(self, note: MatchedNote, labelled: _Labelled) -> Iterator[Found]:
         """The terms whose last word lookup has not accounted for."""
         outside, kinds, opens, match, listed = labelled
         kind, inside = kinds.argmax(axis=1), outside < 1 - MARKED
@@ -121,7 +121,9 @@ class Finder:
             if found and _is_likely(note.text, *found[:2], KINDS[kind[last]], chance):
                 yield found
 
-    def _term(self, note: Note, match: Array, first: int, last: int, kind: str) -> Found | None:
+    def _term(
+        self, note: MatchedNote, match: Array, first: int, last: int, kind: str
+    ) -> Found | None:
         """A marked run of tokens with its concept, or as an unlisted term."""
         for place in range(last - 1, first - 1, -1):
             types = types_of(note.matches[match[place]][2]) if match[place] >= 0 else ()
@@ -142,7 +144,9 @@ class Finder:
         return begin, end, _similar((hits, kind)) or _unlisted(kind)
 
 
-def _corrected(note: Note, labelled: _Labelled, starts: Array, stops: Array) -> Iterator[Found]:
+def _corrected(
+    note: MatchedNote, labelled: _Labelled, starts: Array, stops: Array
+) -> Iterator[Found]:
     """The matches that are no term here, and the substances that are measured and not given."""
     heads = stops - 1
     listed = labelled.listed[heads]
