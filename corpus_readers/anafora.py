@@ -43,7 +43,8 @@ class AnaforaReader(StandoffReader):
         return suffix(path) == ".xml" and kind_of_file(path, self.options.encoding) == "anafora"
 
     def standoff_of(self, note: Path) -> Path | None:
-        """Of several annotators' files, the adjudicated one, or else the first completed."""
+        """The annotation file of a note. Of several, it is the adjudicated one, or else the
+        first completed."""
         if suffix(note) == ".xml" or note.parent.absolute().name not in (note.name, note.stem):
             return None
         return min(

@@ -21,7 +21,10 @@ _NAMING = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE, 
 
 
 class _Header(tarfile.TarInfo):
-    """tarfile takes a damaged header for the end of the archive, and reads a name of any length."""
+    """A tar header that is checked.
+
+    tarfile takes a damaged header for the end of the archive, and reads a name of any length.
+    """
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> "_Header":
@@ -85,6 +88,8 @@ class ArchiveReader(XmiReader):
 
 @dataclass
 class _Member(XmiDocument):
+    """An XMI file from an archive, held in memory."""
+
     content: bytes = b""
 
     def parse(self, types: TypeSystem) -> Cas:

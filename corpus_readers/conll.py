@@ -33,7 +33,7 @@ class ConllReader(Reader):
 
 
 def _document(identifier: str, lines: list[tuple[int, str]]) -> Iterator[Document]:
-    """Tokens are joined by a space, and sentences by a blank line."""
+    """The document of some lines. Tokens are joined by a space, and sentences by a blank line."""
     pieces: list[str] = []
     labels: list[Label] = []
     end, gap = 0, ""

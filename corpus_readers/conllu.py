@@ -53,7 +53,10 @@ def _cells(line: str) -> list[str]:
 
 
 def _contraction(whole: Word, parts: list[Word]) -> list[Word]:
-    """`don't` stays two tokens, since the text holds both. German `im` holds neither of its own."""
+    """The words of a token that stands for several.
+
+    `don't` stays two tokens, since the text holds both. German `im` holds neither `in` nor `dem`.
+    """
     if "".join(part.text for part in parts) == whole.text:
         glued = [part._replace(after="") for part in parts[:-1]]
         return [*glued, parts[-1]._replace(after=whole.after)]

@@ -63,6 +63,8 @@ class JsonCasReader(XmiReader):
 
 @dataclass
 class JsonCasDocument(XmiDocument):
+    """A JSON CAS file, which is parsed in the worker."""
+
     encoding: str | None = None
 
     def parse(self, types: TypeSystem) -> Cas:
@@ -71,6 +73,8 @@ class JsonCasDocument(XmiDocument):
 
 
 class _Builder:
+    """Builds a CAS from the records of a JSON CAS file."""
+
     def __init__(self, types: TypeSystem) -> None:
         self.cas = Cas(types)
         self.made: dict[int, Structure] = {}
@@ -208,7 +212,7 @@ def _json_errors() -> Iterator[None]:
 
 
 def _range(name: str) -> str:
-    """The format writes the type of an array as that of its items with `[]`."""
+    """A feature's range and element type. The format writes an array's as its items' with `[]`."""
     if not name.endswith("[]"):
         return name
     kind = name[:-2].removeprefix("uima.cas.")
@@ -242,7 +246,8 @@ def _feature_xml(name: str, about: Record) -> etree._Element:
 
 @cache
 def _as_file(xml: bytes) -> Path:
-    """Workers and writers take a type system as a file. It lasts as long as this process."""
+    """A temporary file with this type system, since workers and writers take one as a file. It
+    lasts as long as this process."""
     with tempfile.NamedTemporaryFile(dir=_scratch().name, suffix=".xml", delete=False) as file:
         file.write(xml)
     return Path(file.name)

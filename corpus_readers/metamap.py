@@ -77,6 +77,8 @@ class MetaMapReader(Reader):
 
 @dataclass
 class MetaMapDocument(Document):
+    """A note together with what MetaMap found in it."""
+
     found: list[Record] = field(default_factory=list)
     own: bool = True
     """Whether the text was rebuilt from the one record, whose offsets then need no check."""

@@ -27,6 +27,8 @@ class _Parsed(list[Word]):
 
 
 class PennDocument(TaggedDocument):
+    """A document of a treebank, with its trees."""
+
     @property
     def trees(self) -> list[Tree]:
         return [cast(_Parsed, sentence).tree for sentence in self.sentences]

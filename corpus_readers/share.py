@@ -74,7 +74,8 @@ class ShareReader(Reader):
         )
 
     def _note(self, standoff: Path, name: str) -> Path:
-        """The task keeps notes and labels under the same names in neighbouring folders."""
+        """The note of a label file. The task keeps the two under the same name in neighbouring
+        folders."""
         folder = standoff.absolute().parent
 
         def neighbours() -> Iterator[Path]:

@@ -62,7 +62,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _divide(item: Item) -> Iterator[Item]:
-    """TnT's own files mark no sentences, so a long run of tokens is cut at final punctuation."""
+    """Cut a long run of tokens into sentences at final punctuation. TnT's own files mark none."""
     number, words = item
     if not isinstance(words, list) or len(words) <= _LONG:
         yield item

@@ -53,7 +53,7 @@ class XmiReader(Reader):
 
 @dataclass
 class XmiDocument(Document):
-    """Parsed in the worker, since parsing takes longer than annotating."""
+    """An XMI file. It is parsed in the worker, since that takes longer than annotating."""
 
     path: Path = Path()
     size: int = 0

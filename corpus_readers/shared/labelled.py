@@ -26,6 +26,8 @@ _PREFIX = re.compile(r"\b(?:UMLS|MESH):", re.IGNORECASE)
 
 
 class Label(NamedTuple):
+    """One labelled span of a corpus."""
+
     begin: int
     end: int
     type: str
@@ -62,6 +64,8 @@ class Label(NamedTuple):
 
 @dataclass
 class LabelledDocument(Document):
+    """A document with the labels that its corpus gives it."""
+
     labels: list[Label] = field(default_factory=list)
     disorders: bool = False
     """Whether the labels of disorders become Disorders. All others become Mappings."""
@@ -89,8 +93,11 @@ def with_note(note: Path, labels: Sequence[Label], options: ReadOptions) -> Labe
 
 
 def _fit_line_ends(text: str, labels: list[Label]) -> list[Label]:
-    """Notes often have their line ends converted after they were labelled. The offsets are
-    converted too if more of them then fall on the edges of words."""
+    """The labels with offsets that fit the note's line ends.
+
+    Notes often have their line ends converted after they were labelled. The offsets are converted
+    too if more of them then fall on the edges of words.
+    """
     shift = 1 if "\r\n" in text else -1
     breaks = re.finditer("\r\n" if shift > 0 else "\n", text)
     counted = [found.start() - shift * number for number, found in enumerate(breaks)]

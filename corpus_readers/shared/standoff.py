@@ -9,6 +9,8 @@ from s3cas.framework.errors import S3casError
 
 
 class StandoffReader(Reader):
+    """The base of the readers that join a note to its file of labels."""
+
     by_content = True
     joins = True
 

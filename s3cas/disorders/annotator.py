@@ -146,6 +146,7 @@ def read_passage(cas: Cas) -> Passage:
 
 
 def _confidence(ranking: Ranking) -> float:
-    """The score, less the share that close rivals take of it."""
+    """The confidence in a ranking's first concept: its score, less the share that close rivals
+    take."""
     share = 1 / sum(exp((score - ranking.score) / _TEMPERATURE) for score in ranking.scores)
     return round(min(min(ranking.score, 1.0) * share, 1.0 if len(ranking.scores) == 1 else 0.99), 3)

@@ -35,8 +35,11 @@ def expand(mention: str, definitions: Mapping[str, str]) -> str:
 
 
 def harmonize(passage: Passage, spans: list[Pieces]) -> list[Pieces]:
-    """Make a short form a mention where its long form is one, and only there, and find the
-    repeats of each mention."""
+    """The spans, made to agree with the rest of the document.
+
+    A short form is a mention if its long form is one, and not otherwise. A mention's repeats are
+    mentions too.
+    """
     texts = {span: passage.covered(span) for span in spans}
     spans = [span for span in spans if texts[span].count("(") == texts[span].count(")")]
     defined = defined_after(passage, spans)
@@ -65,7 +68,8 @@ def harmonize(passage: Passage, spans: list[Pieces]) -> list[Pieces]:
 
 
 def _is_distinctive(text: str) -> bool:
-    """One everyday word, such as `signs`, may be something else in another place."""
+    """Whether a text means the same wherever it stands. An everyday word such as `signs` may
+    not."""
     return len(text) > 2 and text.lower() not in common_words()
 
 

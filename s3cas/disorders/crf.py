@@ -20,6 +20,8 @@ MAX_TOKENS = 40
 
 @dataclass
 class Weights:
+    """What the CRF has learned."""
+
     labels: list[str]
     features: list[str]
     states: Array
@@ -40,6 +42,8 @@ _TEXTS, _NUMBERS = ("labels", "features"), ("states", "transitions")
 
 
 class Recognizer:
+    """Finds the spans of disorders in a passage with the CRF."""
+
     def __init__(self, weights: Weights, features: Features) -> None:
         self._weights, self._features = weights, features
         # Row 0 stands for any feature without a weight.

@@ -72,6 +72,8 @@ def evaluate_disorders(
 
 
 class Judge:
+    """Scores one document at a time, for the pipeline and for the two baselines."""
+
     def __init__(
         self, upstream: Pipeline, descriptor: Descriptor, schema: str | Path | None
     ) -> None:

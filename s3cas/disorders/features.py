@@ -29,6 +29,8 @@ _REPEATS = re.compile(r"(.)\1+")
 
 
 class Features:
+    """Computes the CRF's features for one vocabulary."""
+
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
         self._lexicon, self.lookup = lexicon, NameLookup(vocabulary, lexicon)
         starter = starter_beside(vocabulary)
@@ -88,7 +90,8 @@ class Features:
         return columns
 
     def _abbreviations(self, passage: Passage) -> tuple[list[str], list[str]]:
-        """For a short form that the document defines, its long form's head and how that stands."""
+        """Two features of each short form that the document defines: the last word of its long
+        form, and how typical that word is of disorders' names."""
         heads, meanings = {}, {}
         for short, long in passage.definitions.items():
             if words := pieces(long):
@@ -99,7 +102,8 @@ class Features:
         return [heads.get(word, "") for word in words], [meanings.get(word, "") for word in words]
 
     def _read_standing(self, word: str) -> tuple[str, str, str]:
-        """How much a word belongs to disorders' names, how often it ends them, how common it is."""
+        """Three grades for a word: how much it belongs to disorders' names, how often it ends
+        them, and how common it is."""
         lexicon = self._lexicon
         number = lexicon.number.get(lexicon.respelt(stem(word)))
         if number is None:

@@ -32,12 +32,17 @@ Mentions = dict[Pieces, tuple[str, ...]]
 
 
 class Labelled(NamedTuple):
+    """A document for training or scoring."""
+
     passage: Passage
     mentions: Mentions
 
 
 def gold_mentions(cas: Cas) -> Mentions:
-    """A mention with no concept is CUI-less, unless the document is silent about concepts."""
+    """The gold disorders of a document, with their concepts' ids.
+
+    A mention with no concept is CUI-less, unless none of the document's mentions has a concept.
+    """
     mappings = [each for each in select(cas, "Mapping") if is_disorder_label(each.semanticType)]
     ids: dict[Pieces, list[str]] = {}
     reviewed = list(filter(is_reviewed, [*select(cas, "Disorder"), *mappings]))

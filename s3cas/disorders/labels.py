@@ -20,7 +20,8 @@ def positions(length: int) -> str:
 
 
 def encode(spans: Iterable[Pieces], length: int) -> list[str]:
-    """Of continuous mentions that overlap, the longest is kept."""
+    """A label for each of `length` tokens. Of continuous mentions that overlap, the longest is
+    kept."""
     labels = [""] * length
     gapped: Counter[int] = Counter()
     for span in sorted(set(spans), key=lambda span: (span[0][0] - span[-1][1], span)):

@@ -1,4 +1,4 @@
-"""The disorder names of a vocabulary, prepared as in section 1.2 of the paper."""
+"""The table of a vocabulary's disorder names that DNorm ranks (section 1.2 of the paper)."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -35,6 +35,9 @@ _ARRAYS = ("tokens", "lengths", "name_counts", "endings", "elsewhere")
 
 @dataclass
 class Lexicon:
+    """Every disorder name as a bag of stems. It is derived from a vocabulary, and stored with a
+    model."""
+
     records: list[str]
     """The concepts, as the vocabulary stores them."""
     stems: list[str]
@@ -61,7 +64,8 @@ class Lexicon:
 
     @classmethod
     def build(cls, vocabulary: Vocabulary, types: Collection[str] = LEXICON_TYPES) -> "Lexicon":
-        """A vocabulary with none of the `types` is taken to hold disorders alone."""
+        """The lexicon of a vocabulary's concepts with these `types`, or of all if it has none of
+        them."""
         records = vocabulary.stored.lines("records")
         wanted = [_is_wanted(parse_record(each), types) for each in records]
         wanted = wanted if any(wanted) else [True] * len(records)
@@ -110,7 +114,7 @@ class Lexicon:
         return self._ids.get(identifier, self._ids.get(identifier.partition(":")[2]))
 
     def named(self, bag: Sequence[str]) -> list[int]:
-        """The names that have just these stems."""
+        """The numbers of the names that have just these stems."""
         if not all(each in self.number for each in bag):
             return []
         key = self.codes[[self.number[each] for each in bag]].sum()
@@ -124,7 +128,7 @@ class Lexicon:
             yield [tuple(islice(tokens, length)) for length in islice(lengths, count)]
 
     def _respelt(self, word: str) -> str:
-        """An unknown stem as the commonest known one that is a slip away."""
+        """The stem itself if it is known, or else the commonest known one that is one slip away."""
         if word in self.number:
             return word
         options = one_slip_away(word, self.number)
@@ -152,7 +156,11 @@ def starter_beside(vocabulary: Vocabulary) -> Vocabulary | None:
 
 
 def _borrow_synonyms(concepts: Sequence[Concept], lenders: Iterable[Concept]) -> None:
-    """A lender that shares names with just one concept gives it those that no concept has."""
+    """Add the names of the `lenders` to the concepts.
+
+    A lender that shares names with just one concept gives it those of its names that no concept
+    has.
+    """
     owners = defaultdict(set)
     for number, concept in enumerate(concepts):
         for name in concept.names:

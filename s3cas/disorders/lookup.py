@@ -29,6 +29,8 @@ class Names(NamedTuple):
 
 
 class NameLookup:
+    """Runs the vocabulary's matcher over a passage."""
+
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
         self._matcher, self._lexicon = Matcher(vocabulary), lexicon
         self._is_listed = memo(self._read_is_listed)

@@ -23,6 +23,8 @@ KIND, VERSION = "disorder model", 1
 
 @dataclass
 class Model:
+    """A CRF and a ranking, with the lexicon of one vocabulary."""
+
     weights: Weights
     learned: Learned
     lexicon: Lexicon
@@ -57,6 +59,8 @@ class Model:
 
 
 class Found(NamedTuple):
+    """One disorder in a passage, with its ranked concepts."""
+
     span: Pieces
     """In characters."""
     ranking: Ranking
@@ -64,6 +68,8 @@ class Found(NamedTuple):
 
 
 class Finder:
+    """Runs a model: the CRF finds the spans, and DNorm ranks concepts for each."""
+
     def __init__(self, model: Model) -> None:
         self.recognizer = Recognizer(model.weights, Features(model.vocabulary, model.lexicon))
         self.normalizer = Normalizer(model.lexicon, model.learned)
@@ -101,7 +107,7 @@ def written_out(passage: Passage, spans: Sequence[Pieces]) -> list[str]:
 
 
 def _is_heading(passage: Passage, span: Pieces) -> bool:
-    """`PE:` opens the physical examination."""
+    """Whether a span is a section's heading, as `PE:` is that of the physical examination."""
     start, stop = span[0]
     return start in passage.headings and passage.words[stop : stop + 1] == [":"]
 

@@ -30,7 +30,7 @@ _MAX_COORDINATED = 200
 
 @dataclass
 class Learned:
-    """What training adds to a lexicon. It speaks of stems and ids, so it fits any vocabulary."""
+    """What training adds to a lexicon. It refers to stems and ids, so it fits any vocabulary."""
 
     weights: dict[str, dict[str, float]] = field(default_factory=dict)
     """W less the identity, by the mention's stem and then the name's."""
@@ -64,6 +64,8 @@ class Learned:
 
 
 class Ranking(NamedTuple):
+    """The best concepts for one mention."""
+
     concepts: tuple[int, ...] = ()
     """Their numbers in the lexicon, best first. `NO_CONCEPT` is the answer "CUI-less"."""
     scores: tuple[float, ...] = ()
@@ -80,7 +82,7 @@ class Ranking(NamedTuple):
 
 
 class Normalizer:
-    """With nothing learned, it ranks by plain cosine."""
+    """Ranks a lexicon's concepts for a mention. With nothing learned, it ranks by plain cosine."""
 
     def __init__(self, lexicon: Lexicon, learned: Learned | None = None) -> None:
         learned = learned or Learned()
@@ -136,7 +138,10 @@ class Normalizer:
         return [whole]
 
     def normalize_all(self, mentions: Sequence[str]) -> list[list[Ranking]]:
-        """For the mentions of one document. A close call goes to a concept that it names."""
+        """As `normalize`, for all the mentions of one document.
+
+        Where two concepts score alike, one that the document names exactly elsewhere comes first.
+        """
         rankings = list(map(self.normalize, mentions))
         named = {each.best for found in rankings for each in found if each.exact} - {NO_CONCEPT}
         return [[_favouring(each, named) for each in found] for found in rankings]
@@ -146,7 +151,8 @@ class Normalizer:
         return tuple(sorted(s if s in self.number else respelt(s) for s in stems(mention)))
 
     def vector(self, bag: Sequence[str]) -> Vector:
-        """An unknown stem matches nothing, but takes its share of the length."""
+        """The unit TF-IDF vector of some stems. An unknown one matches nothing, but adds to the
+        length."""
         values = {s: n * float(self._idf[self.number.get(s, -1)]) for s, n in Counter(bag).items()}
         length = sqrt(sum(value * value for value in values.values()))
         return {self.number[s]: value / length for s, value in values.items() if s in self.number}

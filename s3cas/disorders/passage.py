@@ -13,6 +13,8 @@ from s3cas.framework.store import Array
 
 @dataclass
 class Passage:
+    """A document's text, tokens and sentences as plain lists."""
+
     text: str
     begins: list[int]
     ends: list[int]

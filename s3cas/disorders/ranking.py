@@ -24,6 +24,8 @@ _NEGLIGIBLE, _MIN_SHARE, _MAX_FILLERS = 0.01, 0.04, 12
 
 
 class Example(NamedTuple):
+    """A mention's text, with the ids of its gold concepts."""
+
     text: str
     concepts: tuple[str, ...]
 
@@ -173,7 +175,10 @@ def _mistakes(normalizer: Normalizer, bag: Bag, concept: int | None) -> Iterator
 
 
 def _accuracy(normalizer: Normalizer, examples: Counter[Example]) -> float:
-    """Each distinct mention counts once, or a few frequent ones would decide when to stop."""
+    """The share of distinct mentions that are ranked rightly.
+
+    Counting repeats would let a few frequent mentions decide when training stops.
+    """
     right = sum(
         normalizer.rank(text).best in map(normalizer.resolve, ids) for text, ids in examples
     )

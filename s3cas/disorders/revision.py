@@ -47,7 +47,8 @@ def revise(passage: Passage, spans: list[Pieces], rank: Callable[[str], Ranking]
 
 
 def _gain(old: Ranking, new: Ranking) -> float:
-    """The paper's thresholds are on the scale of cosines, which a learned score can exceed."""
+    """How much the score rises. Scores are capped at 1, since the paper's thresholds are for
+    cosines."""
     return min(new.score, 1.0) - min(old.score, 1.0)
 
 

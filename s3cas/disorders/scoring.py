@@ -34,7 +34,8 @@ def tally(gold: Answers, found: Answers) -> Counter[str]:
 
 
 def is_right(gold: frozenset[str], answer: frozenset[str]) -> bool:
-    """Where a mention has several concepts, each one that is given must be among them."""
+    """Whether the given concepts are right. Where gold has several, each given one must be among
+    them."""
     return bool(answer) and answer <= gold
 
 

@@ -38,6 +38,8 @@ _DEV_SHARE = 8
 
 @dataclass(frozen=True)
 class Settings:
+    """The choices for training a disorder model."""
+
     types: Sequence[str] = LEXICON_TYPES
     """The semantic types of the lexicon."""
     iterations: int = 100
@@ -88,7 +90,7 @@ def reindex_disorders(model: str | Path, vocabulary: str | Path, output: str | P
 def read_gold(
     upstream: Pipeline, gold: Inputs | Corpus, summary: Summary, jobs: int, progress: bool
 ) -> list[Labelled]:
-    """The documents, each once."""
+    """Read and annotate the labelled documents. One that is repeated is kept once."""
     results: list[Labelled | None] = []
     corpus = corpus_for(upstream, gold)
     process(
@@ -110,7 +112,7 @@ def read_gold(
 def learn(
     training: Sequence[Labelled], dev: Sequence[Labelled], vocabulary: Vocabulary, chosen: Settings
 ) -> tuple[Model, dict[str, Any]]:
-    """A model, and what its manifest says of it."""
+    """Train a model. Returns it with the details for its manifest."""
     lexicon = Lexicon.build(vocabulary, chosen.types)
     public = None if chosen.keep_words else PublicWords(vocabulary)
     spans = (

@@ -79,7 +79,8 @@ def _add_candidates(cas: Cas) -> None:
 
 
 def _with_text(cas: Cas, type_name: str) -> list[Structure]:
-    """Line breaks are tokens too in cTAKES."""
+    """The annotations of a type that cover more than white space. cTAKES has tokens for line
+    breaks."""
     if not cas.typesystem.contains_type(type_name):
         return []
     text = cas.sofa_string

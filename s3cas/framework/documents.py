@@ -85,11 +85,16 @@ class Unreadable(Document):
 
 
 class NotNotes(S3casError):
-    """A file holds no notes. Found in a folder it is passed over; named by the user it fails."""
+    """The error for a file that holds no notes.
+
+    Such a file is passed over if it was found in a folder, and fails if the user named it.
+    """
 
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """The user's choices for reading files."""
+
     encoding: str | None = None
     id_column: str | None = None
     text_column: str | None = None
@@ -108,7 +113,8 @@ class ReadOptions:
 
 @dataclass
 class Reader(ABC):
-    """Subclass this and register it under the entry point group `s3cas.readers`."""
+    """An input format. Subclass this and register it under the entry point group
+    `s3cas.readers`."""
 
     suffixes: ClassVar[tuple[str, ...]] = ()
     kinds: ClassVar[tuple[str, ...]] = ()
@@ -128,7 +134,8 @@ class Reader(ABC):
         return kind in self.kinds if kind else suffix(path) in self.suffixes
 
     def describes(self, path: Path) -> Path | None:
-        """The file of notes that this one only annotates. Of the two, a run reads the notes."""
+        """The file of notes that this file only annotates, if any. Of the two, a run reads the
+        notes."""
         return None
 
     @abstractmethod
@@ -142,7 +149,8 @@ def check_length(characters: int) -> None:
 
 
 def batches(documents: Iterable[Item]) -> Iterator[list[Item]]:
-    """Runs of documents or texts: enough to share overheads, and few enough to stay in cache."""
+    """Divide documents or texts into batches: enough to share overheads, and few enough to stay
+    in the processor's cache."""
     batch, characters = [], 0
     for document in documents:
         batch.append(document)

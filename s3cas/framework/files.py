@@ -34,6 +34,8 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class _Damaged(S3casError):
+    """The error for a packed file that is broken or cut short."""
+
     pass
 
 
@@ -87,14 +89,18 @@ def checked_size(path: Path, limit: float = MAX_BYTES) -> int:
 
 
 def check_expansion(path: Path) -> None:
-    """For a file of any size whose documents are each gathered in memory from many lines."""
+    """Refuse a packed file that unpacks to far more than its size.
+
+    It is for a file of any size whose documents are each gathered in memory from many lines.
+    """
     if path != without_gz(path):
         with suppress(_Damaged):  # What precedes the damage is still read.
             checked_size(path, math.inf)
 
 
 class _Text(io.TextIOWrapper):
-    """Its lines are bounded, so that a file without line ends cannot fill the memory."""
+    """A text stream whose lines are bounded, so that a file without line ends cannot fill the
+    memory."""
 
     def __iter__(self) -> Iterator[str]:  # type: ignore[override]
         for number, line in enumerate(iter(partial(self.readline, MAX_LINE), ""), 1):
@@ -257,7 +263,10 @@ def open_zip(stream: IO[bytes]) -> Iterator[zipfile.ZipFile]:
 
 
 def check_no_entities(root: etree._Element) -> None:
-    """They are never expanded, so a value that used one would be read with a hole in it."""
+    """Refuse XML that declares entities.
+
+    They are never expanded, so a value that used one would be read with a hole in it.
+    """
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
         raise S3casError("its DOCTYPE declares entities, which s3cas does not expand")
@@ -272,7 +281,7 @@ def xml_errors() -> Iterator[None]:
 
 
 def malformed(line: int, column: int) -> S3casError:
-    """In place of the parser's own message, which can quote the content."""
+    """The error for broken XML. The parser's own message can quote the content."""
     return S3casError(f"the XML is malformed or cut short at line {line}, column {column}")
 
 

@@ -6,13 +6,19 @@ from contextlib import contextmanager
 
 
 def collect_seldom() -> None:
-    """For a process of our own, whose modules, models and caches stay to the end."""
+    """Make the garbage collector run rarely.
+
+    It is for a process of our own, whose modules, models and caches stay to the end.
+    """
     gc.set_threshold(200_000)
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Annotations form no cycles, yet making so many sets the garbage collector off repeatedly."""
+    """Pause the garbage collector.
+
+    Annotations form no cycles, yet making so many would set it off again and again.
+    """
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -11,8 +11,11 @@ CACHED = 16_000
 
 
 class Cache(dict[Key, Value]):
-    """When it is full, its entries are set aside, and those that are wanted again before the next
-    time come back. Keeping no order of use makes a hit twice as fast as with `lru_cache`."""
+    """A dictionary of limited size that computes what it lacks.
+
+    When it is full, its entries are set aside, and those that are wanted again before it is next
+    full come back. Keeping no order of use makes a hit twice as fast as with `lru_cache`.
+    """
 
     def __init__(self, function: Callable[[Key], Value] | None = None) -> None:
         self.function = function

@@ -46,12 +46,14 @@ def gather(settings: Mapping[str, Any] | None, **shortcuts: Any) -> dict[str, An
 
 
 class _Loaded(NamedTuple):
+    """An annotator whose models are open, with those models."""
+
     annotator: Annotator
     models: Mapping[str, Stored]
 
 
 class Pipeline:
-    """Call it on a text, a Document or a CAS to get an annotated CAS."""
+    """Annotators in order. Call it on a text, a Document or a CAS to get an annotated CAS."""
 
     def __init__(
         self, descriptor: Descriptor, ready: Mapping[str, Annotator | _Loaded] | None = None
@@ -118,7 +120,7 @@ class Pipeline:
         return self.annotate_all([document])[0]
 
     def annotate_all(self, documents: Sequence[str | Document | Cas]) -> list[Cas]:
-        """Each annotator in turn on a whole batch, which is faster than note by note."""
+        """Run each annotator in turn on a whole batch, which is faster than note by note."""
         # On a few notes' small matrices, BLAS threads cost many times what they save.
         with collector_paused(), self._threads.limit(limits=1):
             batch = list(map(self.to_cas, documents))

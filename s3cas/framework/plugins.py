@@ -13,7 +13,10 @@ _installed = cache(entry_points)
 
 @cache
 def registered(kind: Kind) -> dict[str, EntryPoint]:
-    """Other packages' plug-ins come first, so that their readers can claim a file before ours."""
+    """The entry points of one kind, by name.
+
+    Other packages' come first, so that their readers can claim a file before ours.
+    """
     points = _installed().select(group=f"s3cas.{kind}s")
     found: dict[str, EntryPoint] = {}
     for point in sorted(points, key=lambda p: (p.module.startswith("s3cas."), p.name)):

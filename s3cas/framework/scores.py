@@ -2,7 +2,7 @@
 
 
 def ratio(part: float, whole: float) -> float:
-    """0 where there is nothing to count."""
+    """`part` divided by `whole`, or 0 where there is nothing to count."""
     return part / whole if whole else 0.0
 
 

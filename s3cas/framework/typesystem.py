@@ -22,7 +22,7 @@ _NS = "{http://uima.apache.org/resourceSpecifier}"
 
 @lru_cache(maxsize=1024)
 def full_name(name: str) -> str:
-    """`s3cas.type.Token` for `Token`. A name with a package stays as it is."""
+    """A type's full name: `s3cas.type.Token` for `Token`. A name with a package stays as it is."""
     return name if "." in name else f"{PACKAGE}.{name}"
 
 

@@ -22,7 +22,8 @@ _PIECE, _OVERLAP = 1 << 20, 64
 
 
 class Writer(ABC):
-    """Subclass this and register it under the entry point group `s3cas.writers`."""
+    """An output format. Subclass this and register it under the entry point group
+    `s3cas.writers`."""
 
     pattern: ClassVar[str] = ""
     """The names of the files that it writes, as a glob, so that no input is overwritten."""

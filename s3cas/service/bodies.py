@@ -74,7 +74,8 @@ def _typesystem(xml: str, plugin_types: tuple[Path, ...]) -> TypeSystem:
 
 
 def _xml_bytes(xml: str) -> bytes:
-    """The text is decoded already, so the encoding that it declares no longer holds."""
+    """XML text as UTF-8. It is decoded already, so the encoding that it declares no longer
+    holds."""
     xml = xml.lstrip("\ufeff \t\r\n")
     return (xml.partition("?>")[2] if xml.startswith("<?xml ") else xml).encode(errors="replace")
 

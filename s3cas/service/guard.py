@@ -19,7 +19,7 @@ _PRIVATE = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosni
 
 
 def is_loopback(host: str) -> bool:
-    """Names are not looked up: a name that leads here now may be somebody else's."""
+    """Whether a host is this machine. Names are not looked up, since DNS can change its answer."""
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -27,6 +27,8 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
+    """The middleware that checks and logs every request."""
+
     def __init__(self, app: ASGIApp, token: str | None, max_bytes: int) -> None:
         self._app, self._token, self._max_bytes = app, token, max_bytes
 
@@ -56,8 +58,11 @@ class Guard:
         log.info(f"{status} {route} {(time.perf_counter() - started) * 1000:.0f} ms")
 
     def _refuse_web_pages(self, headers: Headers) -> None:
-        """Any page that the user visits can send requests to loopback, and read the replies if it
-        points its own host name there. Browsers say who asks, and pages cannot alter that."""
+        """Refuse a request that a web page made.
+
+        Any page that the user visits can send requests to loopback, and read the replies if it
+        points its own host name there. Browsers say who asks, and pages cannot change that.
+        """
         if "origin" in headers or headers.get("sec-fetch-site", "none") != "none":
             raise HTTPException(403, "requests from web pages are refused")
         host = re.sub(r":\d*$", "", headers.get("host", "localhost")).strip("[]")
@@ -82,7 +87,8 @@ class Guard:
         return hmac.compare_digest(given.encode(errors="replace"), str(self._token).encode())
 
     def _limited(self, receive: Receive) -> Receive:
-        """A chunked body does not tell its length beforehand."""
+        """Wrap `receive` so that it stops at the size limit. A chunked body does not tell its
+        length."""
         size = 0
 
         async def counted() -> Message:

@@ -96,7 +96,8 @@ def _layer(cas: Cas, target: Target) -> tuple[Any, Any]:
 
 
 def _labeller(feature: Any, label: str | None) -> Callable[[Structure], Any]:
-    """The label that was asked for, or else the one named like the feature, or else the concept."""
+    """The function that gives a mention its label: the one that was asked for, or else the one
+    named like the feature, or else the concept."""
     named = {column_key(name): name for name in LABELS}
     if label and column_key(label) not in named:
         raise unknown("label", label, LABELS)
@@ -122,7 +123,7 @@ def _score(mention: Structure) -> float:
 
 
 def _explanation(mention: Structure) -> str:
-    """A reviewer must see that the note denies a concept, whichever label is suggested."""
+    """The text beside a suggestion. It shows if the note denies the concept, whatever the label."""
     stated = [status_of(mention), *assertion(mention)] if mention.assessed else ["not assessed"]
     return ", ".join(filter(None, [_concept(mention), mention.semanticType, *stated]))
 

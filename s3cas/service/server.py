@@ -19,6 +19,8 @@ _LARGEST_BODY = 1000
 
 @dataclass(frozen=True)
 class Settings:
+    """Where the service listens, and its limits."""
+
     host: str
     port: int
     token: str | None = field(repr=False)

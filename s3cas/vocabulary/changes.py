@@ -34,6 +34,8 @@ _COLUMNS = ("action", "name", "concept", "types")
 
 
 class Change(NamedTuple):
+    """One row of a table of changes."""
+
     place: str
     """The file and line, for messages."""
     action: str

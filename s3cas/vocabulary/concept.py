@@ -19,6 +19,8 @@ def is_cui(identifier: str) -> bool:
 
 @dataclass(slots=True)
 class Concept:
+    """One meaning, with its names, types and codes."""
+
     id: str
     name: str
     """The preferred name."""

@@ -29,7 +29,8 @@ _SOFT_C, _HARD_C = re.compile("c(?=[eiyäö])"), re.compile("c(?![hk])")
 
 
 class GermanVocabulary(Vocabulary):
-    """Any built vocabulary. The other forms are made of the note's words, not of its names."""
+    """A built vocabulary whose lookup also tries the other forms of each German word in the
+    note."""
 
     def __init__(self, stored: Stored) -> None:
         super().__init__(stored)
@@ -59,7 +60,7 @@ class GermanVocabulary(Vocabulary):
         return super()._read_hits(term, places, shouted, run_on)
 
     def _inflected(self, scan: Scan) -> Iterator[tuple[tuple[int, int], int]]:
-        """(end, begin) of each span with a reading in which some name ends, and that key."""
+        """The end and begin of each span whose words, in some form, end a name, with that key."""
         parts, begins, ends = scan.words, scan.begins.tolist(), scan.ends.tolist()
         for last, keys in enumerate(map(self._as_last, parts)):
             first = last
@@ -102,7 +103,7 @@ def _noun_forms(word: str) -> list[str]:
 
 
 def _hashes(forms: Sequence[str]) -> list[int]:
-    """With ä as ae and the reverse, and with a Latin c as k or z."""
+    """The hashes of some forms, also with ä as ae and the reverse, and with a Latin c as k or z."""
     spellings = set(forms)
     for form in forms:
         if len(form) > 3:

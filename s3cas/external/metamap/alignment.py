@@ -29,7 +29,8 @@ _LONGEST_SPELLING = 20
 
 
 def align(records: Sequence[Record], note: str) -> Record:
-    """One record with the note's offsets. MetaMap makes a record of each paragraph."""
+    """Join a note's records into one, with the note's offsets. MetaMap makes a record of each
+    paragraph."""
     merged = Record(text=note, complete=all(record.complete for record in records))
     if merged.complete:
         placed = list(zip(records, _by_text(records, note), strict=True))
@@ -52,7 +53,10 @@ def _mismatch(offset: int) -> S3casError:
 
 
 def _by_text(records: Sequence[Record], note: str) -> list[Mover]:
-    """The utterances must spell the note, white space and characters beyond ASCII aside."""
+    """Align records that have their text.
+
+    Their utterances must spell the note, except for white space and characters beyond ASCII.
+    """
     plain = blanked(note)
     if len(records) == 1 and not _WORD.search(note, len(records[0].text)):
         text = records[0].text
@@ -103,7 +107,10 @@ def _visible(text: str) -> tuple[str, list[int]]:
 
 
 def _by_words(records: Sequence[Record], note: str) -> Iterator[tuple[Record, Mover]]:
-    """Each concept's words must be at its offsets, in the note or in one of its paragraphs."""
+    """Align records that lack their text.
+
+    Each concept's words must be at its offsets, in the note or in one of its paragraphs.
+    """
     starts, current = [0, *(found.end() for found in _PARAGRAPH.finditer(note))], 0
     for record in records:
         try:
@@ -152,7 +159,10 @@ def _mentions(record: Record) -> list[Mention]:
 
 
 def _locate(mentions: list[Mention], note: str, start: int) -> dict[Span, Span]:
-    """Offsets may drift, but only past a character that tools count or spell in different ways."""
+    """Find where each match lies in the note.
+
+    Offsets may drift, but only past a character that tools count or spell in different ways.
+    """
     places, shift, previous = {}, start, start
     for number, ((begin, end), words) in enumerate(mentions):
         if not (found := _fit(note, begin + shift, end + shift, words)):

@@ -16,7 +16,10 @@ _TOKEN = re.compile(
 
 
 def add_record(cas: Cas, record: Record) -> None:
-    """Sentences and tokens that an earlier annotator has made stay, and get MetaMap's tags."""
+    """Write a record's annotations.
+
+    Sentences and tokens that an earlier annotator has made stay, and get MetaMap's tags.
+    """
     if record.complete and not indexed(cas, "Token"):
         _annotate(cas, "Sentence", record.sentences)
         _annotate(cas, "Token", [found.span() for found in _TOKEN.finditer(cas.sofa_string)])
@@ -36,7 +39,7 @@ def _annotate(cas: Cas, type_name: str, spans: list[Span], **features: list[str]
 
 
 def _add_abbreviations(cas: Cas, long_forms: dict[str, str]) -> None:
-    """MetaMap gives no offsets for them: a definition holds throughout the text."""
+    """Mark every use of each short form, since MetaMap gives its definitions no offsets."""
     short_forms = sorted(filter(None, long_forms), key=len, reverse=True)
     if not short_forms:
         return

@@ -19,7 +19,10 @@ _NOT_COMPARED = re.compile(r"[^0-9A-Za-z]+")
 
 
 class Archive:
-    """Reads the file once. The records wait in a temporary file, so notes may come in any order."""
+    """An index of one file of MetaMap's output.
+
+    The file is read once. Its records wait in a temporary file, so notes may come in any order.
+    """
 
     def __init__(self, path: Path) -> None:
         self._spool = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
@@ -39,8 +42,11 @@ class Archive:
             self._spool.write(json.dumps(vars(record)).encode() + b"\n")
 
     def records(self, names: Iterable[str], text: str) -> list[Record]:
-        """Those with one of the note's names as their id; or else the one with its text; or else
-        all, if they can be the paragraphs of one note."""
+        """The records of one note.
+
+        They are those with one of the note's names as their id, or else the one with its text, or
+        else all of them if they can be the paragraphs of one note.
+        """
         places = next(filter(None, (self._by_id.get(base_name(n)) for n in names if n)), None)
         if places is None and (key := _text_key(text)) in self._by_text:
             places = [self._by_text[key]]

@@ -18,6 +18,8 @@ Unit = tuple[str, str | None, str | None]
 
 
 class Phrase(NamedTuple):
+    """One of MetaMap's phrases, as its output gives it."""
+
     span: Span
     text: str
     units: list[Unit]
@@ -26,12 +28,16 @@ class Phrase(NamedTuple):
 
 
 class Negation(NamedTuple):
+    """One of NegEx's findings, as MetaMap's output gives it."""
+
     concept: Sequence[Span]
     trigger: Sequence[Span] = ()
     cue: str | None = None
 
 
 class Builder:
+    """Gathers utterances, and makes a record of them."""
+
     def __init__(self, line: int) -> None:
         self.record = Record(line=line)
         self.negations: list[Negation] = []
@@ -101,14 +107,15 @@ class Builder:
 
 
 def blanked(text: str) -> str:
-    """With a space for each line break and tab, as MetaMap has it."""
+    """The text with a space for each line break and tab, as MetaMap has it."""
     return text if text.isprintable() else text.translate(_BLANKS)
 
 
 def _tags(
     text: str, offset: int, units: list[Unit]
 ) -> Iterator[tuple[int, str | None, str | None]]:
-    """Syntax units have no offsets, so their words are found in the phrase."""
+    """The tags of a phrase's words. Syntax units have no offsets, so their words are searched
+    for."""
     found = list(PIECE.finditer(text))
     pieces = [(word, unit) for unit in units for word in PIECE.findall(unit[0])]
     written, listed = [each[0] for each in found], [word for word, _ in pieces]

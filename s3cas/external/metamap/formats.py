@@ -74,7 +74,7 @@ def base_name(name: str) -> str:
 
 
 def best_output(paths: list[Path]) -> Path | None:
-    """Of those that are MetaMap's output, the one whose format says most."""
+    """The file among these that is MetaMap's output in the most detailed format."""
     found = [(list(_SIGNS).index(name), path) for path in paths if (name := format_of(path))]
     return min(found)[1] if found else None
 

@@ -32,6 +32,8 @@ class Match(NamedTuple):
 
 @dataclass
 class Record:
+    """What MetaMap found in one text."""
+
     id: str = ""
     """Empty if MetaMap was given none."""
     line: int = 1
@@ -50,7 +52,10 @@ class Record:
 
 
 def own_id(given: str | None) -> str:
-    """MetaMap writes `00000000` where it has no id, and MetaMapLite adds `.tx` or `.txt`."""
+    """The note's id within a record's, if it has one.
+
+    MetaMap writes `00000000` where it has no id, and MetaMapLite adds `.tx` or `.txt`.
+    """
     name = _ID_ENDING.sub("", (given or "").strip())
     return "" if _PLACEHOLDER.fullmatch(name) else name
 

@@ -35,7 +35,8 @@ def pieces(stream: IO[str], marker: re.Pattern[str]) -> Iterator[Piece]:
 
 @contextmanager
 def field_errors() -> Iterator[None]:
-    """Python's own messages would quote the values."""
+    """Replace errors about a record's fields, since Python's own messages would quote the
+    values."""
     try:
         yield
     except (LookupError, ValueError, TypeError, AttributeError, RecursionError):

@@ -19,7 +19,7 @@ _NULLS = {True: ("nullElements", "nullPositions"), False: ("traces", "tracePosit
 
 
 def add_trees(cas: Cas, trees: Iterable[Tree], tokens: Sequence[Structure]) -> None:
-    """The trees' words are these tokens, in order."""
+    """Write trees as Constituents. Their words are these tokens, in order."""
     phrases: list[Tree] = []
     parents: list[int] = []
     reach: list[list[int]] = []  # the first token, and the one after the last

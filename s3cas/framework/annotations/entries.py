@@ -11,6 +11,8 @@ from s3cas.framework.cas import Structure, elements, select
 
 
 class Entry(NamedTuple):
+    """A mention with its term, or a term that has no mention."""
+
     spans: list[Span]
     """Several if it is discontinuous."""
     mention: Structure | None

@@ -22,6 +22,8 @@ _UNWRITABLE = re.compile(r"[()\s]")
 
 @dataclass(slots=True)
 class Tree:
+    """A node of a parse tree."""
+
     label: str = ""
     """As written, with function tags and indices. Empty for a bare outer bracket."""
     children: list["Tree"] = field(default_factory=list)
@@ -34,11 +36,11 @@ class Tree:
 
     @property
     def category(self) -> str:
-        """NP for NP-SBJ-1."""
+        """The label without its function tags: NP for NP-SBJ-1."""
         return self.label if self.label.isalpha() else _CATEGORY.findall(self.label)[0]
 
     def nodes(self) -> Iterator["Tree"]:
-        """Each node before its children."""
+        """All the nodes, each before its children."""
         waiting = [self]
         while waiting:
             node = waiting.pop()

@@ -40,7 +40,7 @@ def read_trees(lines: Iterable[str]) -> Iterator[tuple[int, Tree | S3casError | 
 
 
 def _checked(tree: Tree) -> Tree | S3casError:
-    """A tree too deep for code that recurses is a fault."""
+    """The tree, or an error if it is too deep for the code that recurses through it."""
     level, depth = [tree], 0
     while level := [child for node in level for child in node.children]:
         depth += 1

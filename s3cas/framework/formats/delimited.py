@@ -30,12 +30,13 @@ csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
 
 
 def column_key(name: str) -> str:
-    """`Note ID`, `note_id` and `noteId` name the same column."""
+    """A column's name in a form that is the same for `Note ID`, `note_id` and `noteId`."""
     return re.sub(r"[\W_]+", "", name).lower()
 
 
 def as_id(cell: str) -> str:
-    """A data frame writes the id 7 as `7.0` when another in its column is missing."""
+    """A cell as an id. A data frame writes the id 7 as `7.0` when another in its column is
+    missing."""
     cell = cell.strip()
     return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
@@ -85,6 +86,8 @@ Overrun = Callable[[Record], tuple[Record, int]]
 
 @dataclass(frozen=True)
 class Table:
+    """A CSV or TSV file, with its separator and header found."""
+
     path: Path
     encoding: str | None
     separator: str

@@ -65,7 +65,8 @@ def _add(line: str, heading: str, rules: Rules) -> None:
 
 
 def _spelt_out(entry: str) -> Iterator[str]:
-    """An accent may be a character of its own, in the file or in a note, so both ways are given."""
+    """The spellings of a rule. An accent may be a character of its own, in the file or in a
+    note."""
     for phrase in _chosen(entry):
         yield from dict.fromkeys(normalize(form, phrase) for form in ("NFC", "NFD"))
 

@@ -23,12 +23,16 @@ _SILENT = ("#", "%%", "<", "*x*", "====")
 
 
 class Word(NamedTuple):
+    """A token of a tagged corpus."""
+
     text: str
     tag: str | None
     after: str = " "
 
 
 class NewDocument(NamedTuple):
+    """The mark at which a corpus's next document begins."""
+
     id: str = ""
 
 
@@ -38,6 +42,8 @@ Item = tuple[int, list[Word] | NewDocument | S3casError]
 
 @dataclass
 class TaggedDocument(Document):
+    """A document of a tagged corpus, with its tokens and tags."""
+
     sentences: list[list[Word]] = field(default_factory=list)
 
     @classmethod
@@ -64,6 +70,8 @@ class TaggedDocument(Document):
 
 @dataclass
 class TaggedReader(Reader):
+    """The base of the readers of tagged corpora."""
+
     annotated = True
 
     expected: bool = False
@@ -115,7 +123,10 @@ class TaggedReader(Reader):
 
 
 def expecting_tags(corpus: Corpus) -> Corpus:
-    """Tagged corpora often come as .txt or .conll, which are otherwise read as something else."""
+    """The corpus, with the readers of tagged text asked first.
+
+    Tagged corpora often come as .txt or .conll, which are otherwise read as something else.
+    """
     tagged = (reader for reader in corpus.readers if isinstance(reader, TaggedReader))
     return corpus.preferring(*(replace(reader, expected=True) for reader in tagged))
 

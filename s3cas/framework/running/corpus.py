@@ -54,6 +54,8 @@ def _is_frame(value: object) -> bool:
 
 
 class Corpus:
+    """The documents in some files and folders. It can be iterated over more than once."""
+
     def __init__(self, inputs: Inputs, options: ReadOptions) -> None:
         single = isinstance(inputs, str | Path)
         self.inputs = [Path(inputs)] if single else list(map(Path, inputs))  # type: ignore[arg-type]

@@ -39,6 +39,8 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Summary:
+    """What a run did."""
+
     documents: int = 0
     words: int = 0
     mappings: int = 0

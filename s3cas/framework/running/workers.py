@@ -164,8 +164,10 @@ class _Pool:
 
 
 class _Quietly:
-    """Silences a worker as it arrives, before the task after it loads its models and repeats
-    what the main process has already said."""
+    """A marker that silences logging in the worker that unpickles it.
+
+    The task after it loads its models, and would repeat what the main process has already said.
+    """
 
     def __reduce__(self) -> tuple[Callable[[], None], tuple[()]]:
         return logging.disable, ()

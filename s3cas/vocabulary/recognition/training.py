@@ -36,6 +36,8 @@ class Example(NamedTuple):
 
 
 class Corpus(NamedTuple):
+    """Labelled documents from one source."""
+
     examples: Sequence[Example]
     repeats: int
     """How often it is seen in each pass."""

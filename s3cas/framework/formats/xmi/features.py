@@ -13,5 +13,5 @@ def inline_kind(cas_type: Any, feature: Any) -> str | None:
 
 
 def feature_name(feature: Any) -> str:
-    """cassis adds an underscore to the names that Python reserves."""
+    """A feature's name in XMI. cassis adds an underscore to the names that Python reserves."""
     return feature.name[:-1] if feature.name in ("type_", "self_") else feature.name

@@ -78,6 +78,8 @@ def _by_type(stream: IO[bytes]) -> dict[str, list[Element]]:
 
 
 class _Structures(dict[int, Structure]):
+    """The loaded structures by id. A missing one gives an error that says what to do."""
+
     def __missing__(self, identifier: int) -> Structure:
         raise S3casError(
             f"not valid XMI: no element has the xmi:id {identifier}. If it was deleted, take it "
@@ -86,6 +88,8 @@ class _Structures(dict[int, Structure]):
 
 
 class _Loader:
+    """Builds one CAS from the elements of an XMI file."""
+
     def __init__(self, types: TypeSystem, remedy: str) -> None:
         self.types, self.remedy = types, remedy
         self.cas, self.structures = Cas(types), _Structures()
@@ -180,7 +184,7 @@ class _Loader:
 
 
 def _values(element: Element) -> dict[str, Any]:
-    """Its attributes, and for each name of child elements the list of their texts."""
+    """An element's attributes, and for each name of child elements the list of their texts."""
     values: dict[str, Any] = element.attrib
     for child in element:
         if len(child) or not isinstance(texts := values.setdefault(child.tag, []), list):
@@ -190,7 +194,8 @@ def _values(element: Element) -> dict[str, Any]:
 
 
 def _parsed(column: list[Any], parse: Callable[[str], Any]) -> list[Any]:
-    """Most values recur. A list, of child elements, is no value for a primitive feature."""
+    """Parse a column of attribute values, each distinct one once. Child elements raise
+    TypeError."""
     known = {text: None if text is None else parse(text) for text in set(column)}
     return list(map(known.__getitem__, column))
 
@@ -214,7 +219,7 @@ def _place(layer: Layer, initial: Any) -> None:
 
 
 def _code_points(offset: int, units: list[int], limit: int | None) -> int:
-    """`units` are where the characters begin that are two units long."""
+    """Convert an offset from UTF-16 units. `units` are where the characters of two units begin."""
     before = bisect_left(units, offset)
     if limit is not None and (
         not 0 <= offset <= limit or (before and units[before - 1] == offset - 1)

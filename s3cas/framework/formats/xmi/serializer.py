@@ -43,6 +43,8 @@ def to_xmi(cas: Cas) -> bytes:
 
 
 class _Serializer:
+    """Writes one CAS."""
+
     def __init__(self, cas: Cas) -> None:
         self.cas = cas
         self.prefixes = {"uima.cas": "cas"}
@@ -223,7 +225,10 @@ def _ids(ids: Sequence[int]) -> Sequence[str]:
 
 
 def _java_offsets(layer: Layer, text: str | None) -> list[Sequence[str]]:
-    """Begins and ends, checked: Java loads a wrong offset and throws only when it is used."""
+    """The begins and ends as text, in UTF-16 units.
+
+    They are checked, because Java loads a wrong offset and throws only when it is used.
+    """
     columns = begins, ends = layer.offsets()
     limit = sys.maxsize if text is None else len(text)
     least, largest = min(begins), max(ends)

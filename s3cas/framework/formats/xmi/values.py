@@ -52,8 +52,11 @@ STRINGS = "Strings"
 
 @lru_cache(maxsize=256)
 def run_formatter(features: tuple[tuple[str, str], ...], tag: str | None) -> Callable[[Any], str]:
-    """From the value of a (name, kind) feature, or a tuple for several, to their attributes.
-    With `tag`, the child elements and the element's end follow."""
+    """A cached function that writes some features as XML attributes.
+
+    Each feature is a name and a kind. The function takes one value, or a tuple for several
+    features. With `tag`, the child elements and the element's end follow.
+    """
     attributes = [_attribute_formatter(name, kind) for name, kind in features]
     children = [(p, _children_formatter(f[0])) for p, f in enumerate(features) if f[1] == STRINGS]
 
@@ -93,7 +96,7 @@ def _cached(kind: str, format: Callable[[Any], str]) -> Callable[[Any], str]:
 
 @cache
 def item_formatter(kind: str) -> Callable[[Any], str]:
-    """For the items of an array or list."""
+    """The function that writes one item of an array or list of this kind."""
     formatter = (lambda byte: f"{byte & 0xFF:02X}") if kind == "Byte" else FORMATTERS[kind]
     return memo(formatter)
 
