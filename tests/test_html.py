@@ -165,6 +165,16 @@ def test_status_shows_at_once_and_other_labels_on_request(page, tmp_path, pipeli
     assert labels(page) == ["medications", "absent", "RxNorm 11289"]
 
 
+def test_doses_and_values_are_listed_and_lead_to_their_terms(page, tmp_path, pipeline):
+    show(page, tmp_path, s3cas.to_html(pipeline("Takes warfarin 5 mg daily. BP 138/82.")))
+    drug, dose, status = page.locator("#medications td").all_text_contents()
+    assert (drug, status) == ("Warfarin", "present") and "5 mg" in dose and "daily" in dose
+    values = page.locator("#measurements td:nth-child(2)").all_text_contents()
+    assert [value.split()[0] for value in values] == ["138", "82"]
+    page.get_by_role("link", name="Warfarin").click()
+    assert selected(page) == ["warfarin"] and dose in page.text_content("#panel")
+
+
 def test_a_note_without_terms_opens_on_its_structure_in_its_language(page, tmp_path):
     cas = s3cas.load("clinical-de")("Diagnosen:\nZ.n. Sturz. Keine Fraktur.")
     show(page, tmp_path, s3cas.to_html(cas))

@@ -26,9 +26,7 @@ class Fact(NamedTuple):
 
 def facts_in(cas: Cas) -> list[Fact]:
     """The medications and then the measurements, each in text order."""
-    found: list[Fact] = []
-    if not cas.typesystem.contains_type("s3cas.type.Medication"):
-        return found
+    found = []
     for each in select(cas, "Medication"):
         status = each.mapping and status_of(each.mapping)
         found.append(Fact(DOSE, _span(each), _name(each), _regimen(each), status))
