@@ -25,6 +25,7 @@ _ARGUMENTS = {
         "start, stop, hold, continue, increase or decrease",
     ),
     "test": (_NAME, "a name and any LOINC code, such as [test Pack-years]"),
+    "marker": (_NAME, "a name and any LOINC code, such as [marker HER2]"),
     "panel": (rf"{_NAME}(?:;{_NAME})+", "the names of its parts, divided by semicolons"),
     "result": (r".+", "the result's name, such as [result positive]"),
     "number": (_AMOUNT, "a number"),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from s3cas.framework.memo import Shared, memo
 from s3cas.vocabulary.concept import Concept
+from s3cas.vocabulary.kinds import GENERAL_TYPE
 from s3cas.vocabulary.semantic_types import GROUP
 
 EXACT = 1000
@@ -40,3 +41,9 @@ def groups_of(hits: tuple[Hit, ...]) -> frozenset[str]:
 def as_context(hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
     """The same concepts, for a place where their name is no term."""
     return Shared([Hit(replace(concept, context=True), score) for concept, score in hits])
+
+
+@memo
+def unlisted(kind: str) -> tuple[Hit, ...]:
+    """The hit for a term of which only the kind is known."""
+    return Shared([Hit(Concept("", "", (GENERAL_TYPE[kind],), ()), 0)])

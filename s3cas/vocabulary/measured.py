@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 from s3cas.framework.formats.rules import read_rules
 from s3cas.framework.memo import Shared, memo
-from s3cas.vocabulary.hits import EXACT, SIMILAR, Hit
+from s3cas.vocabulary.hits import EXACT, SIMILAR, Hit, unlisted
+from s3cas.vocabulary.kinds import DRUG
 from s3cas.vocabulary.lookup import Found, Vocabulary
 from s3cas.vocabulary.semantic_types import GROUP
+from s3cas.vocabulary.spelling import is_real_word
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 # These two read the text before a number backwards, so that they can start at the number.
 _LINK_REVERSED = re.compile(
-    r"[.<>~≤≥ \t]{0,3}[-:=( \t]{0,40}"
+    r"[.<>~≤≥ \t]{0,3}[-:=(@ \t]{0,40}"
     r"(?:(?:ot|ta|fo|saw|si|erew|era|level|won|morf|pu|nwod|wol|hgih|detavele|yadot) ){0,3} {0,40}"
     r"(?:[,:](?=\w{3}))?",
     re.IGNORECASE,
@@ -24,13 +26,23 @@ _NAME_REVERSED = re.compile(r"\+{0,2}[\w/]{1,24}(?:[ -][\w/]{1,16})?")
 _AFTER = re.compile(
     r"(?:[-/][\d.]+)?[ -]?(?:(?P<dose>(?:mg|mcg|g|gm|grams?|meq|mmol|units?|iu|ml|tabs?|tablets?)\b"
     r"(?! ?/ ?[dmuµ]?l\b| per |%| ?[-:=]?\s?\d+\.\d))"
-    r"|(?P<count>(?:y/?o|y\.o|yrs?|years?|months?|weeks?|wks?|days?|hours?|times|x|am|pm|st|nd|rd|th"
+    r"|(?P<person_or_rate>(?:y/?o|y\.o|times)\b|x/w)"
+    r"|(?P<count>(?:yrs?|years?|months?|weeks?|wks?|days?|hours?|x|am|pm|st|nd|rd|th"
     r"|gauge|g|fr|cm|mm(?! ?hg|/))\b|/\d+/\d|:\d\d)"
     r"|(?P<lab>[a-zµμ]{1,4} ?/ ?[dm]?l\b))",
     re.IGNORECASE,
 )
 _OTHER_SPACE = re.compile(r"[\xa0\u2000-\u200b\u202f]")
+# After this, a word that no dictionary has is a drug.
+_INSTRUCTION = re.compile(
+    r"(?:/[\d.]+)? ?(?:(?:mg|mcg|g|units?|ml|micrograms?),? )?(?:\w+ ){0,2}"
+    r"(?:p\.?o|iv|b\.?i?\.?d|t\.?i\.?d|q\.?i?\.?d|od|tds|qds|q\.?h\.?s|p\.?r\.?n|daily|nocte|q\d+h)\b",
+    re.IGNORECASE,
+)
+_LONG_WORD = re.compile(r"(?:[^\W\d_]+-)?[^\W\d_]{6,}")
+_MAX_LINE = 200
 _WORD = re.compile(r"[^\s|]+")
+_DOSE_OF = "dose of "
 _TESTS = frozenset(("lbpr", "lbtr", "clna"))
 
 
@@ -41,101 +53,110 @@ class _Sense(NamedTuple):
     highest: float
 
 
+class _Matches:
+    """A note's matches, to be looked up by offset."""
+
+    def __init__(self, exact: Sequence[Found]) -> None:
+        self._exact, self._begins = exact, [begin for begin, _, _ in exact]
+
+    def covering(self, offset: int) -> Found | None:
+        place = bisect_right(self._begins, offset) - 1
+        return self._exact[place] if place >= 0 and self._exact[place][1] > offset else None
+
+
 class Measured:
     """Finds the names whose sense the number after them decides."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._senses: dict[str, list[_Sense]] = {}
+        self._drugs: dict[str, str] = {}
         for heading, form in read_rules([Path(__file__).with_name("measured.txt")]):
+            if heading.startswith(_DOSE_OF):
+                self._drugs[form] = heading.removeprefix(_DOSE_OF)
+                continue
             name, lowest, highest = heading.rsplit(" ", 2)
             self._senses.setdefault(form, []).append(_Sense(name, float(lowest), float(highest)))
+        self._named = memo(vocabulary.named)
         self._test, self._ranked = memo(self._read_test), memo(_rank)
 
     def find(self, text: str, exact: Sequence[Found]) -> Iterator[Found]:
         """Each such name with its concepts. `exact` are the vocabulary's matches, in text order."""
         text = text if text.isascii() else _OTHER_SPACE.sub(" ", text)
-        backwards, size = text[::-1], len(text)
-        begins = [begin for begin, _, _ in exact]
+        backwards, size, matches = text[::-1], len(text), _Matches(exact)
         for number in _NUMBER.finditer(text):
-            start = number.start()
-            end = size - _LINK_REVERSED.match(backwards, size - start).end()  # type: ignore[union-attr]
+            link = _LINK_REVERSED.match(backwards, size - number.start())
+            end = size - link.end() if link else number.start()
             if text[end - 1 : end] == "\n":
-                yield from self._header(text, end - 1, exact, begins)
-            if not (name := _NAME_REVERSED.match(backwards, size - end)):
-                continue
-            words = name[0][::-1]
-            place = bisect_right(begins, end - 1) - 1
-            match = exact[place] if place >= 0 and exact[place][1] >= end else None
-            if match and match[1] > end:
-                continue  # The number is a part of the name, as in "CA 19-9".
-            after = _AFTER.match(text, number.end())
-            follows = after.lastgroup if after else None
-            if follows == "count" or (end == start and len(words) == 1 and "." not in number[0]):
-                continue
-            if follows != "dose":
-                value = float(number[0][:20].replace(",", ""))
-                if found := self._listed(words, end, value, match, exact, begins):
-                    yield from found
-                    continue
-            if match and (hits := self._by_type(text[match[0] : end], match[2], follows)):
-                yield match[0], end, hits
+                yield from self._header(text, end - 1, matches)
+            elif name := _NAME_REVERSED.match(backwards, size - end):
+                yield from self._before(text, name[0][::-1], end, number, matches)
+
+    def _before(
+        self, text: str, words: str, end: int, number: re.Match[str], matches: _Matches
+    ) -> list[Found]:
+        """What the one or two `words` that end here mean before this number."""
+        match, glued = matches.covering(end - 1), end == number.start()
+        if match and match[1] > end:
+            return []  # The number is a part of the name, as in "CA 19-9".
+        after = _AFTER.match(text, number.end())
+        follows = after.lastgroup if after else None
+        if follows == "person_or_rate" and match:
+            others = Shared([hit for hit in match[2] if hit not in _split(match[2])[0]])
+            is_rival = 0 < len(others) < len(match[2])
+            return [(match[0], end, self._ranked((others, match[2])))] if is_rival else []
+        if follows in ("count", "person_or_rate") or (
+            glued and len(words) == 1 and "." not in number[0]
+        ):
+            return []
+        word = words.rpartition(" ")[2]
+        begin = end - len(word)
+        is_dose = follows == "dose" or "@" in text[end : number.start()]
+        drug = self._drugs.get(word.lower()) if is_dose else None
+        if drug and not (match and match[0] < begin) and (hits := self._named(drug)):
+            return [(begin, end, self._ranked((hits, match[2] if match else ())))]
+        if follows != "dose" and (found := self._listed(words, end, number[0], match, matches)):
+            return found
+        if match:
+            hits = self._by_type(text[match[0] : end], match[2], follows)
+            return [(match[0], end, hits)] if hits else []
+        is_new = _LONG_WORD.fullmatch(word) and _INSTRUCTION.match(text, number.end())
+        return [(begin, end, unlisted(DRUG))] if is_new and not is_real_word(word.lower()) else []
 
     def _listed(
-        self,
-        words: str,
-        end: int,
-        value: float,
-        match: Found | None,
-        exact: Sequence[Found],
-        begins: Sequence[int],
+        self, words: str, end: int, number: str, match: Found | None, matches: _Matches
     ) -> list[Found]:
         """The listed short form that ends the words, or the two in `Na/K 140/4.1`."""
         last = words.rpartition(" ")[2].rpartition("-")[2]
+        value, start = float(number[:20].replace(",", "")), end - len(last)
         for form in (words, last):
-            if match and match[0] < end - len(form):
-                continue
-            if found := self._sense(form, end - len(form), value, exact, begins):
+            is_part = match and match[0] < end - len(form)
+            if not is_part and (found := self._sense(form, end - len(form), value, matches)):
                 return [found]
-        if "/" not in last or (match and match[0] <= end - len(last)):
+        if "/" not in last or (match and match[0] <= start):
             return []
         forms = re.finditer("[^/]{2,}|K", last)
-        start = end - len(last)
-        senses = (self._sense(form[0], start + form.start(), None, exact, begins) for form in forms)
+        senses = (self._sense(form[0], start + form.start(), None, matches) for form in forms)
         return list(filter(None, senses))
 
-    def _header(
-        self, text: str, end: int, exact: Sequence[Found], begins: Sequence[int]
-    ) -> list[Found]:
+    def _header(self, text: str, end: int, matches: _Matches) -> list[Found]:
         """The short forms in a table's header row, which ends here above a row of numbers."""
-        words = list(
-            _WORD.finditer(
-                text, text.rfind("\n", max(0, end - 200), end) + 1 or max(0, end - 200), end
-            )
-        )
+        reach = max(0, end - _MAX_LINE)
+        words = list(_WORD.finditer(text, max(reach, text.rfind("\n", reach, end)), end))
         listed = [word for word in words if word[0].lower() in self._senses]
-        if len(listed) < 2 or 2 * len(listed) < len(words) or any(w[0][0].isdigit() for w in words):
+        if len(listed) < max(2, len(words) / 2) or any(word[0][0].isdigit() for word in words):
             return []
-        return list(
-            filter(None, (self._sense(w[0], w.start(), None, exact, begins) for w in listed))
-        )
+        return list(filter(None, (self._sense(w[0], w.start(), None, matches) for w in listed)))
 
-    def _sense(
-        self,
-        form: str,
-        begin: int,
-        value: float | None,
-        exact: Sequence[Found],
-        begins: Sequence[int],
-    ) -> Found | None:
+    def _sense(self, form: str, begin: int, value: float | None, matches: _Matches) -> Found | None:
         """The test that a form means before this value, with the rivals that it had."""
         if len(form) == 1 and form.islower() and form != "k":
             return None
         for sense in self._senses.get(form.lower(), ()):
             fits = value is None or sense.lowest <= value <= sense.highest
             if fits and (test := self._test(sense.name)):
-                span, place = (begin, begin + len(form)), bisect_right(begins, begin) - 1
-                rivals = exact[place][2] if place >= 0 and exact[place][:2] == span else ()
+                span, match = (begin, begin + len(form)), matches.covering(begin)
+                rivals = match[2] if match and match[:2] == span else ()
                 return *span, self._ranked((test, rivals))
         return None
 

@@ -9,7 +9,7 @@ from cassis import Cas
 
 from s3cas.facts.lexicon import read_lexicon
 from s3cas.facts.measurements.model import find_measurements
-from s3cas.facts.measurements.names import ROLES, Name
+from s3cas.facts.measurements.names import Name, role
 from s3cas.facts.measurements.rows import Row
 from s3cas.facts.measurements.rules import Rules
 from s3cas.facts.words import with_plain_spaces
@@ -38,12 +38,10 @@ class Measurements(Annotator):
 
     def process(self, cas: Cas) -> None:
         text, mentions, tokens = cas.sofa_string, layer(cas, "Mention"), layer(cas, "Token")
-        rows = zip(*mentions.offsets(), mentions["semanticType"], mentions["name"], count())
-        names = [
-            Name(begin, end, ROLES[kind], label, place, kind)
-            for begin, end, kind, label, place in rows
-            if kind in ROLES
-        ]
+        types, labels = mentions["semanticType"], mentions["name"]
+        roles = list(map(role, zip(types, labels, strict=True)))
+        rows = zip(*mentions.offsets(), roles, labels, count(), types)
+        names = list(map(Name._make, compress(rows, roles)))
         starts = list(compress(tokens["begin"], map(self._rules.is_start, tokens.words(text))))
         if found := find_measurements(with_plain_spaces(text), names, starts, self._rules):
             _add_measurements(cas, mentions, found)

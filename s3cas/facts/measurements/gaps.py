@@ -16,6 +16,11 @@ _REFERENCE = re.compile(
     r"[(\[;,]\s*(?:normal|nl|nr?|nv|rr?|uln|expected)\b[^()\[\]]*$|\bref(?:erence)?\b[^()\[\]]*$"
     r"|normal (?:range|value|limit)[^()\[\]]*$"
 )
+_INVERTED = re.compile(
+    r"^, ?(?:serum|plasma|total|(?:whole )?blood|calc\w*|direct|fasting|random|poc|auto\w*)\b",
+    re.IGNORECASE,
+)
+"""The end of a laboratory's name for a test, as in `Potassium, Serum`."""
 _NOT_YET = re.compile(r"\b(?:on|in|since|by|at|day|before|after|until) $")
 _GOAL = re.compile(r"(?<!at )(?<!above )(?<!below )\b(?:goal|target)")
 _LINKING_END = re.compile(r"(?:\b(?:was|is|were|are|of|to|at|measured|showed)|[:=]) *(?:about )?$")
@@ -23,10 +28,11 @@ _NEW_CLAUSE = re.compile(
     r"[,(]|\b(?:and|but|with|he|she|patient|we|i|they|for|given|dose|age|room \D*$|or|not|no)\b"
 )
 _TREND = re.compile(
-    r"->|→|=>|-->|\b(?:to|from|then|followed by|baseline|previous|previously|prior|was|now|repeat"
-    r"|recheck|peak|peaked|nadir|goal|target|versus|vs|compared)\b"
+    r"->|→|=>|^] $|\b(?:min|max|to|from|then|followed by|baseline|previous|previously|prior|was"
+    r"|now|repeat|recheck|peak|peaked|nadir|goal|target|versus|vs|compared)\b"
 )
 _SERIES = re.compile(r"[*\sHL]*(?:,|,? and|>)\s*")
+_DATED_SERIES = re.compile(r" +(?:(?:on|at|in|this|last) .*|today|yesterday)(?:,|and) *")
 _COLUMNS = re.compile(r"[* ]*(?:\(?[HL]{1,2}\)?)?(?:\t| {2}|\|)[ \t|]*|\* ")
 
 
@@ -55,6 +61,7 @@ def is_reference(lead: str) -> bool:
 
 def read_gap(link_words: Collection[str], written: str) -> Gap:
     written, comparator = split_comparator(written)
+    written = _INVERTED.sub("", written)
     gap = _WRAPPED.sub(" ", written).lower()
     if is_reference(gap):
         return NO_GAP
@@ -66,9 +73,11 @@ def read_gap(link_words: Collection[str], written: str) -> Gap:
     if _COLUMNS.fullmatch(written) and not comparator:
         continues = "columns"
     elif _SERIES.fullmatch(written) or (comparator == ">" and not gap.strip()):
-        continues, comparator = "series", None if not gap.strip() else comparator
+        continues = "series"
     elif whole and {"and", "but", "nc"}.issuperset(unknown) and _TREND.search(gap):
         continues = "trend"
+    elif whole and {"and"}.issuperset(unknown) and _DATED_SERIES.fullmatch(gap):
+        continues = "series"
     ends_linking = bool(_LINKING_END.search(gap))
     return Gap(
         comparator,

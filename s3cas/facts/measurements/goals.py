@@ -12,6 +12,10 @@ _ORDER = re.compile(
     r"\b(?:call|return|hold|transfuse|notify|page|replete|treat|prn|needed|seek|wean|titrate)\b",
     re.IGNORECASE,
 )
+_INSTRUCTION = re.compile(
+    r"\b(?:call|return|notify|seek|hold|contact)\b[^.]{0,60}?\b(?:for|if|with|of)\b(?:[^.]|\.\d)*\Z",
+    re.IGNORECASE,
+)
 _AFTER = re.compile(r" (?:is (?:the|our|his|her) )?(?:goal|target)\b(?! *[:<>\d]| of| is)")
 _ANOTHER = re.compile(r",? ?(?:or|and)? ", re.IGNORECASE)
 
@@ -22,6 +26,8 @@ def is_goal(text: str, begin: int, end: int, comparator: str | None, last_goal: 
     `last_goal` is the end of the value before, if that was one.
     """
     if last_goal is not None and comparator and _ANOTHER.fullmatch(text, last_goal, begin):
+        return True
+    if comparator and _INSTRUCTION.search(text, max(0, begin - 200), begin):
         return True
     start = max(0, begin - 44)
     if _WORDS.search(text[start:begin].lower()) and (cue := _CUE.search(text, start, begin)):

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from s3cas.facts.measurements import vitals
 from s3cas.facts.measurements.gaps import MAX_GAP, NO_GAP, Gap
 from s3cas.facts.measurements.goals import is_goal
 from s3cas.facts.measurements.lists import listed_with, paired
@@ -17,17 +18,29 @@ from s3cas.facts.measurements.results import tests_with_result
 from s3cas.facts.measurements.rows import Row, read_rows
 from s3cas.facts.measurements.rules import Rules
 from s3cas.facts.measurements.sizes import SIZE, size_rows
+from s3cas.facts.measurements.specimens import with_specimen
 from s3cas.facts.measurements.stages import TNM, stage_rows, tnm_row
 from s3cas.facts.measurements.tables import cells_under
-from s3cas.facts.measurements.unlisted import unlisted_name
+from s3cas.facts.measurements.unlisted import name_in_panel, unlisted_name
 from s3cas.facts.measurements.values import LAB_UNIT, NUMBERS, Value
 
 _DIGIT = re.compile(r"\d")
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+)(?![:\w]|\s?[-=]?\d)")
 _ON_AIR = re.compile(r" ?(?:on |O2 on )?(room air|RA\b|\d+ ?(?:L\b|LNC|liters))")
 _PAIN_AFTER = re.compile(r" (?:[a-z]+ ){0,2}")
-_OWN_VALUE = re.compile(r"[ :=]{1,3}(?:of |was )?[<>]?\d")
+_OWN_VALUE = re.compile(r"[ :=-]{0,3}(?:of |was )?[<>]?\d")
 _TIMES = (" x", "x", " ×", "×", " by", " X")
+_REPORTED = re.compile(
+    r"([+-])(?![\w+])|(?:(?:/|, | and )[\w/-]{2,10}){0,3}[ :(-]{1,9}(?:(?:is|was|are|were|status|by"
+    r"|ihc|fish|strongly|weakly)\W{1,3}){0,3}(?:pos|neg|equiv|[<>]?\d+ ?%|[0-3]\+)",
+    re.IGNORECASE,
+)
+"""What follows a marker where its result is given."""
+_SIGNS = {"+": "positive", "-": "negative"}
+_PRODUCT = re.compile(r" ?(?:[x×X]|by) ?(?![1-4](?![\d.]\d|\d| ?[cm]m| ?x))\d")
+_EXTREMES = re.compile(r"\d+-\d+\)/\(\d+-\d+\)")
+"""The day's range of a blood pressure, which the present one follows."""
+_NEXT_COLUMN = re.compile(r"(?:\t| {2})[ \t]*(?=[<>]?\d)")
 _SATURATION = "Oxygen saturation = 59408-5"
 
 
@@ -57,6 +70,10 @@ def find_measurements(
             (kind, label), done = found
             if kind == "result":
                 results.append(((begin, done), label))
+            elif kind == "marker":
+                if reported := _REPORTED.match(text, done):
+                    listed.append(_marker(begin, done, label, names))
+                    results += [((done, done + 1), _SIGNS[reported[1]])] if reported[1] else []
             else:
                 listed += _listed_name(begin, done, label, names)
     if listed:
@@ -68,16 +85,24 @@ def find_measurements(
         owners = tests_with_result(text, span, result, names, note.tests, note.valued, rules)
         note.rows += [Row(name, result=result, span=span) for name in owners]
         note.valued.update(owners)
-    return sorted(note.rows, key=lambda row: row.name[:2])
+    return sorted((with_specimen(text, row) for row in note.rows), key=lambda row: row.name[:2])
 
 
 def _listed_name(begin: int, end: int, label: str, mentions: Names) -> list[Name]:
     """A test that the rules name, unless it is a part of a longer test's name."""
     for name in mentions.before(begin + 1, 3):
-        if name.role == TEST and name.end >= end:
+        if (name.role == TEST or name.semantic_type == "diap") and name.end >= end:
             same = name[:2] == (begin, end)
-            return [Name(begin, end, TEST, label, name.mention)] if same else []
+            if same or name.role == TEST:
+                return [Name(begin, end, TEST, label, name.mention)] if same else []
     return [Name(begin, end, TEST, label)]
+
+
+def _marker(begin: int, end: int, label: str, mentions: Names) -> Name:
+    """A marker such as `PR`. It keeps a mention only of that very concept."""
+    same = (name for name in mentions.after(begin) if name[:2] == (begin, end))
+    place = next((name.mention for name in same if name.label == label), None)
+    return Name(begin, end, TEST, label, place)
 
 
 class _Note:
@@ -125,13 +150,28 @@ class _Note:
         is_citation = previous == "[" and text.startswith("]", found.end()) and found[0].isdigit()
         if is_part or is_citation or not (value := self.rules.units.value(text, found)):
             return found.end()
+        if following and following.begin < value.end and _OWN_VALUE.match(text, following.end):
+            # In "120/80 HR 72", the second name is not the first value's unit.
+            value = value._replace(unit=None, end=min(value.end, found.end()))
+        if previous == "(" and (extremes := _EXTREMES.match(text, begin)):
+            return extremes.end()
+        if text[begin - 2 : begin] in (": ", "S ", "s ") and (end := self._read_vitals(begin)):
+            return end
         is_length = value.unit in ("mm", "cm") or text.startswith(_TIMES, value.end)
         size = SIZE.match(text, value.begin) if is_length else None
-        if not (size and size["others"]) and (end := self._link(value, test, following)):
+        is_product = is_length and _PRODUCT.match(text, value.end)  # A size, or a setting.
+        if not is_product and (end := self._link(value, test, following)):
             return end
         if size:
             self.rows += size_rows(text, size, self.names)
         return size.end() if size else value.end
+
+    def _read_vitals(self, begin: int) -> int | None:
+        if not (label := vitals.LABEL.search(self.text, max(0, begin - 16), begin)):
+            return None
+        rows = vitals.vital_rows(self.text, Name(*label.span(), TEST, None))
+        self.rows += rows
+        return rows[-1].span[1] if rows else None
 
     def _link(self, value: Value, test: Name | None, following: Name | None) -> int | None:
         """Find the value's test, and return the end of what was read."""
@@ -144,6 +184,8 @@ class _Note:
                 return None
         if test and test not in self.valued:
             gap = self._gap(test.end, value)
+            if gap.continues == "columns" and (result := self._after_reference(value)):
+                value, gap = result
             if gap.links and (end := self._take_list(test, value, gap)):
                 return end
         if end := self._name_after(value, following) or self._continue(value):
@@ -153,9 +195,24 @@ class _Note:
         if test and gap.may_link and not test.listed and (end := self._take(test, value, gap)):
             return end
         name = unlisted_name(text, value, start, before, self.rules)
+        name = name or (name_in_panel(text, value, start, before) if self._last else None)
         if name and name not in self.valued and (gap := self._gap(name.end, value)).links:
             return self._take_list(name, value, gap)
         return None
+
+    def _after_reference(self, value: Value) -> tuple[Value, Gap] | None:
+        """The result in the next column, if this value is a table's reference range."""
+        text = self.text
+        is_range = value.parts[0][1] is not None or text[value.begin - 1] in "<>="
+        if not (is_range and (column := _NEXT_COLUMN.match(text, value.end))):
+            return None
+        found = NUMBERS.search(text, column.end())
+        result = found and self.rules.units.value(text, found)
+        if not result or result.parts[0][1] is not None or len(result.parts) != len(value.parts):
+            return None
+        if result.begin > column.end() or (value.parts[0][1] is None and not value.unit):
+            return None  # Either could be the result.
+        return result._replace(unit=result.unit or value.unit), NO_GAP._replace(links=True)
 
     def _gap(self, start: int, value: Value) -> Gap:
         is_near = 0 <= value.begin - start <= MAX_GAP
@@ -164,6 +221,13 @@ class _Note:
     def _take_list(self, name: Name, value: Value, gap: Gap) -> int | None:
         """Take a name's value or, if it ends a list of names, the values of them all."""
         pairs = []
+        if len(value.parts) == 1 and " and " in (name.label or ""):
+            both = paired(self.text, [name, name], value, self.rules)
+            if len(both) == 2:  # "Hemoglobin and hematocrit are 10.9 and 31.3."
+                second = both[1][1]
+                value = second._replace(
+                    begin=value.begin, parts=value.parts + second.parts, unit=None
+                )
         if len(value.parts) > 1 or self.text.startswith((",", " and", " &", " ("), value.end):
             group = listed_with(self.text, name, self.names.before(name.begin, 12), self.valued)
             pairs = paired(self.text, group, value, self.rules) if len(group) > 1 else []
@@ -190,7 +254,10 @@ class _Note:
             is_other = gains_unit and not LAB_UNIT.fullmatch(value.unit or "") and not name.kind
             if not alike or counts or is_reference or is_other:
                 return None
-            gap = gap._replace(goal=was_goal)
+            # In "3.4 > 1.8", the sign is an arrow.
+            gap = gap._replace(
+                goal=was_goal, comparator=None if gap.comparator == ">" else gap.comparator
+            )
         place = len(self.rows) - 1
         end = self._take(name, value, gap)
         if end and gains_unit and not self.rows[place].unit:
@@ -201,7 +268,12 @@ class _Note:
         """Take a value that comes first: `80% neutrophils`, `8/10 pain`, `95% on room air`."""
         text, last = self.text, self._last
         if value.unit == "%" and (air := _ON_AIR.match(text, value.end)):
-            if last and last.name.kind == "saturation" and value.begin - last.value.end < 30:
+            if (
+                last
+                and last.name.kind == "saturation"
+                and "\n" not in text[last.value.end : value.begin][:40]
+                and value.begin - last.value.end < 30
+            ):
                 return self._take(last.name, value, NO_GAP)
             return self._take(Name(*air.span(1), TEST, _SATURATION), value, NO_GAP)
         if value.unit in ("%", "/mm3", "/uL"):
@@ -216,7 +288,8 @@ class _Note:
             is_score = len(value.parts) == 2 and _PAIN_AFTER.fullmatch(between)
             return self._take(test, value, NO_GAP) if is_score else None
         counts = test.semantic_type == "cell" or re.search("cell|percentage", test.label or "")
-        fits = between == "+ " or (between in (" ", " of ") and (value.unit == "%" or counts))
+        is_graded = between == "+ " and test.semantic_type == "lbpr"
+        fits = is_graded or (between in (" ", " of ") and (value.unit == "%" or counts))
         return self._take(test, value, NO_GAP) if fits else None
 
     def _take(self, name: Name, value: Value, gap: Gap) -> int | None:

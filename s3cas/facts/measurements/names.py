@@ -11,7 +11,7 @@ from s3cas.vocabulary.semantic_types import GROUP
 
 TEST, SUBSTANCE, LESION, SITE = "test", "substance", "lesion", "site"
 """The roles of a name. A substance, or any other loose name, needs a unit that shows a test."""
-ROLES = {
+_ROLES = {
     **{name: SUBSTANCE for name, group in GROUP.items() if group in ("CHEM", "GENE", "PHYS")},
     **{name: LESION for name, group in GROUP.items() if group == "DISO"},
     **{name: SITE for name, group in GROUP.items() if group == "ANAT"},
@@ -42,6 +42,9 @@ _KINDS = {
 """Patterns for the names of the tests that take particular values. A panel has no number of its
 own, and a sign has no result at all."""
 _KIND = re.compile("|".join(f".*?({pattern})" for pattern in _KINDS.values()))
+_INFECTION = re.compile(
+    "influenza|covid|hepatitis [a-e]|hiv|syphilis|chlamydia|gonorrhea|difficile", re.IGNORECASE
+)
 _NEARBY = 6
 
 
@@ -69,6 +72,17 @@ class Name(NamedTuple):
 def _kind(label: str | None) -> str | None:
     found = _KIND.match((label or "").lower())
     return list(_KINDS)[found.lastindex - 1] if found and found.lastindex else None
+
+
+@memo
+def role(concept: tuple[str | None, str | None]) -> str | None:
+    """The role of a mention with this semantic type and name. Most mentions have none."""
+    semantic_type, label = concept
+    if semantic_type in ("diap", "inpr") and _kind(label) == "score":
+        return TEST
+    if semantic_type == "dsyn" and _INFECTION.search(label or ""):
+        return SUBSTANCE  # "HIV negative" is a test's result.
+    return _ROLES.get(semantic_type or "")
 
 
 class Names:

@@ -6,7 +6,7 @@ from s3cas.facts.measurements.lists import listed_with
 from s3cas.facts.measurements.names import SUBSTANCE, TEST, Name, Names
 from s3cas.facts.measurements.rules import Rules
 
-_VAGUE = ("normal", "abnormal", "high", "low", "trace", "detected")
+_VAGUE = ("normal", "abnormal", "high", "low", "trace", "detected", "small", "moderate", "large")
 """These are said of much else, so they count only beside a known test."""
 _GOES_ON = re.compile(r" (?:for|in|range|limit|saline|dose|risk|grade|flow|sinus|\d)|-\w", re.I)
 _PLURAL = re.compile("were|are|all|both", re.IGNORECASE)
@@ -36,7 +36,12 @@ def tests_with_result(
     found: list[Name] = []
     if test and _takes_words(test) and is_linked(test):
         found = [test]
-    elif following and text[end : following.begin] == " " and following not in valued:
+    elif (
+        following
+        and text[end : following.begin] == " "
+        and following not in valued
+        and result not in _VAGUE[-3:]
+    ):
         found = [following] if _takes_words(following) else []
     elif result not in _VAGUE:
         loose = [name for name in names.before(begin, 1) if name.role == SUBSTANCE]
@@ -51,4 +56,4 @@ def tests_with_result(
 
 
 def _takes_words(test: Name) -> bool:
-    return test.kind != "sign" and (test.kind is None or not test.listed)
+    return test.kind not in ("sign", "stage") and (test.kind is None or not test.listed)

@@ -23,6 +23,7 @@ _DOSES = re.compile(
     r"(?:mg|ug|g|meq|mmol|U|\[iU\]|mL|mCi|10\*6\.U)(?:/(?:kg|m2|d|h|min|wk))*|d|min|wk|mo|a"
 )
 """The units of doses and of lengths of time."""
+_IN_HEADINGS = ("kg", "[lb_av]", "cm", "Cel", "[degF]", "/min", "kg/m2", "s", "ms")
 _TAKES_THEM = re.compile("weight|volume|time|age")
 _OUT_OF = re.compile(r" ?(?:out of|of) \d+\b")
 _PLUS = re.compile(r" ?\+ ?([1-5])(?: ?= ?\d+)?")
@@ -66,7 +67,7 @@ def read_rows(text: str, name: Name, given: Value, gap: Gap, rules: Rules) -> tu
         return [], given.end
     else:
         rows, end = _single(text, name, value, gap)
-    unit = value.unit or _unit_in_column(text, end, rules)
+    unit = value.unit or _unit_elsewhere(text, name, end, rules)
     span = value.begin, end
     return [
         Row(
@@ -93,9 +94,11 @@ def _fitted(text: str, name: Name, value: Value) -> Value | None:
     elif unit and _DOSES.fullmatch(unit):
         usual = unit == "mL/min" or (unit == "g" and "emoglobin" in (name.label or ""))
         fits = usual or bool(_TAKES_THEM.fullmatch(kind or "")) or name.label is None
-        fits = fits and (kind in ("time", "age")) == (unit in ("d", "min", "wk", "mo", "a"))
+        timed = "time" if unit == "min" else "age" if unit in ("d", "wk", "mo", "a") else None
+        fits = fits and timed == (kind if kind in ("time", "age") else None)
     else:
         fits = kind == "weight" or unit not in ("[lb_av]", "kg")
+        fits = fits and (kind, unit) != ("time", "%")
     return value if fits else None
 
 
@@ -129,7 +132,8 @@ def _single(text: str, name: Name, value: Value, gap: Gap) -> tuple[list[Row], i
     if "Gleason" in (name.label or "") and (second := _PLUS.match(text, end)):
         return [Row(name, low + int(second[1]), result=f"{low:.0f}+{second[1]}")], second.end()
     if text.startswith("+", end) and low <= 4 and not value.unit:
-        return [Row(name, result=f"{value.written}+")], end + 1
+        is_sign = name.semantic_type == "clna"  # "Pulses 2+" is no rate.
+        return [] if is_sign else [Row(name, result=f"{value.written}+")], end + 1
     if high is not None and (gap.changes or high < low):
         is_trend = gap.changes or " to " in value.written
         return [Row(name, low), Row(name, high)] if is_trend else [], end
@@ -139,7 +143,12 @@ def _single(text: str, name: Name, value: Value, gap: Gap) -> tuple[list[Row], i
     return [Row(name, low, high)], end
 
 
-def _unit_in_column(text: str, end: int, rules: Rules) -> str | None:
+def _unit_elsewhere(text: str, name: Name, end: int, rules: Rules) -> str | None:
+    """A table's unit, which is in brackets after the name or in a column after the value."""
+    if text.startswith((" (", "(", " ["), name.end):
+        unit, unit_end = rules.units.read(text, name.end + 1 + (text[name.end] == " "))
+        if unit and text.startswith((")", "]"), unit_end):
+            return unit if LAB_UNIT.fullmatch(unit) or unit in _IN_HEADINGS else None
     if not (later := _TO_UNIT.match(text, end)) or later.end() - end < 2:
         return None
     unit = rules.units.read(text, later.end())[0]

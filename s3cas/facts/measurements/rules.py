@@ -15,7 +15,7 @@ _TNM_START = re.compile(r"[ycrp]{0,2}T(?:[0-4xX]|is)")
 
 
 class Listed(NamedTuple):
-    """What a phrase in the rules is: a `test` or a `result`, and its name."""
+    """What a phrase in the rules is: a `test`, a `marker` or a `result`, and its name."""
 
     kind: str
     label: str
@@ -31,7 +31,7 @@ class Rules:
         for kind, meaning, phrase in rules:
             if kind == "unit":
                 units.append((phrase, meaning))
-            elif kind in ("test", "result"):
+            elif kind in ("test", "marker", "result"):
                 self.phrases.add(phrase, Listed(kind, meaning))
             elif kind == "panel":
                 self.panels[phrase] = [part.strip() for part in meaning.split(";")]

@@ -29,6 +29,8 @@ _MEASURES = re.compile(
     re.IGNORECASE,
 )
 _BESIDE = re.compile(r"\s?[(,:]\s?| (?:is|was|of) (?:about |approximately )?", re.IGNORECASE)
+_IN_SIZE = re.compile(r" in (?:size|diameter|length|greatest|max|thickness)", re.IGNORECASE)
+_ADJECTIVE = re.compile(r"(?:ed|ic|ous|ing)$", re.IGNORECASE)
 _DISTANCE = re.compile(r" (?:from|above|below|proximal|distal|away|apart)\b", re.IGNORECASE)
 _CLAUSE = re.compile(r".*(?:[.;]\s|\n\s*\n|\n(?=\W*[A-Z\d]))", re.DOTALL)
 _OTHER_SUBJECT = re.compile(r"\band (?:an?|the)\b|\b(?:but|while)\b")
@@ -45,6 +47,7 @@ def size_rows(text: str, size: re.Match[str], names: Names) -> list[Row]:
     ]
     after = [n for n in names.after(size.end()) if _DESCRIBES.fullmatch(text, size.end(), n.begin)]
     after = [name for name in after if name.role == LESION or "node" in (name.label or "")]
+    after = [name for name in after if not _ADJECTIVE.search(text, name.begin, name.end)]
     if _DISTANCE.match(text, size.end()):
         return []
     if before and _MEASURES.search(lead[-60:]):
@@ -53,7 +56,7 @@ def size_rows(text: str, size: re.Match[str], names: Names) -> list[Row]:
         owner = next((name for name in after if name.role == LESION), after[0])
     elif before and _BESIDE.fullmatch(lead, before[-1].end - start):
         owner = before[-1]
-    elif before and size["others"] and lead.endswith(", "):
+    elif before and (_IN_SIZE.match(text, size.end()) or size["others"] and lead.endswith(", ")):
         owner = _subject(text, before, size.start())
     else:
         return []

@@ -15,7 +15,13 @@ _NO_NAME = re.compile(r"[\W\d]|.*[.;)]$|[a-z]{3,}(?:ed|ing|ly)$|than$|greater$|l
 _STRENGTH = re.compile(r"%|(?:mg|ug|U|meq|g)/(?:mL|g)")
 _SAID_OF = re.compile(r"level|conc|trough|\b(?:was|were|is|of)\b", re.IGNORECASE)
 _REPORTS = re.compile(r"show|reveal|with|\b(?:on|in|by|after|before)\W*$", re.IGNORECASE)
+_PLACES = re.compile(r"(?:levels?|area|volume)$", re.IGNORECASE)
+"""These are also numbered: the neck's level 2."""
 _OTHER_UNITS = ("ms", "/min", "m/s", "cm/s", "cm2", "L/min/m2", "{score}", "dB", "mV", "g/m2")
+_ANALYTES = ("bacs", "enzy", "horm", "aapp", "elii", "vita", "inch", "lipd")
+_DIRECT = re.compile(r":? +(?:(?:was|is|of) )?[<>]?")
+_IN_PANEL = re.compile(r"\*?[,;]? {1,3}([A-Z][A-Za-z]*[A-Z][A-Za-z\d]*|B12)(?:[ =-]|: )[<>]?")
+_PANEL_GOES_ON = re.compile(r"\*?(?:[,;.]|[ \r]*(?:\n|$)| {1,3}\w+[ :=-]{1,2}[<>]?\d)")
 _DRUGS = ("phsu", "antb", "clnd", "orch")
 
 
@@ -31,7 +37,11 @@ def unlisted_name(
     start = max(start, value.begin - _REACH, 0)
     lead = text[start : value.begin]
     if not (measured or rules.quantities.intersection(lead[-30:].lower().split())):
-        return None
+        last = before[-1] if before and not unit else None
+        is_analyte = last and last.semantic_type in _ANALYTES and last.begin >= start
+        return (
+            last if last and is_analyte and _DIRECT.fullmatch(text, last.end, value.begin) else None
+        )
     if is_reference(lead.lower()) or not (span := _words_before(lead, rules)):
         return None
     begin, end, is_quantity = start + span[0], start + span[1], span[2]
@@ -43,9 +53,8 @@ def unlisted_name(
             return None  # It has had its chance.
         if mention and mention.role == SUBSTANCE and mention.begin <= begin:
             return mention
-        return (
-            Name(begin, end, TEST, None) if _SAID_OF.search(between) or len(between) < 3 else None
-        )
+        is_plain = len(between) < 3 and (measured or not _PLACES.search(text, begin, end))
+        return Name(begin, end, TEST, None) if is_plain or _SAID_OF.search(between) else None
     if not measured or _REPORTS.search(between):
         return None
     if mention and mention.end >= end:
@@ -57,6 +66,20 @@ def unlisted_name(
     is_loose = _STRENGTH.fullmatch(unit) or not LAB_UNIT.fullmatch(unit) or "[" in unit[:3]
     is_acronym = sum(map(str.isupper, text[begin:end].split()[-1])) > 1 and not lead.isupper()
     return None if is_loose and not is_acronym else Name(begin, end, TEST, None)
+
+
+def name_in_panel(text: str, value: Value, start: int, before: Sequence[Name]) -> Name | None:
+    """An unknown short form between two values, as in `MCV-91 RDWSD-45.1`.
+
+    `start` is where the value before it ends.
+    """
+    found = _IN_PANEL.fullmatch(text, start, value.begin) if value.begin - start < 20 else None
+    if not found or value.unit or len(value.parts) > 1 or not _PANEL_GOES_ON.match(text, value.end):
+        return None
+    same = [name for name in before if name.end > found.start(1)]
+    if not same:
+        return Name(*found.span(1), TEST, None)
+    return same[-1] if same[-1].role == SUBSTANCE else None
 
 
 def _words_before(lead: str, rules: Rules) -> tuple[int, int, bool] | None:

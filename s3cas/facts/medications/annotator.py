@@ -17,7 +17,7 @@ from s3cas.framework.store import Stored
 from s3cas.vocabulary.semantic_types import GROUP
 
 _DRUGS = frozenset(("phsu", "antb", "clnd", "vita"))
-_SUBSTANCES = frozenset(name for name, group in GROUP.items() if group == "CHEM") - {"bodm"}
+_SUBSTANCES = frozenset(name for name, group in GROUP.items() if group == "CHEM")
 
 
 @dataclass
@@ -46,7 +46,10 @@ class Medications(Annotator):
         if not places:
             return
         concepts = mentions["conceptId"]
-        drugs = [Drug(begins[p], ends[p], concepts[p], types[p] in _DRUGS) for p in places]
+        drugs = [
+            Drug(begins[p], ends[p], concepts[p], types[p] in _DRUGS, types[p] == "vita")
+            for p in places
+        ]
         if not (found := self._reader.read(with_plain_spaces(text), drugs)):
             return
         owners = [places[drug] for drug, _ in found]

@@ -1,11 +1,11 @@
 """Finding the regimen of each drug in a note. It takes offsets, and knows nothing of the CAS."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from s3cas.facts.lexicon import Rule
-from s3cas.facts.medications.parts import read_parts
+from s3cas.facts.medications.parts import AMOUNT, read_parts
 from s3cas.facts.medications.regimen import Before, Regimen, combine, read_before, steps_after
 from s3cas.facts.medications.tokens import Tokenizer
 from s3cas.framework.memo import memo
@@ -24,6 +24,7 @@ _ALIAS = re.compile(
     r"|[^\n]{0,60}\n?\s{0,20}(?:commonly known as|generic drug):? {0,9}",
     re.IGNORECASE,
 )
+_DOSE_SOON = re.compile(r" (?:[A-Z]{2,3} )?\(?\d")
 _JOINED = re.compile(r",?\s{0,3}(?:and|or|/|\+|,)\s{0,3}", re.IGNORECASE)
 _LISTED = re.compile(r"[^.;:\n]{0,50}(?:,|\band|/)\s{0,3}(?:[Ii][Vv] |oral |his |her )?")
 _LIST_HEADING = re.compile(
@@ -38,6 +39,7 @@ _LIST_HEADING = re.compile(
 _LINE_START = re.compile(r"\n[ \t]{0,20}(?:(?:[-*•]|\d{1,2}[.)])[ \t]{0,9})?\Z")
 _LIST_END = re.compile(r":[ \r]*\n|\n\s*\n[^\n]*\w[^\n]*\n")
 _NOT_A_DOSE = re.compile(r"[ :=-]{0,3}(?:\w+ ){0,2}[<>]?[\d.]+ ?[a-zµμ]{1,4}/(?:d?l|ml)\b", re.I)
+_LEVEL = re.compile(r":? +(?:(?:was|is|of) )?[<>]?\d")
 _NOTHING = Regimen()
 
 
@@ -47,6 +49,8 @@ class Drug(NamedTuple):
     concept: str | None
     certain: bool
     """False for a substance, such as potassium, that is a drug only where it has a dose."""
+    measurable: bool
+    """Whether a number alone after it is its level in the blood, as for a vitamin."""
 
 
 class RegimenReader:
@@ -60,7 +64,7 @@ class RegimenReader:
 
     def read(self, text: str, drugs: Sequence[Drug]) -> list[tuple[int, Regimen]]:
         """Each medication's place among the drugs, which are in text order, and its regimen."""
-        names = list(self._names(text, drugs))
+        names, text = self._names(text, drugs)
         ends = [0, *(end for _, _, end in names)]
         lefts = [
             _text_before(text, previous, begin)
@@ -80,10 +84,14 @@ class RegimenReader:
             left = lefts[number][0] if before.parts else ""
             steps = self._regimens((before, left, text[end:limit], end - begin))
             heading = _list_action(gap if number else f"\n{gap}", heading)
-            if not steps or not (drugs[place].certain or _is_dosed(steps[0])):
+            drug = drugs[place]
+            is_sure = drug.certain and not (drug.measurable and _LEVEL.match(text, end))
+            if not steps or not (is_sure or _is_dosed(steps[0])):
                 listed_action, follows = None, False
                 continue
             first = steps[0]
+            if listed_action == "stop" and gap == " to " and not first.action:
+                first = first._replace(action="start")  # A switch from one drug to another.
             if follows and _JOINED.fullmatch(gap):
                 earlier_place, earlier = found.pop()
                 earlier, first = _shared(earlier, first, gap)
@@ -106,30 +114,37 @@ class RegimenReader:
             return False
         return any(token.kind not in "RFCQZLUP_" for token in self._tokenizer.tokens(name))
 
-    def _names(self, text: str, drugs: Sequence[Drug]) -> Iterator[tuple[int, int, int]]:
-        """The place, begin and end of each name. `metformin (GLUCOPHAGE)` is one name."""
-        if not drugs:
-            return
-        head, end = 0, drugs[0].end
+    def _names(self, text: str, drugs: Sequence[Drug]) -> tuple[list[tuple[int, int, int]], str]:
+        """The place, begin and end of each name, and the text with its other names blanked out.
+
+        `metformin (GLUCOPHAGE)` is one name.
+        """
+        names, aliases = [], []
+        head, end, last = 0, drugs[0].end, drugs[0].end
         for place, drug in enumerate(drugs[1:], 1):
-            gap = text[end : drug.begin]
-            if drug.begin < end:
-                end = max(end, drug.end)
-            elif len(gap) < 110 and self._is_alias(text, drugs[head], gap, drug):
-                end = drug.end if len(gap) < 4 and "(" not in gap else end
-            else:
-                yield head, drugs[head].begin, end
+            gap = text[last : drug.begin]
+            if drug.begin < last:
+                end = max(end, drug.end) if end == last else end
+            elif len(gap) > 110 or not self._is_alias(text, drugs[head], gap, drug):
+                names.append((head, drugs[head].begin, end))
                 head, end = place, drug.end
-        yield head, drugs[head].begin, end
+            elif end == last and gap in ("-", " ", "/"):
+                head = place if gap == " " and _is_insulin(text, drugs[head]) else head
+                end = drug.end
+            else:
+                aliases.append(drug)
+            last = max(last, drug.end)
+        return [*names, (head, drugs[head].begin, end)], _blanked(text, aliases)
 
     def _is_alias(self, text: str, head: Drug, gap: str, drug: Drug) -> bool:
         """Whether the second name belongs to the first: a brand, a salt or an ingredient."""
-        if gap == "-" or _ALIAS.fullmatch(gap):
+        if gap == "-" or _ALIAS.fullmatch(gap) or (gap == "/" and _DOSE_SOON.match(text, drug.end)):
             return True
-        if gap == " " and text[drug.begin : drug.end].lower() in self._tokenizer.salts:
+        is_salt = gap == " " and text[drug.begin : drug.end].lower() in self._tokenizer.salts
+        if is_salt or (gap == " " and (_is_insulin(text, head) or _is_insulin(text, drug))):
             return True
         same = head.concept is not None and head.concept == drug.concept
-        return same and (gap in (" ", ", ", "/") or (gap.endswith("(") and "\n" not in gap))
+        return same and (gap in (" ", ",", ", ", "/") or (gap.endswith("(") and "\n" not in gap))
 
     def _read_before(self, case: tuple[str, bool]) -> Before:
         text, after_drug = case
@@ -156,6 +171,9 @@ class RegimenReader:
         regimen = combine(before, left, first, right, shift)
         if not (regimen.form or regimen.route or regimen.dose) and _NOT_A_DOSE.match(right):
             return ()
+        # A later step that only counts tablets has the strength of the first.
+        strength = [part for part in first if part.kind == AMOUNT][:1] if regimen.strength else []
+        later = [own if AMOUNT in {p.kind for p in own} else [*strength, *own] for own in later]
         steps = (combine(Before(), "", parts, right, shift) for parts in later)
         return regimen, *(step._replace(route=step.route or regimen.route) for step in steps)
 
@@ -168,6 +186,20 @@ def _text_before(text: str, previous: int, begin: int) -> tuple[str, bool]:
     elif start > previous:
         start = text.find(" ", start, begin) + 1 or begin
     return text[start:begin], 0 < start == previous
+
+
+def _blanked(text: str, drugs: Sequence[Drug]) -> str:
+    """The text with a filler in place of these names."""
+    pieces, done = list[str](), 0
+    for begin, end, *_ in drugs:
+        pieces += text[done:begin], "~".ljust(end - begin)
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _is_insulin(text: str, drug: Drug) -> bool:
+    """Whether it is the bare word, which goes with a more exact name: `Lantus insulin`."""
+    return text[drug.begin : drug.end].lower() == "insulin"
 
 
 def _is_dosed(regimen: Regimen) -> bool:

@@ -9,7 +9,16 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from s3cas.facts.medications.tokens import DAYS, NUMBER, PERIOD, PERIODIC, TIMES, UNIT, Token
+from s3cas.facts.medications.tokens import (
+    DAYS,
+    NUMBER,
+    PERIOD,
+    PERIODIC,
+    TIMES,
+    UNIT,
+    UNKNOWN,
+    Token,
+)
 from s3cas.facts.words import plain
 
 AMOUNT, COUNT, BARE, FREQUENCY, DURATION = "M", "K", "B", "Q", "Y"
@@ -37,6 +46,8 @@ _PART = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_BRITISH_DURATION = re.compile(r"\d\d?/(?:7|52)")
+"""So many days or weeks."""
 _RATE = re.compile(r"\s*(?:per|an?)\s+(?:hour|hr|minute|min)\b", re.IGNORECASE)
 
 
@@ -73,7 +84,9 @@ def read_parts(text: str, tokens: Sequence[Token]) -> list[Part]:
             continue
         own = tokens[found.start() : found.end()]
         begin, end = own[0].begin, own[-1].end
-        if found.lastgroup == "frequency":
+        if found[0] == "W" and text[end - 2 : end].lower() != "ys":
+            parts.append(Part(UNKNOWN, None, begin, end))  # One weekday is a date.
+        elif found.lastgroup == "frequency":
             if parts and parts[-1].kind == AMOUNT and _RATE.match(text, parts[-1].end):
                 parts[-1] = _as_rate(parts[-1], own[-1])
             else:
@@ -82,11 +95,21 @@ def read_parts(text: str, tokens: Sequence[Token]) -> list[Part]:
             first = next(token for token in own if token.kind in "Na")
             parts.append(Part(DURATION, None, first.begin, end))
         elif found.lastgroup == "amount":
+            if kinds[: found.start()].endswith("m") and "t" in found[0]:
+                # In "from 5 to 10 mg", the first is the earlier dose.
+                cut = found[0].index("t")
+                parts.append(Part(BARE, _amount("N", own[:1]), begin, own[cut - 1].end))
+                parts.append(Part(*own[cut]))
+                last = _amount(found[0][cut + 1 :], own[cut + 1 :])
+                parts.append(Part(AMOUNT, last, own[cut + 1].begin, end))
+                continue
             parts.append(Part(AMOUNT, _amount(found[0], own), begin, end))
         elif found.lastgroup == "count":
             form, unit = own[-1].value
             route = next((token.value for token in own if token.kind == "R"), own[-1].route)
             parts.append(Part(COUNT, _amount(found[0], own, unit), begin, end, route, form))
+        elif parts and parts[-1].kind in "Qr" and _BRITISH_DURATION.fullmatch(text, begin, end):
+            parts.append(Part(DURATION, None, begin, end))
         else:
             parts.append(Part(BARE, _amount(found[0], own), begin, end))
     return parts

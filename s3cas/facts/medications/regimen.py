@@ -10,12 +10,16 @@ from s3cas.facts.medications.tokens import ACTION, FORM, PIECE, ROUTE, STOP, UNK
 
 _SAID = AMOUNT + COUNT + FREQUENCY + DURATION + ROUTE + FORM + PIECE + "Z"
 """The kinds of part that say something of a drug."""
+_PATIENCE = {AMOUNT: 2, COUNT: 2, FORM: 1, PIECE: 0}
+"""How many unknown words may come before a part, where that is fewer than four."""
 _SEPARATORS = ",&o\n."
+_PARTICIPLE = re.compile(r"(?:ed|eld|'d|on hold)$", re.IGNORECASE)
 _VAGUE = re.compile(r"with |before |ac$|once$|in the |at ", re.IGNORECASE)
 _NOT_DOSES = re.compile(r"^(?:kg|m2)$|/d?L$")
 _BRITISH_NIGHT = re.compile(r"(?:ON|o\.n\.?)(?![ \t]*\w)|ON(?=[ \t]+(?:[a-z]|PRN))")
+# "A 5-day course of", then "two 20 mg tablets of" or "80 mg" or "takes two", then "IV".
 _LEADING = re.compile(
-    r"(?:Y[w_]?v)?(?:[KB]?[MK][CFR_w]{0,2}?v[a_]{0,2}|(?<![/#w])B?[MK]|(?<=w)M)?[RQZ,_]{0,3}$"
+    r"(?:Y[w_]?v)?(?:[KB]?[MK][CFRQ_w]{0,2}?v[a_]{0,2}|(?<![/#])B?[MK]_?|(?<=[_V])B_?)?[RQZ]{0,3}$"
 )
 _ACTION_BEFORE = re.compile(r"(n[_V]{0,3})?A(?:[_avtVbmRFMKQYZ]|(?<=[_a])w){0,8}$")
 
@@ -50,9 +54,14 @@ def read_before(text: str, parts: Sequence[Part], after_drug: bool) -> Before:
     kinds = "".join([part.kind for part in parts])
     leading = _LEADING.search(kinds)
     start = leading.start() if leading else len(kinds)
-    if "," in kinds[start:]:
-        start = kinds.rindex(",") + 1
     own = [part for part in parts[start:] if part.kind in _SAID + BARE]
+    if (
+        own
+        and own[0].kind == BARE
+        and not text[own[0].begin].isalpha()
+        and "M" not in kinds[start:]
+    ):
+        own = own[own[0].value.numbers not in ((1,), (2,)) :]
     # In "aspirin 81 mg daily metoprolol", all of it is the aspirin's.
     runs_on = after_drug and not re.search("[,&obT.!\nAw]", kinds[:start])
     if "v" not in kinds[start:] and (runs_on or (start and kinds[start - 1] in _SAID)):
@@ -89,7 +98,7 @@ def steps_after(text: str, parts: Sequence[Part]) -> list[list[Part]]:
             unknown += not depth
         elif kind in _SAID + BARE:
             is_dose = kind in (AMOUNT, COUNT, BARE)
-            if unknown > (2 if is_dose else 4) or _is_foreign(part, kinds[place + 1 :]):
+            if unknown > _PATIENCE.get(kind, 4) or _is_foreign(part, kinds[place + 1 :]):
                 break
             if is_dose and _starts_step(kinds[:place], said):
                 steps.append(own := [])
@@ -100,7 +109,12 @@ def steps_after(text: str, parts: Sequence[Part]) -> list[list[Part]]:
             said, unknown, separated = said + kind, 0, False
         elif kind == ACTION:
             # After a break, the verb is that of the next drug unless a new dose follows.
-            if unknown > 1 or (separated and not re.match("A_*(?:[tm][MBK]|[!.])", kinds[place:])):
+            is_passive = _PARTICIPLE.search(text, part.begin, part.end) and re.match(
+                "A_*[!.\n]", kinds[place:]
+            )
+            if unknown or (
+                separated and not (is_passive or re.match("A_*[tm][MBK]", kinds[place:]))
+            ):
                 break
             own.append(part)
         elif kind in "tmV=":
@@ -115,8 +129,10 @@ def _is_dose(kinds: str, place: int, said: str, unknown: int, text: str, part: P
         return False
     if re.search(r"\b(?:on|in|since|at|until) $", text[: part.begin], re.IGNORECASE):
         return False
-    follows = re.match(r"[,\n]?[QRZ]|[,\n]?[KC]", kinds[place + 1 :])
+    follows: object = re.match(r"[,\n]?[QRZKC]", kinds[place + 1 :])
     changed = re.search("(?:^|A_*)m$|m[BM]t$|^t$", kinds[:place]) and not said.strip("BM")
+    follows = follows or (part.value.combined and re.match(r"\)?[MKB]", kinds[place + 1 :]))
+    follows = follows or (kinds[place - 1] == PIECE and max(part.value.numbers) <= 4)
     return bool(follows or changed or text[: part.begin].rstrip().endswith("@"))
 
 
@@ -132,7 +148,7 @@ def _starts_step(before: str, said: str) -> bool:
     dosed = any(kind in said for kind in (AMOUNT, COUNT, BARE))
     if dosed and re.search("T[_AVta,\n]*$", before):
         return True
-    return dosed and said[-1] in "QY" and bool(re.search("[&,]$", before)) and "K" not in said
+    return dosed and said[-1] in "QY" and before.endswith("&" if COUNT in said else ("&", ","))
 
 
 def combine(before: Before, left: str, parts: Sequence[Part], right: str, shift: int) -> Regimen:
@@ -146,9 +162,12 @@ def combine(before: Before, left: str, parts: Sequence[Part], right: str, shift:
     first = {each.part.kind: each for each in reversed(said)}
     action = first[ACTION].part.value if ACTION in first else before.action
     strength, dose = strength_and_dose(parts, action)
-    if not dose and before.parts:
-        earlier_strength, dose = strength_and_dose(before.parts, None)
-        strength = strength or earlier_strength
+    leading = {part.kind for part in before.parts}
+    if leading & {COUNT, BARE} and AMOUNT not in leading:
+        strength, dose = strength_and_dose([*parts, *before.parts], action)
+    elif AMOUNT in leading and (not dose or dose.amount.unit == "mL/h"):
+        earlier_strength, earlier_dose = strength_and_dose(before.parts, None)
+        strength, dose = strength or earlier_strength, earlier_dose or dose
     own = {id(each.part): each for each in said}
     strength_said, dose_said = own.get(id(strength)), dose and own.get(id(dose.part))
     routes = [each for each in said if each.route]

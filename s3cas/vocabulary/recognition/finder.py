@@ -11,8 +11,7 @@ import numpy as np
 from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Array
 from s3cas.vocabulary import words
-from s3cas.vocabulary.concept import Concept
-from s3cas.vocabulary.hits import SIMILAR, Hit, as_context, groups_of, types_of
+from s3cas.vocabulary.hits import SIMILAR, Hit, as_context, groups_of, types_of, unlisted
 from s3cas.vocabulary.kinds import DRUG, GENERAL_TYPE, KIND, KINDS, PROCEDURE
 from s3cas.vocabulary.lookup import Found
 from s3cas.vocabulary.loose_words import ADJECTIVE, MODIFIER, NUMBER, role
@@ -141,7 +140,7 @@ class Finder:
         if any(b < begin or e > end or (b, e) == (begin, end) for b, e, _ in touched):
             return None  # It would split a match, or is one that only gives context.
         hits = self._matcher.similar(note.text[begin:end])
-        return begin, end, _similar((hits, kind)) or _unlisted(kind)
+        return begin, end, _similar((hits, kind)) or unlisted(kind)
 
 
 def _corrected(
@@ -205,8 +204,3 @@ def _similar(case: tuple[tuple[Hit, ...], str]) -> tuple[Hit, ...]:
     hits, kind = case
     alike = (hit.concept for hit in hits if kind in map(KIND.get, hit.concept.types))
     return Shared([Hit(concept, SIMILAR) for concept in alike])
-
-
-@memo
-def _unlisted(kind: str) -> tuple[Hit, ...]:
-    return Shared([Hit(Concept("", "", (GENERAL_TYPE[kind],), ()), 0)])
