@@ -35,11 +35,12 @@ _AFTER = re.compile(
 _OTHER_SPACE = re.compile(r"[\xa0\u2000-\u200b\u202f]")
 # After this, a word that no dictionary has is a drug.
 _INSTRUCTION = re.compile(
-    r"(?:/[\d.]+)? ?(?:(?:mg|mcg|g|units?|ml|micrograms?),? )?(?:\w+ ){0,2}"
+    r"(?:[-/][\d.]+)? ?(?:(?:mg|mcg|g|units?|ml|micrograms?),? )?(?:[\w-]+ ){0,2}"
     r"(?:p\.?o|iv|b\.?i?\.?d|t\.?i\.?d|q\.?i?\.?d|od|tds|qds|q\.?h\.?s|p\.?r\.?n|daily|nocte|q\d+h)\b",
     re.IGNORECASE,
 )
 _LONG_WORD = re.compile(r"(?:[^\W\d_]+-)?[^\W\d_]{6,}")
+_PARITY = re.compile(r"G\d+ P")
 _MAX_LINE = 200
 _WORD = re.compile(r"[^\s|]+")
 _DOSE_OF = "dose of "
@@ -105,16 +106,17 @@ class Measured:
             others = Shared([hit for hit in match[2] if hit not in _split(match[2])[0]])
             is_rival = 0 < len(others) < len(match[2])
             return [(match[0], end, self._ranked((others, match[2])))] if is_rival else []
-        if follows in ("count", "person_or_rate") or (
-            glued and len(words) == 1 and "." not in number[0]
-        ):
-            return []
         word = words.rpartition(" ")[2]
+        is_code = glued and len(word) == len(number[0]) == 1 or _PARITY.fullmatch(words)  # G2 P2
+        if follows in ("count", "person_or_rate") or is_code:
+            return []
         begin = end - len(word)
         is_dose = follows == "dose" or "@" in text[end : number.start()]
         drug = self._drugs.get(word.lower()) if is_dose else None
         if drug and not (match and match[0] < begin) and (hits := self._named(drug)):
             return [(begin, end, self._ranked((hits, match[2] if match else ())))]
+        if match and match[0] < end - len(words):
+            words = text[match[0] : end]
         if follows != "dose" and (found := self._listed(words, end, number[0], match, matches)):
             return found
         if match:

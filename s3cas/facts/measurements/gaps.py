@@ -9,7 +9,9 @@ from s3cas.facts.measurements.values import split_comparator
 MAX_GAP = 80
 _WORDS = re.compile(r"[^\W\d_]+")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_DATE = re.compile(r"\d\d?/\d\d?(?:/\d+)?|\d+-\d+-\d+|\d\d?:\d\d|(?:19|20)\d\d|\b\d+ (?=[dwmyh])")
+_DATE = re.compile(
+    r"(?<=at )\d{4}\b|\d\d?/\d\d?(?:/\d+)?|\d+-\d+-\d+|\d\d?:\d\d|(?:19|20)\d\d|\b\d+ (?=[dwmyh])"
+)
 _SENTENCE_END = re.compile(r"(?<!\.)(?<!\.[a-z])\.(?:\s|$)(?!\.)|[;?!•]|\n")
 _WRAPPED = re.compile(r"(?<=[a-z])[ \r]*\n ?(?=[a-z]|$)|(?<=:)[ \r]*\n\s*$")
 _REFERENCE = re.compile(
@@ -21,7 +23,7 @@ _INVERTED = re.compile(
     re.IGNORECASE,
 )
 """The end of a laboratory's name for a test, as in `Potassium, Serum`."""
-_NOT_YET = re.compile(r"\b(?:on|in|since|by|at|day|before|after|until) $")
+_NOT_YET = re.compile(r"\b(?:on|in|since|by|day|before|after|until) $")
 _GOAL = re.compile(r"(?<!at )(?<!above )(?<!below )\b(?:goal|target)")
 _LINKING_END = re.compile(r"(?:\b(?:was|is|were|are|of|to|at|measured|showed)|[:=]) *(?:about )?$")
 _NEW_CLAUSE = re.compile(
@@ -44,6 +46,8 @@ class Gap(NamedTuple):
     """It is one clause that ends in a verb such as `was`, so it links if nothing else does."""
     continues: str | None
     """How it leads from one value to another of the same test: `trend`, `series` or `columns`."""
+    whole: bool
+    """It lies within one sentence."""
     goal: bool
     dated: bool
     """It ends in a word such as `on`, after which a number may be a date."""
@@ -51,7 +55,7 @@ class Gap(NamedTuple):
     """It ends in `from`, so that `74 to 61` after it is two values."""
 
 
-NO_GAP = Gap(None, False, False, None, False, False, False)
+NO_GAP = Gap(None, False, False, None, False, False, False, False)
 
 
 def is_reference(lead: str) -> bool:
@@ -84,6 +88,7 @@ def read_gap(link_words: Collection[str], written: str) -> Gap:
         whole and not unknown and ("," not in gap or gap.rstrip()[-1] == "," or ends_linking),
         whole and ends_linking and len(words) < 10 and not _NEW_CLAUSE.search(gap),
         continues,
+        whole,
         bool(_GOAL.search(gap)),
         bool(_NOT_YET.search(written.lower())),
         gap.rstrip().endswith("from") and "rang" not in gap and "var" not in gap,

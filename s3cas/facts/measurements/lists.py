@@ -48,3 +48,15 @@ def paired(
     shared = None if any(value.unit for value in values[:-1]) else values[-1].unit
     values = [value._replace(unit=value.unit or shared) for value in values]
     return list(zip(group[-len(values) :], values, strict=True))
+
+
+def joined(text: str, name: Name, first: Value, rules: Rules) -> Value:
+    """The value with the one after `and`, where the two make a range or a panel's parts."""
+    both = paired(text, [name, name], first, rules) if len(first.parts) == 1 else []
+    if not both or len((second := both[1][1]).parts) > 1:
+        return first
+    if text.endswith("between ", 0, first.begin):
+        return second._replace(begin=first.begin, parts=((first.parts[0][0], second.parts[0][0]),))
+    if " and " in (name.label or ""):  # Hemoglobin and hematocrit.
+        return second._replace(begin=first.begin, parts=first.parts + second.parts, unit=None)
+    return first

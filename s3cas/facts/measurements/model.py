@@ -12,7 +12,7 @@ from typing import NamedTuple
 from s3cas.facts.measurements import vitals
 from s3cas.facts.measurements.gaps import MAX_GAP, NO_GAP, Gap
 from s3cas.facts.measurements.goals import is_goal
-from s3cas.facts.measurements.lists import listed_with, paired
+from s3cas.facts.measurements.lists import joined, listed_with, paired
 from s3cas.facts.measurements.names import TEST, Name, Names, distinct_tests
 from s3cas.facts.measurements.results import tests_with_result
 from s3cas.facts.measurements.rows import Row, read_rows
@@ -41,6 +41,9 @@ _PRODUCT = re.compile(r" ?(?:[x×X]|by) ?(?![1-4](?![\d.]\d|\d| ?[cm]m| ?x))\d")
 _EXTREMES = re.compile(r"\d+-\d+\)/\(\d+-\d+\)")
 """The day's range of a blood pressure, which the present one follows."""
 _NEXT_COLUMN = re.compile(r"(?:\t| {2})[ \t]*(?=[<>]?\d)")
+_WHEN = re.compile(r"(?: hours)? (?:was|is) [<>]?\d")
+"""What follows the time in `glucose at 1130 was 312`."""
+_AND_NUMBER = re.compile(r" and (?=\d)")
 _SATURATION = "Oxygen saturation = 59408-5"
 
 
@@ -182,6 +185,8 @@ class _Note:
             is_name = following and following.begin == word.start(1)
             if word[1].lower() in self.rules.counted and not is_name:
                 return None
+        if _WHEN.match(text, value.end) and text.endswith((" at ", " on "), 0, value.begin):
+            return None
         if test and test not in self.valued:
             gap = self._gap(test.end, value)
             if gap.continues == "columns" and (result := self._after_reference(value)):
@@ -192,7 +197,9 @@ class _Note:
             return end
         start = self._last.value.end if self._last else 0
         before = self.names.before(value.begin, 3)
-        if test and gap.may_link and not test.listed and (end := self._take(test, value, gap)):
+        is_rating = test and test.kind == "pain" and gap.whole and len(value.parts) == 2
+        may_link = test and (is_rating or gap.may_link and not test.listed)
+        if test and may_link and (end := self._take(test, value, gap)):
             return end
         name = unlisted_name(text, value, start, before, self.rules)
         name = name or (name_in_panel(text, value, start, before) if self._last else None)
@@ -221,13 +228,8 @@ class _Note:
     def _take_list(self, name: Name, value: Value, gap: Gap) -> int | None:
         """Take a name's value or, if it ends a list of names, the values of them all."""
         pairs = []
-        if len(value.parts) == 1 and " and " in (name.label or ""):
-            both = paired(self.text, [name, name], value, self.rules)
-            if len(both) == 2:  # "Hemoglobin and hematocrit are 10.9 and 31.3."
-                second = both[1][1]
-                value = second._replace(
-                    begin=value.begin, parts=value.parts + second.parts, unit=None
-                )
+        if _AND_NUMBER.match(self.text, value.end):
+            value = joined(self.text, name, value, self.rules)
         if len(value.parts) > 1 or self.text.startswith((",", " and", " &", " ("), value.end):
             group = listed_with(self.text, name, self.names.before(name.begin, 12), self.valued)
             pairs = paired(self.text, group, value, self.rules) if len(group) > 1 else []

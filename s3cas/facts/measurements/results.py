@@ -8,7 +8,11 @@ from s3cas.facts.measurements.rules import Rules
 
 _VAGUE = ("normal", "abnormal", "high", "low", "trace", "detected", "small", "moderate", "large")
 """These are said of much else, so they count only beside a known test."""
-_GOES_ON = re.compile(r" (?:for|in|range|limit|saline|dose|risk|grade|flow|sinus|\d)|-\w", re.I)
+_GOES_ON = re.compile(
+    r"-\w| (?!(?:and|or|but|at|with|as|except|on|today|other|though|although|the|last|this|since"
+    r"|when|so|while|which|per|after|from|to|without|including)\b)[a-z\d]"
+)
+"""After this, such a word describes the next: `trace protein`, `high risk`."""
 _PLURAL = re.compile("were|are|all|both", re.IGNORECASE)
 _NOT_DONE = re.compile(r"\b(?:if|unless|until|when|once|not|no|never|goal)\b[^.;,\n]{0,25}\Z", re.I)
 

@@ -30,7 +30,7 @@ _MEASURES = re.compile(
 )
 _BESIDE = re.compile(r"\s?[(,:]\s?| (?:is|was|of) (?:about |approximately )?", re.IGNORECASE)
 _IN_SIZE = re.compile(r" in (?:size|diameter|length|greatest|max|thickness)", re.IGNORECASE)
-_ADJECTIVE = re.compile(r"(?:ed|ic|ous|ing)$", re.IGNORECASE)
+_ADJECTIVE = re.compile(r"(?:ed|ic|ous|enlargement|dilat\w+)$", re.IGNORECASE)
 _DISTANCE = re.compile(r" (?:from|above|below|proximal|distal|away|apart)\b", re.IGNORECASE)
 _CLAUSE = re.compile(r".*(?:[.;]\s|\n\s*\n|\n(?=\W*[A-Z\d]))", re.DOTALL)
 _OTHER_SUBJECT = re.compile(r"\band (?:an?|the)\b|\b(?:but|while)\b")
@@ -47,6 +47,7 @@ def size_rows(text: str, size: re.Match[str], names: Names) -> list[Row]:
     ]
     after = [n for n in names.after(size.end()) if _DESCRIBES.fullmatch(text, size.end(), n.begin)]
     after = [name for name in after if name.role == LESION or "node" in (name.label or "")]
+    before = [name for name in before if not _ADJECTIVE.search(text, name.begin, name.end)]
     after = [name for name in after if not _ADJECTIVE.search(text, name.begin, name.end)]
     if _DISTANCE.match(text, size.end()):
         return []

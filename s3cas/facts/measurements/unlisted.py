@@ -18,6 +18,9 @@ _REPORTS = re.compile(r"show|reveal|with|\b(?:on|in|by|after|before)\W*$", re.IG
 _PLACES = re.compile(r"(?:levels?|area|volume)$", re.IGNORECASE)
 """These are also numbered: the neck's level 2."""
 _OTHER_UNITS = ("ms", "/min", "m/s", "cm/s", "cm2", "L/min/m2", "{score}", "dB", "mV", "g/m2")
+_ELSEWHERE = re.compile(r"\b(?:to|at|with|from|in|on)\b")
+"""After one of these, as in `gas to a pressure of`, a quantity is not the name's own."""
+_WORD_FOLLOWS = re.compile(r" (?!and|or|with|of|in|on|at|by|to)[a-z]")
 _ANALYTES = ("bacs", "enzy", "horm", "aapp", "elii", "vita", "inch", "lipd")
 _DIRECT = re.compile(r":? +(?:(?:was|is|of) )?[<>]?")
 _IN_PANEL = re.compile(r"\*?[,;]? {1,3}([A-Z][A-Za-z]*[A-Z][A-Za-z\d]*|B12)(?:[ =-]|: )[<>]?")
@@ -55,7 +58,8 @@ def unlisted_name(
             return mention
         is_plain = len(between) < 3 and (measured or not _PLACES.search(text, begin, end))
         return Name(begin, end, TEST, None) if is_plain or _SAID_OF.search(between) else None
-    if not measured or _REPORTS.search(between):
+    is_share = unit == "%" and _WORD_FOLLOWS.match(text, value.end)  # 1% lidocaine
+    if not measured or is_share or _REPORTS.search(between):
         return None
     if mention and mention.end >= end:
         is_strength = mention.semantic_type in _DRUGS and _STRENGTH.fullmatch(unit)
@@ -103,5 +107,7 @@ def _words_before(lead: str, rules: Rules) -> tuple[int, int, bool] | None:
     if name[-1][0].lower() in rules.quantities:
         return name[0].start(), name[-1].end(), len(name) > 1
     adjoins = quantity and lead[name[-1].end() : quantity.start()] == " "
+    if quantity and _ELSEWHERE.search(lead, name[-1].end(), quantity.start()):
+        return None
     last = quantity if quantity and adjoins else name[-1]
     return name[0].start(), last.end(), quantity is not None

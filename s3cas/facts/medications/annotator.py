@@ -1,6 +1,6 @@
 """The `medications` annotator."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, count
 from pathlib import Path
@@ -8,12 +8,14 @@ from pathlib import Path
 from cassis import Cas
 
 from s3cas.facts.lexicon import read_lexicon
-from s3cas.facts.medications.model import Drug, RegimenReader
+from s3cas.facts.medications.model import RegimenReader
+from s3cas.facts.medications.names import Drug
 from s3cas.facts.medications.regimen import Regimen
 from s3cas.facts.words import with_plain_spaces
 from s3cas.framework.annotations.layers import Links, add_layer, layer, pick
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.store import Stored
+from s3cas.vocabulary.codes import RXNORM
 from s3cas.vocabulary.semantic_types import GROUP
 
 _DRUGS = frozenset(("phsu", "antb", "clnd", "vita"))
@@ -45,20 +47,33 @@ class Medications(Annotator):
         ]
         if not places:
             return
-        concepts = mentions["conceptId"]
+        columns = begins, ends, mentions["conceptId"], types, mentions["codes"]
         drugs = [
-            Drug(begins[p], ends[p], concepts[p], types[p] in _DRUGS, types[p] == "vita")
-            for p in places
+            _drug(text, *row) for row in zip(*(pick(each, places) for each in columns), strict=True)
         ]
         if not (found := self._reader.read(with_plain_spaces(text), drugs)):
             return
         owners = [places[drug] for drug, _ in found]
-        columns = zip(*(regimen for _, regimen in found), strict=True)
+        features = zip(*(regimen for _, regimen in found), strict=True)
         add_layer(
             cas,
             "Medication",
             pick(begins, owners),
             pick(ends, owners),
             mapping=Links.one_each(mentions, owners),
-            **dict(zip(Regimen._fields, columns, strict=True)),
+            **dict(zip(Regimen._fields, features, strict=True)),
         )
+
+
+def _drug(
+    text: str,
+    begin: int,
+    end: int,
+    concept: str | None,
+    semantic_type: str,
+    codes: Sequence[str] | None,
+) -> Drug:
+    # An unlisted name with a digit in it is more often a device's than a drug's.
+    certain = semantic_type in _DRUGS and (bool(concept) or text[begin:end].isalpha())
+    ingredients = sum(code.startswith(RXNORM) for code in codes or ())
+    return Drug(begin, end, concept, certain, semantic_type == "vita", ingredients > 1)

@@ -36,9 +36,9 @@ _PART = re.compile(
         | E?W(?:[,&/-]{{0,2}}W)*
         | O?Q | O | L | [ap]P(?!w) | XN(?![-PDU_wtNC])
       )
-    | (?P<duration>[rX][_a]{{0,4}}v?{_NUMBERS}[_-]?[PD]|raP|N-?P(?=w?v))
+    | (?P<duration>[rX][_av]{{0,6}}{_NUMBERS}[_-]?[PD]|raP|N-?P(?=w?v))
     | (?P<amount>
-          (?:N(?:U?[-/t]N){{0,3}}|NoN|a(?=U))(?:\(N\))?-?U{_PER}{{0,3}}
+          (?:N(?:U?[-/t]N){{0,3}}|N[op]N|a(?=U))(?:\(N\))?-?U{_PER}{{0,3}}
       )
     | (?P<count>(?:N[&-]?N/N|N/N|{_NUMBERS}|a)v?a?[_R]{{0,2}}C)
     | (?P<bare>N(?:[-/t]N){{0,2}}{_SPELT})
@@ -92,7 +92,9 @@ def read_parts(text: str, tokens: Sequence[Token]) -> list[Part]:
             else:
                 parts.append(Part(FREQUENCY, _times_a_day(found[0], own), begin, end))
         elif found.lastgroup == "duration":
-            first = next(token for token in own if token.kind in "Na")
+            first = next(
+                token for token in own if token.kind == ("a" if found[0] == "raP" else "N")
+            )
             parts.append(Part(DURATION, None, first.begin, end))
         elif found.lastgroup == "amount":
             if kinds[: found.start()].endswith("m") and "t" in found[0]:
@@ -167,7 +169,7 @@ def _amount(kinds: str, tokens: Sequence[Token], unit: str | None = None) -> Amo
     if "N/N" in head and numbers[-2] < numbers[-1] <= 4 and numbers[-2] in (1, 3):
         numbers, head = [sum(numbers[:-2]) + numbers[-2] / numbers[-1]], "N"  # 1/2 or 1 1/2
     # A range rises, and by less than the ingredients in "5-325" do.
-    is_range = len(numbers) == 2 and numbers[0] < numbers[1] <= 5 * numbers[0]
+    is_range = len(numbers) == 2 and numbers[0] < numbers[1] <= 5 * (numbers[0] or numbers[1])
     combined = len(numbers) > 1 and ("/" in head or not (is_range or "t" in head))
     below = [
         "{" + token.value[0] + "}" if token.kind == "C" else token.value
@@ -179,4 +181,5 @@ def _amount(kinds: str, tokens: Sequence[Token], unit: str | None = None) -> Amo
     if units:
         unit = "/".join([units[0], *below]) if len(set(units[: 1 + same])) == 1 else None
     diluted = bool(below) and (below[0] in ("mL", "L", "dL", "g") or below[0][0] in "{[")
+    diluted = diluted or (unit == "mL" and len(numbers) == 2 and head[1] in "/p")  # 125 per 5 mL
     return Amount(tuple(numbers), unit, combined, diluted or unit == "%")

@@ -17,9 +17,13 @@ _PARTICIPLE = re.compile(r"(?:ed|eld|'d|on hold)$", re.IGNORECASE)
 _VAGUE = re.compile(r"with |before |ac$|once$|in the |at ", re.IGNORECASE)
 _NOT_DOSES = re.compile(r"^(?:kg|m2)$|/d?L$")
 _BRITISH_NIGHT = re.compile(r"(?:ON|o\.n\.?)(?![ \t]*\w)|ON(?=[ \t]+(?:[a-z]|PRN))")
-# "A 5-day course of", then "two 20 mg tablets of" or "80 mg" or "takes two", then "IV".
 _LEADING = re.compile(
-    r"(?:Y[w_]?v)?(?:[KB]?[MK][CFRQ_w]{0,2}?v[a_]{0,2}|(?<![/#])B?[MK]_?|(?<=[_V])B_?)?[RQZ]{0,3}$"
+    r"""(?:Y[w_]?v)?                                 # a 5-day course of
+    (?: [KB]?[MK][CFRQ_w]{0,2}?v[a_]{0,2}(?:M_?)?    # two 20 mg tablets of; 5 mL of 1%
+      | R?(?<![/\#])B?[MK]_?                         # 80 mg
+      | (?<![/\#w])B_?                               # takes two
+    )?[RQZ]{0,3}$""",
+    re.VERBOSE,
 )
 _ACTION_BEFORE = re.compile(r"(n[_V]{0,3})?A(?:[_avtVbmRFMKQYZ]|(?<=[_a])w){0,8}$")
 
@@ -55,16 +59,13 @@ def read_before(text: str, parts: Sequence[Part], after_drug: bool) -> Before:
     leading = _LEADING.search(kinds)
     start = leading.start() if leading else len(kinds)
     own = [part for part in parts[start:] if part.kind in _SAID + BARE]
-    if (
-        own
-        and own[0].kind == BARE
-        and not text[own[0].begin].isalpha()
-        and "M" not in kinds[start:]
-    ):
-        own = own[own[0].value.numbers not in ((1,), (2,)) :]
+    if own and own[0].kind == BARE and AMOUNT not in kinds[start:]:
+        # A digit there is a count only after a verb. Otherwise it numbers a list.
+        is_count = text[own[0].begin].isalpha() or kinds[start - 1 : start] == "V"
+        own = own if is_count and max(own[0].value.numbers) <= 4 else own[1:]
     # In "aspirin 81 mg daily metoprolol", all of it is the aspirin's.
     runs_on = after_drug and not re.search("[,&obT.!\nAw]", kinds[:start])
-    if "v" not in kinds[start:] and (runs_on or (start and kinds[start - 1] in _SAID)):
+    if "v" not in kinds[start:] and (runs_on or (start and kinds[start - 1] in _SAID + BARE)):
         own = []
     cue = _ACTION_BEFORE.search(kinds)
     action = parts[kinds.rindex(ACTION)].value if cue and not cue[1] else None
@@ -109,11 +110,17 @@ def steps_after(text: str, parts: Sequence[Part]) -> list[list[Part]]:
             said, unknown, separated = said + kind, 0, False
         elif kind == ACTION:
             # After a break, the verb is that of the next drug unless a new dose follows.
-            is_passive = _PARTICIPLE.search(text, part.begin, part.end) and re.match(
-                "A_*[!.\n]", kinds[place:]
+            ends_line = kinds[place + 1] == "\n" or text.startswith(("\n", "\r"), part.end)
+            is_passive = (
+                ends_line
+                and kinds[place - 1] == ","
+                or _PARTICIPLE.search(text, part.begin, part.end)
+                and re.match("A_*[!.\n]", kinds[place:])
             )
-            if unknown or (
-                separated and not (is_passive or re.match("A_*[tm][MBK]", kinds[place:]))
+            if (
+                unknown
+                or kinds[place + 1] == "v"
+                or (separated and not (is_passive or re.match("A_*[tm][MBK]", kinds[place:])))
             ):
                 break
             own.append(part)
@@ -140,7 +147,7 @@ def _is_foreign(part: Part, following: str) -> bool:
     """Whether it is a lab value, a weight, or an amount of something else: `2 L of oxygen`."""
     if part.kind != AMOUNT:
         return False
-    return bool(_NOT_DOSES.search(part.value.unit or "")) or following.startswith("vw")
+    return bool(_NOT_DOSES.search(part.value.unit or "")) or following.startswith(("vw", "vM"))
 
 
 def _starts_step(before: str, said: str) -> bool:
@@ -165,7 +172,7 @@ def combine(before: Before, left: str, parts: Sequence[Part], right: str, shift:
     leading = {part.kind for part in before.parts}
     if leading & {COUNT, BARE} and AMOUNT not in leading:
         strength, dose = strength_and_dose([*parts, *before.parts], action)
-    elif AMOUNT in leading and (not dose or dose.amount.unit == "mL/h"):
+    elif AMOUNT in leading:
         earlier_strength, earlier_dose = strength_and_dose(before.parts, None)
         strength, dose = strength or earlier_strength, earlier_dose or dose
     own = {id(each.part): each for each in said}

@@ -102,11 +102,16 @@ class Tokenizer:
                 if ends and not patient:
                     break
             done = end
+            if text[begin] == "~" and found and found[-1].end == begin and text[begin - 1] == "~":
+                continue  # A blanked name is one filler.
             if meaning is None:
                 if text[end - 1].isdecimal():
                     found.append(Token(NUMBER, number(text[begin:end]), begin, end))
                     continue
-                found.append(Token(UNKNOWN, None, begin, end))
+                if text[begin].isupper() and found and text[found[-1].end - 1] == ".":
+                    found.append(Token(".", None, begin, begin))  # "t.i.d." has ended a sentence.
+                is_adverb = end - begin > 6 and text.endswith("ly", begin, end)
+                found.append(Token(FILLER if is_adverb else UNKNOWN, None, begin, end))
                 if (unknown := unknown + 1) > _PATIENCE and not patient:
                     break
             elif meaning[0] != ".":
