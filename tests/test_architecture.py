@@ -17,7 +17,7 @@ LEVELS = [
     {"external"},
     ANALYSIS | {"writers"},
     {"corpus_readers"},
-    {"profiling", "review", "service", "spark"},
+    {"cohort", "profiling", "review", "service", "spark"},
     {"cli"},
     {"__main__"},
 ]

@@ -13,7 +13,8 @@ import yaml
 import s3cas
 from s3cas.framework.annotator import DEFAULT_LANGUAGE, Annotator
 from s3cas.framework.errors import S3casError, unknown
-from s3cas.framework.files import blaming, check_decoded, open_text
+from s3cas.framework.files import blaming
+from s3cas.framework.formats.yaml_files import StrictLoader, read_yaml
 from s3cas.framework.parameters import Parameter, parameters
 from s3cas.framework.plugins import imported, plugin, registered_name
 
@@ -22,7 +23,6 @@ SHIPPED_PIPELINES = {
     path.stem: path for path in sorted(Path(s3cas.__path__[-1], "descriptors").glob("*.yaml"))
 }
 _KEYS = ("name", "description", "language", "annotators")
-_MAX_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True)
@@ -115,33 +115,8 @@ def read_descriptor(
     return Descriptor(str(name), str(description), language, annotators, classes)
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, of which PyYAML keeps the last, and aliases, which can explode."""
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):
-            raise S3casError("YAML aliases (*name) are not supported")
-        return super().compose_node(parent, index)
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise S3casError(f"a key is given twice from line {node.start_mark.line + 1} on")
-        return mapping
-
-
 def _parse(path: Path) -> dict[str, Any]:
-    with open_text(path) as stream:
-        text = check_decoded(stream.read(_MAX_CHARACTERS + 1))
-    if len(text) > _MAX_CHARACTERS:
-        raise S3casError(f"a descriptor may have at most {_MAX_CHARACTERS:,} characters")
-    try:
-        content = yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise S3casError(f"not valid YAML at line {line}: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError, ValueError):
-        raise S3casError("not valid YAML") from None
+    content = read_yaml(path, "descriptor")
     if not isinstance(content, dict):
         raise S3casError(f"a descriptor is a YAML mapping with the keys {', '.join(_KEYS)}")
     for key in content:
@@ -238,7 +213,7 @@ def typed(value: Any, declared: Parameter) -> Any:
     if not isinstance(value, str) or declared.kind in (str, Path):
         return value
     try:
-        return yaml.load(value, _Loader)
+        return yaml.load(value, StrictLoader)
     except yaml.YAMLError:
         return value
 

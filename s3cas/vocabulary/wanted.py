@@ -49,7 +49,7 @@ def wanted_concepts(
     ids: frozenset[str] = frozenset()
     if value_set:
         with blaming(value_set):
-            ids = _members(value_set, vocabulary)
+            ids = value_set_members(value_set, vocabulary)
     return Wanted(frozenset(semantic_types.expand(groups)), ids)
 
 
@@ -62,7 +62,7 @@ def built_filter(vocabulary: Stored) -> list[str]:
     return types
 
 
-def _members(value_set: Path, vocabulary: Stored | None) -> frozenset[str]:
+def value_set_members(value_set: Path, vocabulary: Stored | None) -> frozenset[str]:
     """The ids and CUIs in a value set, and the present ids of those that have been merged."""
     listed = frozenset(_read_ids(value_set))
     if not listed:

@@ -1,0 +1,134 @@
+"""Telling whether the input is notes or the tables of earlier runs, and finding those tables."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from s3cas.cohort.batches import HEADER_KEYS, header_of
+from s3cas.cohort.store import NOTES_FILE
+from s3cas.framework.errors import S3casError
+from s3cas.framework.files import suffix, without_gz
+from s3cas.framework.formats.delimited import column_key
+from s3cas.framework.running.corpus import Corpus
+from s3cas.framework.running.provenance import RECORD, read_entries
+from s3cas.vocabulary.site_tables import WORKBOOKS
+
+TABLES_FOLDER = "tables"
+"""Where in its output a cohort keeps the tables that it has made from notes."""
+_SUFFIXES = (".parquet", ".csv", ".tsv", ".txt", ".jsonl", *WORKBOOKS)
+"""Of tables with the same content, the quickest to read comes first."""
+_TELLING_COLUMNS = {"comparator": "measurements", "doseunit": "medications"}
+
+
+@dataclass
+class Run:
+    """The tables that one run wrote. Each is a path or a data frame."""
+
+    mappings: Any = None
+    measurements: Any = None
+    notes: Path | None = None
+    """The table of the notes' texts."""
+
+    @property
+    def folder(self) -> Path | None:
+        return self.mappings.parent if isinstance(self.mappings, Path) else None
+
+    def files(self) -> list[Path]:
+        return [each for each in vars(self).values() if isinstance(each, Path)]
+
+    def recorded_input(self) -> Path | None:
+        """The input that the run's record names, if it is still there."""
+        if self.folder and not self.folder.name.startswith("shard-"):
+            for entry in read_entries(self.folder / RECORD):
+                if entry.file == self.mappings.name and entry.source:
+                    source = self.folder / entry.source
+                    return source.resolve() if source.exists() else None
+        return None
+
+
+def earlier_runs(inputs: Any) -> list[Run]:
+    """The runs whose tables these inputs are. There are none if the inputs are notes."""
+    if isinstance(inputs, Corpus):
+        return []
+    is_one = isinstance(inputs, str | Path) or hasattr(type(inputs), "columns")
+    runs: dict[object, Run] = {}
+    others = []
+    for each in [inputs] if is_one else inputs:
+        source = Path(each) if isinstance(each, str) else each
+        if isinstance(source, Path) and source.is_dir():
+            found = {folder.resolve(): _run_in(folder) for folder in _run_folders(source)}
+            runs.update(found.items())
+            others += [source] * (not found)
+        elif table := _kind_of_table(source):
+            _add_table(runs, table, source)
+        else:
+            others.append(source)
+    if runs and others:
+        name = others[0] if isinstance(others[0], Path) else "a data frame"
+        raise S3casError(
+            f"{name} is no table of results, as the other inputs are; to quote the notes that "
+            "the tables came from, name them with --notes"
+        )
+    if any(run.mappings is None for run in runs.values()):
+        raise S3casError("the table of mappings is missing; give it too, or the run's folder")
+    return list(runs.values())
+
+
+def _add_table(runs: dict[object, Run], table: str, source: Any) -> None:
+    """Add a table that was named by itself. Those of one folder, or all frames, are one run."""
+    folder = source.resolve().parent if isinstance(source, Path) else None
+    if table == "medications":
+        runs.setdefault((folder, 0), Run())  # The mappings have its drugs too.
+        return
+    number = 0
+    while getattr(runs.setdefault((folder, number), Run()), table) is not None:
+        number += 1
+    setattr(runs[folder, number], table, source)
+
+
+def _run_folders(folder: Path) -> list[Path]:
+    candidates = [folder, folder / TABLES_FOLDER, *sorted(folder.glob("shard-*-of-*"))]
+    found = [each for each in candidates if _table_in(each, "mappings")]
+    shards = [each.name for each in found if each.parent == folder and "-of-" in each.name]
+    if shards and (total := shards[0].rpartition("-")[2].lstrip("0")) != str(len(shards)):
+        raise S3casError(f"{folder} has the tables of only {len(shards)} of {total} shards")
+    return found
+
+
+def _run_in(folder: Path) -> Run:
+    mappings = _table_in(folder, "mappings")
+    assert mappings
+    notes = folder / NOTES_FILE
+    has_notes = notes.is_file() and suffix(mappings) == ".parquet"
+    measurements = _table_in(folder, "measurements", like=mappings)
+    return Run(mappings, measurements, notes if has_notes else None)
+
+
+def _table_in(folder: Path, name: str, like: Path | None = None) -> Path | None:
+    """The folder's table of this name: the one in the format of `like`, or else the newest."""
+    named = (path for path in folder.glob(f"{name}.*") if without_gz(path).stem == name)
+    files = [path for path in named if suffix(path) in _SUFFIXES and path.is_file()]
+    # A note could be named mappings.txt, but a damaged mappings.csv must not pass for notes.
+    files = [path for path in files if suffix(path) != ".txt" or _kind_of_table(path)]
+    files.sort(key=lambda path: (bool(like) and suffix(path) == suffix(like or path), _age(path)))
+    return files[-1] if files else None
+
+
+def _age(path: Path) -> tuple[int, int]:
+    return path.stat().st_mtime_ns, -_SUFFIXES.index(suffix(path))
+
+
+def _kind_of_table(source: Any) -> str | None:
+    """`mappings`, `medications` or `measurements`, or None for anything else."""
+    if isinstance(source, Path):
+        if not source.is_file() or suffix(source) not in _SUFFIXES:
+            return None
+    elif not hasattr(type(source), "columns"):
+        raise S3casError(f"an input is a path or a data frame, not a {type(source).__name__}")
+    try:
+        keys = set(map(column_key, header_of(source)))
+    except S3casError:
+        return None  # The readers of notes will say what is wrong with it.
+    if len(keys.intersection(HEADER_KEYS[2:])) < 2:
+        return None
+    return next((table for key, table in _TELLING_COLUMNS.items() if key in keys), "mappings")
