@@ -36,7 +36,7 @@ def repeat(source: Path, folder: Path, rows: int, format: str) -> None:
     import pyarrow.parquet
 
     folder.mkdir(parents=True, exist_ok=True)
-    names = ["mappings", "measurements", *["cohort-notes"] * (format == "cohort")]
+    names = ["mappings", "medications", "measurements", *["cohort-notes"] * (format == "cohort")]
     tables = {name: pyarrow.parquet.read_table(source / f"{name}.parquet") for name in names}
     documents = pyarrow.parquet.read_table(source / "cohort-notes.parquet")["document"]
     copies = -(-rows // len(tables["mappings"]))

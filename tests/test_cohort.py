@@ -2,6 +2,7 @@
 
 import shutil
 import stat
+from html import escape
 
 import pyarrow.csv
 import pyarrow.parquet
@@ -127,7 +128,10 @@ def test_the_page_filters_and_leads_to_the_mention_in_its_note(example, page):
 
 def test_what_a_note_or_its_columns_hold_stays_text(pipeline, tmp_path, page):
     column = 'it\'s "who" <b>'
-    rows = [("note_id", column, "text"), (f"../{MARKUP}", "=1+1", f"=Has asthma, a < b {MARKUP}")]
+    rows = [
+        ("note_id", column, "text"),
+        (f"../{MARKUP}", "=1+1", f"<p>=Has asthma {escape(MARKUP)}</p>"),
+    ]
     notes, query = write_csv(tmp_path / "it's [a].csv", rows), {"criteria": {"a": "asthma"}}
     s3cas.run(s3cas.read(notes), tmp_path / "run", pipeline, format="csv")
     cohort = find_cohort(query, tmp_path / "run", tmp_path / "out", patient_column=column)

@@ -47,6 +47,8 @@ def ask(rows, **criterion):
     tables = [pyarrow.Table.from_pylist(rows)]
     if "comparator" in rows[0]:
         tables.append(tables[0].drop_columns("comparator"))
+    if orders := [each | {"dose_unit": None} for each in rows if "action" in each]:
+        tables.append(pyarrow.Table.from_pylist(orders))
     return find_cohort({"criteria": {"it": criterion}}, tables)
 
 
@@ -77,6 +79,11 @@ def test_concepts_and_statuses(criterion, patients):
     assert kept(DRUGS, **criterion) == patients
 
 
+def test_an_icd_category_stands_for_the_codes_in_it():
+    rows = [row("a", "atrial fibrillation"), row("b", "atrial flutter"), row("c", "asthma")]
+    assert kept(rows, concept="I48") == "ab"
+
+
 def test_a_value_set_is_taken_as_it_stands_and_lies_beside_the_query(tmp_path):
     write(tmp_path / "set.csv", f"Name;ID\r\nclass;D000925\r\none;{concept('apixaban').id}\r\n")
     query = write(tmp_path / "q.yaml", "criteria: {it: {value_set: set.csv}}")
@@ -105,11 +112,12 @@ def test_a_later_stop_outranks_that_drug_and_no_other():
         *(row("c", "apixaban"), row("c", "heparin", "past", 2)),
         *(row("d", "warfarin"), row("d", "anticoagulant", "absent", 2)),
         *(row("e", "anticoagulant"), row("e", "warfarin", "past", 2)),
-        *(row("f", "warfarin"), row("f", "warfarin", "past", begin=50)),
+        *(row("f", "warfarin"), row("f", "warfarin", "past", begin=50, action="stop")),
+        *(row("h", "warfarin"), row("h", "warfarin", "past", begin=50)),
         *(row("g", "warfarin"), row("g", "warfarin", "family", 2)),
     ]
-    assert kept(rows, concept="anticoagulant", latest=True) == "bcg"
-    assert kept(rows, concept="anticoagulant", latest=True, until="2024-01-01") == "acdeg"
+    assert kept(rows, concept="anticoagulant", latest=True) == "bcgh"
+    assert kept(rows, concept="anticoagulant", latest=True, until="2024-01-01") == "acdegh"
     assert "stopped or denied for 4 patients" in str(ask(rows, concept="anticoagulant"))
 
 
@@ -144,6 +152,12 @@ def test_a_bound_is_never_compared_across_units():
     assert kept(rows, measurement="weight", above=100, unit="lbs", unitless=True) == "e"
     assert kept(rows, measurement="PSA", above=4) == "fgh"
     assert kept(rows, measurement="PSA", above=4, unit="nmol/L") == ""
+    rows = [value("a", "lipase", 900), value("b", "lipase", 800, "U/L")]
+    assert kept(rows, measurement="lipase", above=500) == "ab"
+    assert (
+        kept([*rows, value("c", "lipase", 9, "ukat/L")], measurement="lipase", above=5, unit="U/L")
+        == "b"
+    )
 
 
 def test_each_half_of_a_blood_pressure_is_asked_for_by_name():

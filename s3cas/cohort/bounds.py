@@ -61,7 +61,7 @@ def find_comparable(
         elif its_unit:
             fits = its_unit == unit
         else:
-            fits = is_only_unit and not units.has_usual_units(code)
+            fits = is_only_unit and not units.usual_units([code])
         if fits:
             comparable.append((written, code, value))
             assumed += 0 if written else count
@@ -78,15 +78,19 @@ def find_comparable(
     if left_out:
         listed = (f"{plural(count, 'value')} {kind}" for kind, count in sorted(left_out.items()))
         remarks.append(f"Not compared: {', '.join(listed)}.")
+        if left_out["with no unit"] > assumed and criterion.unitless is None:
+            remarks.append("`unitless: true` would compare those with no unit.")
     return unit, remarks
 
 
 def _unit_of_bounds(criterion: Criterion, codes: list[str], counts: Counter[str]) -> str | None:
-    """The criterion's unit, or else the only one that the values have."""
+    """The criterion's unit, or else the only one that the test or its values have."""
     if criterion.unit:
         as_written = units.standard(criterion.unit, codes)
         spelt = [each for each in counts if each.lower() == as_written.lower()]
         return spelt[0] if spelt else units.standard(units.as_ucum(criterion.unit), codes)
+    if len(usual := units.usual_units(codes)) == 1:
+        return usual.pop()
     if len(counts) > 1:
         ranked = sorted(counts, key=lambda each: (-counts[each], each))
         listed = ", ".join(f"{counts[each]:,} in {each}" for each in ranked)

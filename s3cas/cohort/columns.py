@@ -11,12 +11,14 @@ _MENTION = ("begin", "end", "text", "concept_id", "name", "status")
 OWN_COLUMNS = {
     "mappings": (*_MENTION, "group", "section"),
     "measurements": (*_MENTION, "loinc", "comparator", "value", "value_high", "unit", "result"),
+    "medications": ("begin", "end", "concept_id", "action"),
     "notes": (),
 }
 """The columns that are read from each table, beside those of the note."""
 _REQUIRED = {
     "mappings": ("document", "begin", "end", "concept_id"),
     "measurements": ("document", "begin", "end", "concept_id", "comparator", "value", "unit"),
+    "medications": ("document", "begin", "end", "concept_id"),
     "notes": ("document",),
 }
 # The usual names in tiers. A name in an earlier tier wins, and two in one tier are a tie.

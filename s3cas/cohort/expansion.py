@@ -10,7 +10,7 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming
 from s3cas.vocabulary import Concept, Vocabulary
 from s3cas.vocabulary.catalogue import Catalogue
-from s3cas.vocabulary.codes import LOINC, values_in
+from s3cas.vocabulary.codes import ICD10CM, LOINC, standard_code, values_in
 from s3cas.vocabulary.wanted import value_set_members
 
 _TEST_TYPES = frozenset(("lbpr", "lbtr", "clna", "diap"))
@@ -74,6 +74,8 @@ def _meant(term: str, vocabulary: Vocabulary, is_test: bool) -> list[Concept]:
     if not hits:
         if coded := [hit.concept for hit in vocabulary.lookup(term)]:
             return coded
+        if coded := _in_category(term, vocabulary):
+            return coded
         nearest = _listed(_nearest(term, vocabulary))
         hint = f" The nearest are {nearest}" if nearest else ""
         raise S3casError(f"no concept has the name, id or code '{term}'.{hint}")
@@ -87,15 +89,33 @@ def _meant(term: str, vocabulary: Vocabulary, is_test: bool) -> list[Concept]:
     return best
 
 
+def _icd_code(term: str) -> str | None:
+    code = standard_code(term) or standard_code(f"{ICD10CM}:{term}")
+    return code if code and code.startswith(ICD10CM) and code[len(ICD10CM) + 2].isdigit() else None
+
+
+def _in_category(term: str, vocabulary: Vocabulary) -> list[Concept]:
+    """The concepts with a code in an ICD-10-CM category, such as I48.91 in I48."""
+    if not (category := _icd_code(term)):
+        return []
+    concepts = vocabulary.concepts()
+    return [each for each in concepts if any(code.startswith(category) for code in each.codes)]
+
+
 def _nearest(term: str, vocabulary: Vocabulary) -> list[Concept]:
-    """The concepts with a name that is spelt like the term, then those named within it."""
+    """The concepts with a name that is spelt like the term, then those named within it.
+
+    For an ICD-10-CM code, they are those of its category.
+    """
+    if code := _icd_code(term):
+        return _in_category(code.partition(".")[0], vocabulary)[:_SUGGESTIONS]
     wanted = term.lower()[:100]
     similar: dict[str, Concept] = {}
     for concept in islice(vocabulary.concepts(), _CONCEPTS_SEARCHED):
         for name in map(str.lower, () if concept.context else concept.names):
             if abs(len(name) - len(wanted)) <= 4 and wanted[0] in name[:2]:
                 similar.setdefault(name, concept)
-    close = [similar[name] for name in get_close_matches(wanted, similar, 20, cutoff=0.75)]
+    close = [similar[name] for name in get_close_matches(wanted, similar, 20, cutoff=0.8)]
     within = [match.hits[0].concept for match in vocabulary.find(term)]
     ranked = [*list(_by_id(close).values())[:3], *(each for each in within if not each.context)]
     return list(_by_id(ranked).values())[:_SUGGESTIONS]

@@ -15,7 +15,7 @@ from s3cas.cohort import bounds
 from s3cas.cohort.database import Database
 from s3cas.cohort.expansion import Expansion
 from s3cas.cohort.query import Criterion
-from s3cas.framework.annotations.mentions import ABSENT, PAST, PRESENT
+from s3cas.framework.annotations.mentions import ABSENT, PAST, PRESENT, STATUSES
 from s3cas.framework.errors import S3casError, plural, unknown
 from s3cas.framework.formats.rules import read_rules
 from s3cas.vocabulary import Vocabulary
@@ -31,19 +31,20 @@ _COMBINED_SECTIONS = {
 # outranked further down the same note, where a plan stops what the list of medications has.
 _OUTRANKED = """
     WITH against AS (
-        SELECT * FROM judged WHERE {contrary} AND ($until IS NULL OR moment::DATE <= $until)
+        SELECT * FROM judged WHERE ({contrary})
+            AND ($until IS NULL OR moment::DATE <= $until)
     ), by_patient AS (
         SELECT patient, outranked, max(moment) AS last
         FROM against JOIN related ON member = outranking GROUP BY ALL
     ), by_note AS (
         SELECT note, outranked, max("begin") AS last
         FROM against JOIN related ON member = outranking
-        WHERE is_drug AND status = 'past' GROUP BY ALL
+        WHERE is_stop AND $stops_count GROUP BY ALL
     )
     SELECT mention FROM judged j
     LEFT JOIN by_patient p ON j.patient = p.patient AND j.member = p.outranked
     LEFT JOIN by_note n ON j.note = n.note AND j.member = n.outranked
-    WHERE reason IS NULL AND (j.moment < p.last OR j."begin" < n.last)"""
+    WHERE reason IS NULL AND (j.moment < p.last OR j."begin" <= n.last)"""
 
 
 @dataclass
@@ -205,11 +206,14 @@ class Judge:
         ):
             return
         self._relate()
-        contrary = "reason = 'value'" if criterion.measurement else "list_contains($others, status)"
-        others = [each for each in (PRESENT, PAST, ABSENT) if each not in criterion.status]
+        contrary = "list_contains($others::VARCHAR[], status) OR (is_stop AND $stops_count)"
+        if criterion.measurement:
+            contrary = "reason = 'value'"
+        wanted = criterion.status or STATUSES
         self._database.execute(
             f"CREATE OR REPLACE TABLE outranked AS {_OUTRANKED.format(contrary=contrary)}",
-            others=others if criterion.status and others else [""],
+            others=[each for each in (PRESENT, PAST, ABSENT) if each not in wanted],
+            stops_count=PAST not in wanted,
             until=criterion.until,
         )
         standing = "mention NOT IN (SELECT mention FROM outranked)"

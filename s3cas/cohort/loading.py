@@ -23,8 +23,9 @@ from s3cas.framework.files import blaming
 _MENTION_COLUMNS = tuple(dict.fromkeys(sum(OWN_COLUMNS.values(), NOTE_COLUMNS)))
 _SAMPLED_ROWS = 2_000
 _MACROS = r"""
--- A cell without surrounding space, and without the apostrophe that guards CSV against formulas.
-CREATE MACRO cell(x) AS nullif(nullif(regexp_replace(trim(x), '^''([-+=@])', '\1'), ''), 'NULL');
+-- A cell without the apostrophes that guard CSV against formulas, and without surrounding space.
+CREATE MACRO unguarded(x) AS regexp_replace(x, '(^|[;\t\r\n])''(["\s]*[-+=@])', '\1\2', 'g');
+CREATE MACRO cell(x) AS nullif(nullif(trim(if(contains(x, ''''), unguarded(x), x)), ''), 'NULL');
 -- A data frame writes the id 7 as 7.0 when another in its column is missing.
 CREATE MACRO id(x) AS regexp_replace(cell(x), '^(\d+)\.0$', '\1');
 CREATE MACRO one_line(x) AS trim(regexp_replace(x, '[\s\p{Z}]+', ' ', 'g'));
@@ -50,7 +51,6 @@ class Loader:
     """The heading under which each of our columns was found."""
     sampled_ids: set[str] = field(default_factory=set)
     """Some of the tables' concepts, by which to tell whether the vocabulary is theirs."""
-    rows: int = 0
 
     def __post_init__(self) -> None:
         self.database.execute(_MACROS)
@@ -59,7 +59,7 @@ class Loader:
             self.database.fill(table, f"run INTEGER, kind VARCHAR, {columns}", [])
 
     def read(self, number: int, run: Run, sections_of_tests: bool) -> None:
-        """Read a run's mappings, and its measurements if any are wanted."""
+        """Read a run's mappings, and its other tables if the query needs them."""
         ids = self.concept_ids
         if self.test_ids:
             if run.measurements is None:
@@ -73,6 +73,8 @@ class Loader:
                 found = self.database.execute("SELECT DISTINCT concept_id FROM read_rows")
                 ids = ids | {each for (each,) in found if each}
         self._read(number, "mappings", run.mappings, {"concept_id": ids})
+        if self.concept_ids and run.medications is not None:
+            self._read(number, "medications", run.medications, {"concept_id": self.concept_ids})
 
     def read_notes(self, number: int, path: Path) -> None:
         """Read a run's table of notes, which also has those in which nothing was found."""
@@ -86,7 +88,6 @@ class Loader:
 
         with blaming(source if isinstance(source, Path) else f"the data frame of {kind}"):
             for batch in read_batches(source, choose):
-                self.rows += len(batch) * (kind != "notes")
                 self._insert("read_notes", number, kind, _first_of_each_note(batch))
                 if wanted:
                     self._insert("read_rows", number, kind, _matching(batch, wanted))
@@ -203,7 +204,8 @@ class Loader:
                     upper(cell("group")) = 'CHEM' AS is_drug, lower(cell(section)) AS section,
                     cell(loinc) AS loinc, cell(comparator) AS comparator, number(value) AS value,
                     number(value_high) AS value_high, cell(unit) AS unit,
-                    lower(cell(result)) AS result
+                    lower(cell(result)) AS result,
+                    lower(cell(action)) IN ('stop', 'hold') AS is_stop
                 FROM (
                     SELECT {_NOTE_CELLS}, * EXCLUDE (run, document, patient, note_date, note_type)
                     FROM read_rows
@@ -214,6 +216,9 @@ class Loader:
                     AND r.note_type IS NOT DISTINCT FROM n.type
             );
             DROP TABLE read_rows;
+            UPDATE mentions SET is_stop = true FROM mentions drug
+            WHERE drug.is_stop AND mentions.status IN ('present', 'past')
+                AND mentions.note = drug.note AND mentions."begin" = drug."begin";
             UPDATE mentions SET section = mapping.section FROM mentions mapping
             WHERE mentions.kind = 'measurements' AND mapping.kind = 'mappings'
                 AND mentions.note = mapping.note AND mentions."begin" = mapping."begin" """)

@@ -26,6 +26,7 @@ class Run:
 
     mappings: Any = None
     measurements: Any = None
+    medications: Any = None
     notes: Path | None = None
     """The table of the notes' texts."""
 
@@ -77,9 +78,6 @@ def earlier_runs(inputs: Any) -> list[Run]:
 def _add_table(runs: dict[object, Run], table: str, source: Any) -> None:
     """Add a table that was named by itself. Those of one folder, or all frames, are one run."""
     folder = source.resolve().parent if isinstance(source, Path) else None
-    if table == "medications":
-        runs.setdefault((folder, 0), Run())  # The mappings have its drugs too.
-        return
     number = 0
     while getattr(runs.setdefault((folder, number), Run()), table) is not None:
         number += 1
@@ -101,7 +99,8 @@ def _run_in(folder: Path) -> Run:
     notes = folder / NOTES_FILE
     has_notes = notes.is_file() and suffix(mappings) == ".parquet"
     measurements = _table_in(folder, "measurements", like=mappings)
-    return Run(mappings, measurements, notes if has_notes else None)
+    medications = _table_in(folder, "medications", like=mappings)
+    return Run(mappings, measurements, medications, notes if has_notes else None)
 
 
 def _table_in(folder: Path, name: str, like: Path | None = None) -> Path | None:

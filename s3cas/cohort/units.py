@@ -42,8 +42,9 @@ def standard(unit: str, codes: Iterable[str]) -> str:
     return _SAME.get(unit, unit)
 
 
-def has_usual_units(code: str | None) -> bool:
-    return code in _usual_units()
+def usual_units(codes: Iterable[str | None]) -> set[str]:
+    """The units in which the tests with these LOINC codes are reported, as far as we know them."""
+    return {usual.spellings[0] for code in codes for usual in _usual_units().get(code or "", ())}
 
 
 def unit_of(written: str | None, code: str | None, value: float) -> str | None:
