@@ -81,12 +81,14 @@ function conceptCells(concept) {
   return [[button, " ", make("small", "", remark)], ...numbers];
 }
 
-// The list has the concepts that the notes name. A search also finds the classes above them, and
-// the concepts that occur with another status only.
+// Broad classes such as Body Regions would head the list through their subtypes, though notes
+// hardly name them. They are left to the search, as are concepts with another status only.
+const isListed = (concept) => concept.named > concept.mentions / 20 || concept === chosen;
+
 function showConcepts() {
   const [query, groups] = [plain(conceptList.search.value), checkedIn(groupRow)];
   for (const concept of data.concepts) {
-    concept.fit = query ? fit(concept, query) : Number(concept.named > 0 || concept === chosen);
+    concept.fit = query ? fit(concept, query) : Number(isListed(concept));
   }
   const found = data.concepts.filter((concept) => concept.fit && groups.includes(concept.group));
   found.sort((a, b) => b.fit - a.fit || b.documents - a.documents || b.mentions - a.mentions);
