@@ -153,3 +153,13 @@ def test_links_go_to_the_runs_own_pages_where_it_has_them(pipeline, tmp_path, pa
     page.click(".patient a")
     assert page.url.endswith("/run/visit.html#at=14-20")
     assert page.locator(".mark.selected").inner_text() == "asthma"
+
+
+def test_one_table_that_was_saved_again_adds_no_note_or_patient(example, pipeline, tmp_path):
+    s3cas.run(NOTES, tmp_path, pipeline, format="csv")
+    rows = read_csv(tmp_path / "measurements.csv")
+    changed = [row | {"note_date": "3/4/24", "patient_id": row["patient_id"][1:]} for row in rows]
+    total = dict.fromkeys(rows[0], "") | {"document": "Total", "begin": "999"}
+    write_csv(tmp_path / "measurements.csv", [rows[0], *(r.values() for r in [*changed, total])])
+    cohort = find_cohort(QUERY, tmp_path)
+    assert (cohort.report.notes, cohort.patients) == (12, example[0].patients)

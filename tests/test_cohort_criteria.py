@@ -236,3 +236,8 @@ def test_a_table_that_a_spreadsheet_has_saved_again(tmp_path):
         "patient": ["7", "8"],
         **dict.fromkeys(["it", "selected"], [True, False]),
     }
+
+
+def test_notes_of_one_name_stay_with_their_patients():
+    rows = [row("a", "asthma", document="visit"), row("b", "gout", document="visit")]
+    assert kept(rows, concept="asthma") == "a"

@@ -11,10 +11,11 @@ _MENTION = ("begin", "end", "text", "concept_id", "name", "status")
 OWN_COLUMNS = {
     "mappings": (*_MENTION, "group", "section"),
     "measurements": (*_MENTION, "loinc", "comparator", "value", "value_high", "unit", "result"),
-    "medications": ("begin", "end", "concept_id", "action"),
+    "medications": ("begin", "end", "text", "concept_id", "action"),
     "notes": (),
 }
-"""The columns that are read from each table, beside those of the note."""
+"""The columns that are read from each table, beside those of the note. Where tables disagree
+on those, the first is believed."""
 _REQUIRED = {
     "mappings": ("document", "begin", "end", "concept_id"),
     "measurements": ("document", "begin", "end", "concept_id", "comparator", "value", "unit"),

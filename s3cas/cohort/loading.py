@@ -112,15 +112,21 @@ class Loader:
         return remarks
 
     def _make_notes(self) -> None:
-        # A row of the table of notes counts only where the other tables lack that note.
+        # Each note is taken from one table, since a spreadsheet may have changed another's cells.
+        # Tables that were pasted together can have several notes of one name: namesakes.
         self.database.execute(f"""
             CREATE TABLE notes AS
-            WITH seen AS (SELECT DISTINCT {_NOTE_CELLS}, kind = 'notes' AS listed FROM read_notes)
-            SELECT row_number() OVER () AS note, * EXCLUDE (listed),
+            WITH seen AS (
+                SELECT DISTINCT {_NOTE_CELLS},
+                    list_position({list(OWN_COLUMNS)}, kind) AS rank
+                FROM read_notes
+            )
+            SELECT row_number() OVER () AS note, * EXCLUDE (rank),
+                count(*) OVER (PARTITION BY run, document) > 1 AS has_namesake,
                 NULL::VARCHAR AS patient, NULL::TIMESTAMP AS moment
             FROM (
                 SELECT * FROM seen WHERE document IS NOT NULL
-                QUALIFY listed = min(listed) OVER (PARTITION BY run, document)
+                QUALIFY rank = min(rank) OVER (PARTITION BY run, document)
             );
             DROP TABLE read_notes""")
 
@@ -196,7 +202,7 @@ class Loader:
         self.database.execute(f"""
             CREATE TABLE mentions AS
             SELECT row_number() OVER () AS mention, * FROM (
-                SELECT DISTINCT note, patient, moment, note_type, kind,
+                SELECT DISTINCT note, patient, moment, n.note_type, kind,
                     try_cast(number("begin") AS INTEGER) AS "begin",
                     try_cast(number("end") AS INTEGER) AS "end",
                     one_line(cell(text)) AS text, cell(concept_id) AS concept_id,
@@ -209,11 +215,9 @@ class Loader:
                 FROM (
                     SELECT {_NOTE_CELLS}, * EXCLUDE (run, document, patient, note_date, note_type)
                     FROM read_rows
-                ) r JOIN (SELECT * EXCLUDE (note_type), note_type AS type FROM notes) n
-                    ON r.run = n.run AND r.document = n.document
-                    AND r.patient_id IS NOT DISTINCT FROM n.patient_id
-                    AND r.written_date IS NOT DISTINCT FROM n.written_date
-                    AND r.note_type IS NOT DISTINCT FROM n.type
+                ) r JOIN notes n USING (run, document)
+                WHERE NOT has_namesake OR (r.patient_id, r.written_date, r.note_type)
+                    IS NOT DISTINCT FROM (n.patient_id, n.written_date, n.note_type)
             );
             DROP TABLE read_rows;
             UPDATE mentions SET is_stop = true FROM mentions drug
@@ -231,8 +235,11 @@ def _as_text(column: Any) -> Any:
 def _first_of_each_note(batch: Any) -> Any:
     """The note's columns, from each row that differs in them from the row above."""
     if "begin" in batch.column_names and not pyarrow.types.is_integer(batch["begin"].type):
-        # An empty row, a total or a repeated header has no offset.
-        batch = batch.filter(compute.match_substring_regex(_as_text(batch["begin"]), r"^\s*\d"))
+        # An empty row or a repeated header has no offset, and a row of totals has no words.
+        is_row = compute.match_substring_regex(_as_text(batch["begin"]), r"^\s*\d")
+        if "text" in batch.column_names:
+            is_row = compute.and_kleene(is_row, compute.not_equal(_as_text(batch["text"]), ""))
+        batch = batch.filter(is_row)
     notes = batch.select([name for name in NOTE_COLUMNS if name in batch.column_names])
     if len(notes) < 2:
         return notes
