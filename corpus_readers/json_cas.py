@@ -212,7 +212,7 @@ def _json_errors() -> Iterator[None]:
 
 
 def _range(name: str) -> str:
-    """A feature's range and element type. The format writes an array's as its items' with `[]`."""
+    """The name of a feature's range. The format writes an array's as its items' with `[]`."""
     if not name.endswith("[]"):
         return name
     kind = name[:-2].removeprefix("uima.cas.")
