@@ -33,7 +33,7 @@ MEASURED, VETOED = 0.4, 0.93
 # Unknown capitals are a test if a result follows. Otherwise they may be anybody's initials.
 _RESULT = re.compile(r"[ :=(<>+-]*(?:(?:of|was|is|were) )?(?:\d|[Pp]os|[Nn]eg|[+)])")
 _MID_SENTENCE = re.compile(r"[a-z,] $")
-_SURE = 0.8
+_SURE, _SHORTHAND = 0.8, 3
 _MAX_TOKENS = 6
 _LAB_TEST = "lbpr"
 _GIVEN = frozenset(("phsu", "antb", "clnd", "irda", "bodm"))
@@ -172,7 +172,10 @@ def _is_likely(text: str, begin: int, end: int, kind: str, chance: float) -> boo
     if may_be_surname(text, begin, end) or not any(len(p) > 1 and p.isalpha() for p in parts):
         return False
     if words.is_acronym(parts[0]) and len(parts) == 1:
-        return chance > _SURE or (kind == PROCEDURE and _RESULT.match(text, end) is not None)
+        is_sure = chance > _SURE and len(parts[0]) > 2
+        return is_sure or (kind == PROCEDURE and _RESULT.match(text, end) is not None)
+    if len(parts[-1]) <= _SHORTHAND and parts[-1].isalpha() and parts[-1].islower():
+        return False  # Shorthand, such as "gtt" or "tol".
     if text[end : end + 1] == ":" and text[begin:end].isupper():
         return False  # A heading.
     if (
