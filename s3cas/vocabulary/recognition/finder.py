@@ -34,7 +34,7 @@ MEASURED, VETOED = 0.4, 0.93
 _RESULT = re.compile(r"[ :=(<>+-]*(?:(?:of|was|is|were) )?(?:\d|[Pp]os|[Nn]eg|[+)])")
 _MID_SENTENCE = re.compile(r"[a-z,] $")
 _SURE, _SHORTHAND = 0.8, 3
-_MAX_TOKENS = 6
+_MAX_TOKENS, _MAX_CHARACTERS = 6, 80
 _LAB_TEST = "lbpr"
 _GIVEN = frozenset(("phsu", "antb", "clnd", "irda", "bodm"))
 _PROCEDURE = KINDS.index(PROCEDURE)
@@ -136,6 +136,8 @@ class Finder:
         if not (0 <= last - first < _MAX_TOKENS and _may_bound(note.words[last])):
             return None
         begin, end = note.begins[first], note.ends[last]
+        if end - begin > _MAX_CHARACTERS:
+            return None
         touched = (note.matches[match[place]] for place in (first, last) if match[place] >= 0)
         if any(b < begin or e > end or (b, e) == (begin, end) for b, e, _ in touched):
             return None  # It would split a match, or is one that only gives context.
