@@ -121,7 +121,12 @@ class Measured:
             return found
         if match:
             hits = self._by_type(text[match[0] : end], match[2], follows)
-            return [(match[0], end, hits)] if hits else []
+            if hits or follows == "dose" or _split(match[2])[0]:
+                return [(match[0], end, hits)] if hits else []
+            # The value after "raised creatine kinase" is that of the test within the name.
+            inner = text[match[0] : end].partition(" ")[2]
+            test = self._test(inner.lower()) if inner else ()
+            return [(end - len(inner), end, test)] if test else []
         is_new = _LONG_WORD.fullmatch(word) and _INSTRUCTION.match(text, number.end())
         return [(begin, end, unlisted(DRUG))] if is_new and not is_real_word(word.lower()) else []
 
@@ -168,6 +173,7 @@ class Measured:
         if tests and substances:
             return self._ranked((substances if follows == "dose" else tests, hits))
         if substances and follows == "lab":
+            name = name.lower()
             test = self._test(f"{name} level") or self._test(f"{name} measurement")
             return (
                 self._ranked((test, hits)) if test and "phsu" not in hits[0].concept.types else ()

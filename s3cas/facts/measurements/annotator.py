@@ -12,6 +12,7 @@ from s3cas.facts.measurements.model import find_measurements
 from s3cas.facts.measurements.names import Name, role
 from s3cas.facts.measurements.rows import Row
 from s3cas.facts.measurements.rules import Rules
+from s3cas.facts.mentions import usable_types
 from s3cas.facts.words import with_plain_spaces
 from s3cas.framework.annotations.layers import Layer, Links, add_layer, layer
 from s3cas.framework.annotations.mentions import FAMILY, HYPOTHETICAL, OTHER, PRESENT
@@ -38,7 +39,7 @@ class Measurements(Annotator):
 
     def process(self, cas: Cas) -> None:
         text, mentions, tokens = cas.sofa_string, layer(cas, "Mention"), layer(cas, "Token")
-        types, labels = mentions["semanticType"], mentions["name"]
+        types, labels = usable_types(text, mentions), mentions["name"]
         roles = list(map(role, zip(types, labels, strict=True)))
         rows = zip(*mentions.offsets(), roles, labels, count(), types)
         names = list(map(Name._make, compress(rows, roles)))

@@ -34,7 +34,8 @@ _KINDS = {
     "time": r"time|interval|duration|refill",
     "age": r"\bage\b",
     "pack-years": r"pack.year",
-    "panel": r"panel|complete blood|studies|function tests|urinalysis|culture|swab|cytology|smear",
+    "panel": r"panel|complete blood|studies|function tests|urinalysis|culture|swab|cytology|smear"
+    r"|analysis|biopsy",
     "sign": r"^vital|^laboratory|sounds|reflex|pulses|mental status|gait|mood|affect|movements"
     r"|examination|rhythm|sensorium|turgor|tone\b|range of motion|air entry|work of|habitus"
     r"|segment",
@@ -45,6 +46,7 @@ _KIND = re.compile("|".join(f".*?({pattern})" for pattern in _KINDS.values()))
 _INFECTION = re.compile(
     "influenza|covid|hepatitis [a-e]|hiv|syphilis|chlamydia|gonorrhea|difficile", re.IGNORECASE
 )
+_QUANTITY = re.compile("score$|^estimated blood loss|^fetal heart rate$|capacity$", re.IGNORECASE)
 _NEARBY = 6
 
 
@@ -79,6 +81,8 @@ def role(concept: tuple[str | None, str | None]) -> str | None:
     """The role of a mention with this semantic type and name. Most mentions have none."""
     semantic_type, label = concept
     if semantic_type in ("diap", "inpr") and _kind(label) == "score":
+        return TEST
+    if semantic_type in ("diap", "fndg") and _QUANTITY.search(label or ""):
         return TEST
     if semantic_type == "dsyn" and _INFECTION.search(label or ""):
         return SUBSTANCE  # "HIV negative" is a test's result.

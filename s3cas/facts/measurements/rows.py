@@ -28,6 +28,7 @@ _TAKES_THEM = re.compile("weight|volume|time|age")
 _OUT_OF = re.compile(r" ?(?:out of|of) \d+\b")
 _PLUS = re.compile(r" ?\+ ?([1-5])(?: ?= ?\d+)?")
 _MINUS = re.compile(r"\W[-–]|.−")
+_DAY = re.compile(r"\bdays? #?\Z", re.IGNORECASE)
 _RATED = re.compile("score|scale|level|rate|^[ :=]*$", re.IGNORECASE)
 # A table's unit may come after a flag and a reference range.
 _TO_UNIT = re.compile(
@@ -56,7 +57,9 @@ class Row(NamedTuple):
 def read_rows(text: str, name: Name, given: Value, gap: Gap, rules: Rules) -> tuple[list[Row], int]:
     """The rows for a test's value and where the value ends. There are none if it cannot have it."""
     value = _fitted(text, name, given)
-    if not value or (gap.dated and not value.unit and may_be_date(value, or_year=True)):
+    if not value or _DAY.search(text, max(0, given.begin - 6), given.begin):
+        return [], given.end
+    if gap.dated and not value.unit and may_be_date(value, or_year=True):
         return [], given.end
     parts = rules.panels.get((name.label or "").lower(), ())
     if name.kind == "acuity" or ":" in value.written:

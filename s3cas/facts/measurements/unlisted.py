@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 
 from s3cas.facts.measurements.gaps import is_reference
-from s3cas.facts.measurements.names import LESION, SITE, SUBSTANCE, TEST, Name
+from s3cas.facts.measurements.names import SUBSTANCE, TEST, Name
 from s3cas.facts.measurements.rules import Rules
 from s3cas.facts.measurements.values import LAB_UNIT, Value
 from s3cas.vocabulary.words import FUNCTION_WORDS
 
 _REACH = 90
 _WORD = re.compile(r"\([^()]{1,30}\)|[^\s,:=(\[<>~≤≥]+")
-_NO_NAME = re.compile(r"[\W\d]|.*[.;)]$|[a-z]{3,}(?:ed|ing|ly)$|than$|greater$|less$|reveals$")
+_NO_NAME = re.compile(
+    r"\W|\d(?!\d?[-–]\d$)|.*[.;)]$|[a-z]{3,}(?:ed|ing|ly)$|than$|greater$|less$|reveals$"
+)
 _STRENGTH = re.compile(r"%|(?:mg|ug|U|meq|g)/(?:mL|g)")
 _SAID_OF = re.compile(r"level|conc|trough|\b(?:was|were|is|of)\b", re.IGNORECASE)
 _REPORTS = re.compile(r"show|reveal|with|\b(?:on|in|by|after|before)\W*$", re.IGNORECASE)
@@ -21,6 +23,8 @@ _OTHER_UNITS = ("ms", "/min", "m/s", "cm/s", "cm2", "L/min/m2", "{score}", "dB",
 _ELSEWHERE = re.compile(r"\b(?:to|at|with|from|in|on)\b")
 """After one of these, as in `gas to a pressure of`, a quantity is not the name's own."""
 _WORD_FOLLOWS = re.compile(r" (?!and|or|with|of|in|on|at|by|to)[a-z]")
+_NEEDS_UNIT = re.compile(r"(?:time|rate|diameter|thickness)$", re.IGNORECASE)
+_SECOND = re.compile(r" and [\d.]+")
 _ANALYTES = ("bacs", "enzy", "horm", "aapp", "elii", "vita", "inch", "lipd")
 _DIRECT = re.compile(r":? +(?:(?:was|is|of) )?[<>]?")
 _IN_PANEL = re.compile(r"\*?[,;]? {1,3}([A-Z][A-Za-z]*[A-Z][A-Za-z\d]*|B12)(?:[ =-]|: )[<>]?")
@@ -36,6 +40,8 @@ def unlisted_name(
     Nothing before `start` is part of it.
     """
     unit = value.unit or ""
+    if not unit and (second := _SECOND.match(text, value.end)):
+        unit = rules.units.read(text, second.end())[0] or ""  # "1.6 and 0.1 mmol/L"
     measured = bool(LAB_UNIT.fullmatch(unit)) or unit in _OTHER_UNITS
     start = max(start, value.begin - _REACH, 0)
     lead = text[start : value.begin]
@@ -51,7 +57,9 @@ def unlisted_name(
     between = text[end : value.begin]
     same = [name for name in before if name.begin < end <= name.end + 10 and name.end > begin]
     mention = max(same, key=lambda name: (name.end, -name.begin), default=None)
-    if is_quantity:
+    if rules.units.read(text, begin)[1] == end:
+        return None
+    if is_quantity and (measured or unit or not _NEEDS_UNIT.search(text, begin, end)):
         if mention and mention.role == TEST:
             return None  # It has had its chance.
         if mention and mention.role == SUBSTANCE and mention.begin <= begin:
@@ -63,9 +71,12 @@ def unlisted_name(
         return None
     if mention and mention.end >= end:
         is_strength = mention.semantic_type in _DRUGS and _STRENGTH.fullmatch(unit)
-        if mention.role in (LESION, SITE, TEST) or (is_strength and not _SAID_OF.search(between)):
+        is_said = _SAID_OF.search(between)
+        if mention.role == SUBSTANCE:
+            return None if is_strength and not is_said else mention
+        if mention.role == TEST or not is_said or not LAB_UNIT.fullmatch(unit) or unit == "%":
             return None
-        return mention
+        return Name(begin, end, TEST, None)  # The vocabulary has taken it for a disease.
     # These units also follow the names of products and of procedures, unlike those of acronyms.
     is_loose = _STRENGTH.fullmatch(unit) or not LAB_UNIT.fullmatch(unit) or "[" in unit[:3]
     is_acronym = sum(map(str.isupper, text[begin:end].split()[-1])) > 1 and not lead.isupper()

@@ -29,7 +29,10 @@ _PER = re.compile(r" ?/| per ")
 _SPACE = re.compile(r"\*? {0,2}|-(?=[a-z])")
 _SMALLER = {"[lb_av]": ("[oz_av]", 16), "[ft_i]": ("[in_i]", 12), "[stone_av]": ("[lb_av]", 14)}
 _SECOND_PART = re.compile(rf",? ?(?:and )?({NUMBER})")
-LAB_UNIT = re.compile(r".*/(?:[dum]?L|mm3|\[HPF\]|mol|g)|10\*.*|.*%|mm\[Hg\]|cm\[H2O\]|fL|kPa|mm/h")
+LAB_UNIT = re.compile(
+    r".*/(?:[dum]?L|mm3|\[HPF\]|mol|g)|10\*.*|.*%|mm\[Hg\]|cm\[H2O\]|fL|kPa|mm/h"
+    r"|.*/\(24\.h\)"
+)
 """The units that show a number to be a measurement."""
 
 Range = tuple[float, float | None]

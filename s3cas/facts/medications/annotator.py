@@ -11,6 +11,7 @@ from s3cas.facts.lexicon import read_lexicon
 from s3cas.facts.medications.model import RegimenReader
 from s3cas.facts.medications.names import Drug
 from s3cas.facts.medications.regimen import Regimen
+from s3cas.facts.mentions import usable_types
 from s3cas.facts.words import with_plain_spaces
 from s3cas.framework.annotations.layers import Links, add_layer, layer, pick
 from s3cas.framework.annotator import Annotator, parameter
@@ -39,7 +40,7 @@ class Medications(Annotator):
 
     def process(self, cas: Cas) -> None:
         text, mentions = cas.sofa_string, layer(cas, "Mention")
-        types, (begins, ends) = mentions["semanticType"], mentions.offsets()
+        types, (begins, ends) = usable_types(text, mentions), mentions.offsets()
         places = [
             place
             for place in compress(count(), map(_SUBSTANCES.__contains__, types))
@@ -70,7 +71,7 @@ def _drug(
     begin: int,
     end: int,
     concept: str | None,
-    semantic_type: str,
+    semantic_type: str | None,
     codes: Sequence[str] | None,
 ) -> Drug:
     # An unlisted name with a digit in it is more often a device's than a drug's.

@@ -28,7 +28,7 @@ _LIST_HEADING = re.compile(
 )
 _LINE_START = re.compile(r"\n[ \t]{0,20}(?:(?:[-*•]|\d{1,2}[.)])[ \t]{0,9})?\Z")
 _LIST_END = re.compile(r":[ \r]*\n|\n\s*\n[^\n]*\w[^\n]*\n")
-_LEVEL = re.compile(r":? +(?:(?:was|is|of) )?[<>]?\d")
+_LEVEL = re.compile(r":? +((?:was|were|is|of) )?[<>]?\d")
 _NOTHING = Regimen()
 
 
@@ -52,7 +52,8 @@ class RegimenReader:
         for name, sides in zip(names, self._sides(text, names), strict=True):
             drug, steps, gap = drugs[name.place], self._regimens(sides), text[done : name.begin]
             heading, done = _list_action(gap if done else f"\n{gap}", heading), name.end
-            is_sure = drug.certain and not (drug.measurable and _LEVEL.match(text, name.end))
+            level = _LEVEL.match(text, name.end)
+            is_sure = drug.certain and not (level and (drug.measurable or level[1]))
             if not steps or not (is_sure or _is_dosed(steps[0])):
                 verb, follows = None, False
                 continue

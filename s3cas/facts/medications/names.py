@@ -67,7 +67,10 @@ def joined_names(text: str, drugs: Sequence[Drug], salts: Container[str]) -> tup
 
 def _is_alias(text: str, head: Drug, gap: str, drug: Drug, salts: Container[str]) -> bool:
     """Whether the second name belongs to the first: a brand, a salt or an ingredient."""
-    if gap == "-" or _ALIAS.fullmatch(gap) or (gap == "/" and _DOSE_SOON.match(text, drug.end)):
+    if _ALIAS.fullmatch(gap):
+        # In "steroids (prednisone 20 mg daily)", the second is a drug with its own dose.
+        return head.concept == drug.concept or not _DOSE_SOON.match(text, drug.end)
+    if gap == "-" or (gap == "/" and _DOSE_SOON.match(text, drug.end)):
         return True
     if gap == " " and (text[drug.begin : drug.end].lower() in salts or _is_insulin(text, drug)):
         return True
