@@ -3,12 +3,10 @@
 Each floor is a little below what was measured. Raise it when a model gains.
 """
 
-from collections import Counter
-
 import pytest
 
 import s3cas
-from benchmarks import casi, facts
+from benchmarks import casi
 from benchmarks.assertion import part_of
 from benchmarks.halves import half
 from recipes import clinical_senses, mtsamples
@@ -67,13 +65,6 @@ def test_disorders(data, corpus, spans, concepts):
     found = s3cas.evaluate_disorders(gold)["systems"]["disorders"]
     assert found["strict"]["f_score"] >= spans
     assert found["gold_span_accuracy"] >= concepts
-
-
-def test_doses_and_values(data):
-    counts = facts.score(data, "dev")
-    for field in ("dose", "route", "frequency", "name with value"):
-        own = sum((each for (_, name), each in counts.items() if name == field), Counter())
-        assert 2 * own["right"] / (own["found"] + own["labelled"]) >= 0.94
 
 
 def test_parser(data):

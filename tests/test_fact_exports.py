@@ -84,6 +84,15 @@ def test_a_plugins_type_gets_a_table(pipeline, export, tmp_path, monkeypatch, fo
     assert (row["text"], float(row["milligrams"]), row["drug"]) == ("40 mg", 40, "Furosemide")
 
 
+def test_the_zeros_that_java_puts_for_unset_numbers_are_no_values(pipeline):
+    cas = pipeline("Lasix 40 mg. Sodium 140, RPR negative, pain 0/10.")
+    expected = [s3cas.table_rows(cas, table) for table in TABLES[1:]]
+    s3cas.select(cas, "Medication")[0].timesPerDay = 0.0
+    for each in s3cas.select(cas, "Measurement"):
+        each.value, each.valueHigh = each.value or 0.0, 0.0
+    assert [s3cas.table_rows(cas, table) for table in TABLES[1:]] == expected
+
+
 def test_an_unknown_table_is_refused(pipeline):
     with pytest.raises(s3cas.S3casError, match="medications"):
         s3cas.table_rows(pipeline("Lasix"), "medication")

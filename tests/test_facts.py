@@ -2,11 +2,13 @@
 
 import random
 import re
+from collections import Counter
 
 import pytest
 from conftest import ROOT
 
 import s3cas
+from benchmarks import facts
 from s3cas.facts.measurements.rules import Rules
 from s3cas.facts.words import plain
 
@@ -87,6 +89,13 @@ def test_a_fact_refers_to_its_mapping_and_knows_where_it_is_written(pipeline):
     for fact, expected in (drug, ["", "", "80 mg", "IV", "daily", ""]), (test, ["2.4"]):
         offsets = [fact.begin + each for each in fact.spans.elements]
         assert [text[b:e] for b, e in zip(offsets[::2], offsets[1::2], strict=True)] == expected
+
+
+def test_accuracy_on_the_dev_half(data):
+    counts = facts.score(data, "dev")
+    for field in ("dose", "route", "frequency", "name with value"):
+        own = sum((each for (_, name), each in counts.items() if name == field), Counter())
+        assert 2 * own["right"] / (own["found"] + own["labelled"]) >= 0.94, field
 
 
 def test_a_site_adds_tests_units_and_frequencies(tmp_path):

@@ -123,7 +123,7 @@ class Measured:
             hits = self._by_type(text[match[0] : end], match[2], follows)
             if hits or follows == "dose" or _split(match[2])[0]:
                 return [(match[0], end, hits)] if hits else []
-            # The value after "raised creatine kinase" is that of the test within the name.
+            # The value after "elevated troponin T" is that of the test within the name.
             inner = text[match[0] : end].partition(" ")[2]
             test = self._test(inner.lower()) if inner else ()
             return [(end - len(inner), end, test)] if test else []

@@ -75,7 +75,7 @@ def add_lab_values(cas: Cas, make: Make, features_of: Callable[[Structure], Any]
         test = make("textsem.LabMention", begin=measurement.begin, end=measurement.end, **features)
         numbers = (
             f"{each:.10g}"
-            for each in (measurement.value, measurement.valueHigh)
+            for each in (measurement.value, measurement.valueHigh or None)
             if each is not None
         )
         written = measurement.result or (measurement.comparator or "") + "-".join(numbers)

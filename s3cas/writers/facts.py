@@ -36,7 +36,7 @@ MEASUREMENT_COLUMNS = (*_NAMED, *VALUE_COLUMNS)
 def medication_columns(cas: Cas) -> dict[str, Sequence[Any]]:
     found = layer(cas, "Medication")
     ids, names, codes, status = mapped(found, "conceptId", "name", "codes", "status")
-    own = (found[feature] for feature in REGIMEN_COLUMNS.values())
+    own = (fact_column(found, feature) for feature in REGIMEN_COLUMNS.values())
     columns = *_place(cas, found), ids, names, *code_columns(codes), status, *own
     return dict(zip(MEDICATION_COLUMNS, columns, strict=True))
 
@@ -44,9 +44,20 @@ def medication_columns(cas: Cas) -> dict[str, Sequence[Any]]:
 def measurement_columns(cas: Cas) -> dict[str, Sequence[Any]]:
     found = layer(cas, "Measurement")
     ids, names, codes = measured_concepts(found)
-    own = (found[feature] for feature in VALUE_COLUMNS.values())
+    own = (fact_column(found, feature) for feature in VALUE_COLUMNS.values())
     columns = *_place(cas, found), ids, names, *code_columns(codes), found["status"], *own
     return dict(zip(MEASUREMENT_COLUMNS, columns, strict=True))
+
+
+def fact_column(found: Layer, feature: str) -> Sequence[Any]:
+    """A feature of some facts. Java UIMA has no unset number, and gives one back as 0."""
+    column = found[feature]
+    if feature in ("timesPerDay", "valueHigh"):
+        return [each or None for each in column]
+    if feature == "value" and 0 in column:
+        rows = zip(column, found["result"], strict=True)
+        return [None if result and not value else value for value, result in rows]
+    return column
 
 
 def measured_concepts(found: Layer) -> list[Sequence[Any]]:

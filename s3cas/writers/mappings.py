@@ -47,7 +47,8 @@ def mapping_columns(cas: Cas) -> dict[str, Sequence[Any]]:
     concept = *(found[name] for name in _CONCEPT.values()), _groups(found), *codes
     choice = *(found[name] for name in _CHOICE), _rivals(found)
     place = *found.offsets(), found.words(cas.sofa_string)
-    status = statuses(found), found["statusConfidence"]
+    # Java UIMA gives an unset confidence back as 0.
+    status = statuses(found), [each or None for each in found["statusConfidence"]]
     columns = *place, *concept, *choice, *status, *assertion, *_shape(found)
     return dict(zip(MAPPING_COLUMNS, columns, strict=True))
 

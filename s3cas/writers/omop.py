@@ -28,7 +28,7 @@ from s3cas.framework.memo import memo
 from s3cas.framework.output import write_whole
 from s3cas.writers.athena import Athena, Identity, Match, identity_of
 from s3cas.writers.cells import csv_bytes, csv_cell, csv_line, inert
-from s3cas.writers.facts import REGIMEN_COLUMNS, VALUE_COLUMNS, mapped
+from s3cas.writers.facts import REGIMEN_COLUMNS, VALUE_COLUMNS, fact_column, mapped
 from s3cas.writers.mappings import mentions
 from s3cas.writers.omop_ids import LARGEST, NoteIds, numbers
 from s3cas.writers.tables import TableWriter
@@ -223,9 +223,8 @@ def _facts(cas: Cas) -> dict[tuple[int, int], str]:
     for type_name, features in _FACTS.items():
         found = layer(cas, type_name)
         by_span = defaultdict(list)
-        for begin, end, *row in zip(
-            *mapped(found, "begin", "end"), *map(found.__getitem__, features.values()), strict=True
-        ):
+        own = (fact_column(found, feature) for feature in features.values())
+        for begin, end, *row in zip(*mapped(found, "begin", "end"), *own, strict=True):
             by_span[begin, end].append(list(map(_fact_cell, row)))
         for span, rows in by_span.items():
             columns = zip(features, zip(*rows, strict=True), strict=True)

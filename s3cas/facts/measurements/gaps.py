@@ -10,7 +10,8 @@ MAX_GAP = 80
 _WORDS = re.compile(r"[^\W\d_]+")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _DATE = re.compile(
-    r"\bx ?\d\b|(?<=at )\d{4}\b|\d\d?/\d\d?(?:/\d+)?|\d+-\d+-\d+|\d\d?:\d\d|(?:19|20)\d\d|\b\d+ (?=[dwmyh])"
+    r"\bx ?\d\b|(?<=at )\d{4}\b|\d\d?/\d\d?(?:/\d+)?|\d+-\d+-\d+|\d\d?:\d\d"
+    r"|(?:19|20)\d\d|\b\d+ (?=[dwmyh])"
 )
 _SENTENCE_END = re.compile(r"(?<!\.)(?<!\.[a-z])\.(?:\s|$)(?!\.)|[;?!•]|\n")
 _WRAPPED = re.compile(r"(?<=[a-z])[ \r]*\n ?(?=[a-z]|$)|(?<=:)[ \r]*\n\s*$")
