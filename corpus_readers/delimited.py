@@ -10,7 +10,14 @@ from s3cas.framework.files import head, suffix, without_gz
 from s3cas.framework.formats.delimited import HEADER_WITHIN, SUFFIXES, Table, is_headings
 from s3cas.framework.formats.kinds import kind_of_file
 
-from .shared.columns import Columns, expected_keys, may_head_export, names_an_id, names_the_text
+from .shared.columns import (
+    Columns,
+    expected_keys,
+    may_head_export,
+    may_name_the_text,
+    names_an_id,
+    names_the_text,
+)
 from .shared.records import Records
 from .shared.rows import BadRow, Export, Rows, distinct, named_row
 from .text import TextReader
@@ -47,6 +54,8 @@ class DelimitedReader(Reader):
         regular = not table.spaced and min(widths) >= len(table.header)
         has_text = names_the_text(table.header, self.options)
         has_id = names_an_id(table.header, has_text or bool(self.options.text_column))
+        if regular and may_name_the_text(table.header) and names_an_id(table.header, True):
+            return True
         return regular + has_text + has_id >= 2
 
 

@@ -32,6 +32,9 @@ _NOT_NOTES = re.compile(
     r"tmp|old|orig|part|crc|md5|sha\d+|sql|py|ipynb|r|rmd|sas|java|js|css|sh|bat|cmd|ps1|svg|tex|"
     r"url|obo|rrf|piper|con|rel|ast|key|pem)"
 )
+# Four digits may be the time of an entry in a nurse's log.
+_STARTS_WITH_ID = re.compile(r"[A-Za-z]{,4}(?:\d{5,}[\t|]|\d{1,3}[\t|](?=[^\t|\n]{,40}[\t|]))")
+_LONGER_THAN_A_LINE = 200
 
 
 class TextReader(Reader):
@@ -57,7 +60,23 @@ class TextReader(Reader):
         if suffix(path) in _DOCUMENTS and not kind:
             raise S3casError(f"{suffix(path)} is not read; save it as DOCX, XLSX or plain text")
         limit = MAX_LINE if kind else 4 * MAX_CHARACTERS  # No character takes more bytes.
-        yield Document(read_whole(path, self.options.encoding, limit, TOO_LONG))
+        text = read_whole(path, self.options.encoding, limit, TOO_LONG)
+        if _is_export_without_header(text):
+            raise S3casError(
+                "seems to hold a note on each line; add a first row that names the columns"
+            )
+        yield Document(text)
+
+
+def _is_export_without_header(text: str) -> bool:
+    """Whether the first lines are rows of ids and long texts, as SQL Server's bcp writes them."""
+    if not _STARTS_WITH_ID.match(text):
+        return False
+    lines = text[: 1 << 20].rstrip().split("\n", 5)[:5]
+    rows = [re.split(r"[\t|]", line) for line in lines]
+    alike = all(map(_STARTS_WITH_ID.match, lines)) and len(set(map(len, rows))) == 1
+    has_notes = any(len(cell) > _LONGER_THAN_A_LINE for row in rows for cell in row)
+    return alike and has_notes and len(rows) > 1
 
 
 class RtfReader(Reader):

@@ -52,6 +52,18 @@ def test_the_words_decide_whether_a_full_row_was_cut(tmp_path, width):
     assert "pneumonia" in trimmed and "or Rests" in trimmed and trimmed.endswith("fever.")
 
 
+@pytest.mark.parametrize("trim", [str.rstrip, str.strip])
+def test_notes_that_were_cut_and_trimmed(tmp_path, trim):
+    chance = random.Random(0)
+    words = ["She", "denies", "fever,", "pneumonia.", "provided", "Zorvanix", "with", "closed"]
+    texts = [" ".join(chance.choices(words, k=chance.randrange(200, 600))) for _ in range(100)]
+    notes = {
+        str(n): [trim(text[start : start + 255]) for start in range(0, len(text), 255)]
+        for n, text in enumerate(texts)
+    }
+    assert [text.rstrip() for text in split_rows(tmp_path, notes).values()] == texts
+
+
 def test_rows_filled_up_with_spaces_are_lines(tmp_path):
     rows = ["No fever".ljust(80), "Pneumonia".ljust(80)]
     assert split_rows(tmp_path, {"1": rows}) == {"1": "No fever\nPneumonia"}
@@ -167,6 +179,50 @@ def test_a_misspelt_column_does_not_make_an_export_one_note(tmp_path, header):
 )
 def test_a_note_with_a_table_is_one_note(tmp_path, note):
     assert read(write(tmp_path / "a.txt", note)) == [("a", note)]
+
+
+@pytest.mark.parametrize("separator", "\t,")
+@pytest.mark.parametrize(
+    "footer",
+    ["```", "\x1a", "2 rows in set (0.01 sec)", "Time: 1.2 ms", "*** END ***", "\nConfidential"],
+)
+def test_a_footer_is_no_part_of_the_last_note(tmp_path, separator, footer):
+    rows = f"```\nid,text\n1,Gout\n2,No fever\n{footer}\n".replace(",", separator)
+    assert read(write(tmp_path / "t.tsv", rows)) == [("1", "Gout"), ("2", "No fever")]
+
+
+def test_what_may_be_a_footer_or_the_only_line_break_is_refused(tmp_path):
+    other, problem = read(write(tmp_path / "t.tsv", "id\ttext\n1\tGout\n2\tRash\nHIV clinic\n"))
+    assert other == ("1", "Gout") and "footer" in problem
+
+
+def test_line_breaks_as_psql_prints_them(tmp_path):
+    rows = " id |  text\n----+--------\n  1 | Denies+\n    | fever\n  2 | Gout\n(2 rows)\n"
+    assert read(write(tmp_path / "t.txt", rows)) == [("1", "Denies\nfever"), ("2", "Gout")]
+
+
+@pytest.mark.parametrize(
+    "header", ["MRN|Note", "PAT_ID\tNARRATIVE", "note_id~text", "note_id^text", "note_id\x01text"]
+)
+def test_other_headers_and_separators_in_a_text_file(tmp_path, header):
+    [separator] = set(header) & set("|\t~^\x01")
+    write(tmp_path / "t.txt", f"{header}\n1{separator}Has gout\n2{separator}Has HIV\n")
+    assert [text for _, text in read(tmp_path)] == ["Has gout", "Has HIV"]
+
+
+def test_an_export_without_a_header_is_not_one_note(tmp_path):
+    text = "Rests well. " * 20
+    write(tmp_path / "bcp.txt", f"100231\t{text}\r\n100232\tHas HIV\r\n")
+    write(tmp_path / "log.txt", log := f"0800\t{text}\n0900\tAsleep\n")
+    problem, note = read(tmp_path)
+    assert "names the columns" in problem and note == ("log", log)
+
+
+def test_a_text_that_goes_on_in_another_column_is_refused(tmp_path):
+    table = write(tmp_path / "t.csv", "id,note_text,note_text_2\n1,She has gout,and a rash\n")
+    [problem] = read(table)
+    assert "go on in 'note_text_2'" in problem
+    assert read(table, text_column="note_text") == [("1", "She has gout")]
 
 
 def test_a_report_with_columns_of_fixed_width(tmp_path):

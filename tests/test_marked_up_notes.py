@@ -46,8 +46,31 @@ CELLS = [
     (r'{\rtf1{\field{\*\fldinst{HYPERLINK "x"}}{\fldrslt gout}} and rash}', "gout and rash"),
     (base64.b64encode(rb"{\rtf1\ansi No fever\par Gout}").decode(), "No fever\nGout"),
     (ORU + "OBR|1||7\rOBX|1|TX|||No fever~Gout", "No fever\nGout"),
+    ("No fever\nGout\n<p>Signed\n by Lee</p>", "No fever\nGout\nSigned by Lee"),
+    ("No fever\nGout<p>No rash\nAsthma", "No fever\nGout\nNo rash\nAsthma"),
+    ("A&amp;O, liver&para-aortic, in&notable", "A&O, liver&para-aortic, in&notable"),
+    ("A&amp;O. <?gout> Lesion <? 2cm. BP > 140", "A&O. <?gout> Lesion <? 2cm. BP > 140"),
+    ("<b>Has</b> <b cell lymphoma>", "Has <b cell lymphoma>"),
+    ("<html><p>Mg<low, has gout.</p><option selected>K</option>", "Mg<low, has gout.\nK"),
+    ("<div><font face=Times New Roman, serif>Gout</font></div>", "Gout"),
+    (r"no fever\ngout", "no fever\ngout"),
+    (r"No fever.\nasthma" + "\n", "No fever.\nasthma\n"),
+    ("No fever_x000D_\nGout", "No fever\r\nGout"),
+    ("<p>Patient denies</p><p>fever</p>", "Patient denies\nfever"),
+    ("<p>Denies:</p><p>fever</p><p>gout</p>", "Denies:\nfever\ngout"),
 ]
-PLAIN = ["K <5 and Na >130", "H&P; A&O x3", "Dear <NAME>, <b.i.d.>", r"see C:\notes\E\x", "<p 0.05"]
+PLAIN = [
+    r"Smoker (y\n): no. Pain r\t fall, pos\neg",
+    r"See C:\Notes\new\n1.jpg and \\server\reports\n2",
+    "<S>\nno fever\n<O>\nT 37\n<A>\npneumonia\n<P>\nrest",
+    "<HEAD> normocephalic\n<NECK> supple",
+    "<Body mass index> 31\nNo fever\nGout",
+    "K <5 and Na >130",
+    "H&P; A&O x3",
+    "Dear <NAME>, <b.i.d.>",
+    r"see C:\notes\E\x",
+    "<p 0.05",
+]
 
 
 @pytest.mark.parametrize(("cell", "text"), CELLS + [(t, t) for t in PLAIN], ids=lambda t: t[:20])
@@ -59,7 +82,16 @@ def test_a_cell_a_file_and_a_string_are_read_alike(tmp_path, pipeline, cell, tex
     assert pipeline(s3cas.Document(cell, verbatim=True)).sofa_string == cell
 
 
-@pytest.mark.parametrize("cell", ["<p>No fever</p><p>Pneumonia</p>", r"No fever\.br\Pneumonia"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "<p>No fever</p><p>Pneumonia</p>",
+        r"No fever\.br\Pneumonia",
+        "<p>No fever</p><p>gout</p>",
+        "<div>No fever</div><div>gout is worse.</div>",
+        r"{\rtf1 No fever\par gout}",
+    ],
+)
 def test_a_negation_ends_with_its_line(pipeline, cell):
     assert [each.negated for each in s3cas.select(pipeline(cell), "Mapping")] == [True, False]
 
@@ -79,6 +111,12 @@ def test_a_negation_ends_with_its_line(pipeline, cell):
 def test_a_bad_cell_costs_no_other(tmp_path, cell, cause):
     problem, other = read(write_csv(tmp_path / "t.csv", [("id", "text"), (1, cell), (2, "gout")]))
     assert cause in problem and other == ("2", "gout")
+
+
+def test_wrapped_lines_that_became_paragraphs_stay_together():
+    text = "She is well and, since we last saw her here, denies chest\npain or palpitations."
+    markup = "".join(f"<p>{line}</p>" for line in text.splitlines())
+    assert s3cas.Document(markup).without_markup().text == text
 
 
 def test_a_structure_is_not_taken_for_a_text(tmp_path):

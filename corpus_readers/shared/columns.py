@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from s3cas.framework.documents import NotNotes, ReadOptions
 from s3cas.framework.errors import S3casError
-from s3cas.framework.formats.delimited import column_key
+from s3cas.framework.formats.delimited import SEPARATORS, column_key
 
 # For each role, the usual names in tiers. A name in an earlier tier wins; two in one are a tie.
 _USUAL = {
@@ -39,6 +39,10 @@ _HEADING = re.compile(r"[^\W\d][\w .#()/-]{0,39}|")
 _TELLS_HEADER = re.compile(r"(?i:(?:^|[ _])(?:id|key|mrn|nr|te?xt|date|datum))$|[a-z]I[Dd]$")
 _ANY_ID = re.compile(r"(?i:(?:^|[ _])(?:id|key|mrn|nr))$|[a-z]S?I[Dd]$")
 _TELLING_KEYS = " ".join([_USUAL["text"][0], *_USUAL["id"][:2]]).split()
+_WEAK_HEADING = re.compile(
+    rf"""[{re.escape(SEPARATORS)}]"?(?:{_USUAL["text"][1].replace(" ", "|")})\b"""
+)
+_SENTENCE = re.compile(r"\.(?<=[a-z]{5}\.)(?: |\s*\Z)")
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand|sub) ?)?(?:totals?|summe|gesamt(?:summe|ergebnis)?|anzahl|count|row ?count)"
     r"(?: (?:of )?(?:rows|notes|records|documents|reports))?\W*(?:\d[\d,.]*(?: \w+)?)?"
@@ -47,7 +51,9 @@ _AMOUNT = re.compile(r"[\d\W]*(?:\d (?:rows|notes|records|documents|reports))?")
 _FOOTER = re.compile(
     r"(?i)\W*(?:(?:report )?(?:generated|exported|printed|run)"
     r"(?: (?:on|at|by|from)\b|:| date| \d).{0,80}"
-    r"|end of (?:report|export|file)\W*|page \d+ of \d+)"
+    r"|end of (?:report|export|file)\W*|page \d+ of \d+"
+    r"|(?:end|eof|confidential(?:\W+(?:do not \w+|contains phi|internal use only))?)\W*"
+    r"|(?:time|elapsed): [\d:.]+(?: ms)?|sql> ?(?:spool off|exit)?;?)"
 )
 
 
@@ -66,14 +72,25 @@ def expected_keys(options: ReadOptions) -> set[str]:
 
 def may_head_export(lines: Iterable[str], options: ReadOptions) -> bool:
     """Whether any line names a column of ids or texts. It is quick, as it is asked of each note."""
-    letters = "".join(line[:2000] for line in lines).lower().replace(" ", "").replace("_", "")
-    return bool(options.text_column) or any(key in letters for key in _TELLING_KEYS)
+    if options.text_column:
+        return True
+    # A line with a full stop after a word, and without a tab or bar, is prose.
+    unlike_prose = (
+        line[:2000] for line in lines if "\t" in line or "|" in line or not _SENTENCE.search(line)
+    )
+    letters = "".join(unlike_prose).lower().replace(" ", "").replace("_", "")
+    return any(key in letters for key in _TELLING_KEYS) or bool(_WEAK_HEADING.search(letters))
 
 
 def names_the_text(header: Iterable[str], options: ReadOptions) -> bool:
     """Whether a header has the text's column: the one asked for, or one with a very usual name."""
     keys = {column_key(options.text_column or ""), *_USUAL["text"][0].split()} - {""}
     return any(column_key(name) in keys for name in header)
+
+
+def may_name_the_text(header: Iterable[str]) -> bool:
+    """Whether a header has a column such as `note`, which often holds the text."""
+    return any(column_key(name) in _USUAL["text"][1].split() for name in header)
 
 
 def names_an_id(header: Sequence[str], of_anything: bool) -> bool:
@@ -123,6 +140,14 @@ def choose_columns(
             )
         raise S3casError(f"{problem}; name it with --text-column{_listing(header)}")
     others = [name for name in header if name != text]
+    for name in () if options.text_column else others:
+        if prose[name] and re.fullmatch(
+            rf"{column_key(text)}(?:part|cont\w*)?\d*", column_key(name)
+        ):
+            raise S3casError(
+                f"the text seems to go on in '{name}'; join the columns in the export, or choose "
+                "one with --text-column"
+            )
     return Columns(text, *(_find(others, role, options) for role in ("id", "type", "line")))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.delimited import as_id, column_key, is_number
@@ -13,11 +13,15 @@ from s3cas.framework.store import SHIPPED, open_model
 from .columns import Columns, counts_from_one
 
 Row = dict[str, str]
+_Joins = tuple[str, "_Joins"] | None
 
 _WIDEST_LINE = 200  # Nothing wraps prose at more columns than this.
 _NARROWEST_FIELD = 60
 _FIELD_WIDTHS = (80, 255, 32_767, 65_535)  # Besides the round ones.
 _TRIMMED = 4  # So many spaces may have been trimmed from a row that filled its field.
+# The costs of a reading of trimmed rows, where going against the words at one join costs 1.
+_WRONG_LENGTH, _TWO_SPACES, _LOST_START = 10, 0.4, 0.05
+_WORD = re.compile(r"[^\W\d_]+")
 _WORD_LISTS = ("common-words", "common-words-de")
 # Columns that describe a row and not its note. Any other that differs may be the patient's.
 _OF_THE_ROW = re.compile(
@@ -89,34 +93,75 @@ def _joins_if_cut(pieces: list[str]) -> list[str] | None:
     Rows that were wrapped at words can fill the field by chance, and rows that were cut can lose
     the spaces at their ends. So the lengths only suggest a cut, and the words there decide.
     """
-    width, full = _field(pieces)
+    width, lacking = _field(pieces)
+    full = [not missing for missing in lacking]
     usual = width % 50 == 0 or width % 256 == 0 or width in _FIELD_WIDTHS
     if width < _NARROWEST_FIELD or not (usual or sum(full) > 1):
         return None
     pairs = list(pairwise(pieces))
-    verdicts = [_splits_a_word(*pair) for pair in pairs]
-    against = sum(is_full and each is False for each, is_full in zip(verdicts, full, strict=True))
+    own_words = {word for piece in pieces for word in _WORD.findall(piece.lower())[1:-1]}
+    verdicts = [_splits_a_word(*pair, own_words) for pair in pairs]
+    # Where two full rows meet no space was trimmed, so two words there speak against a cut.
+    tight = [before and after for before, after in pairwise([*full, len(pieces) == 2])]
+    against = sum(
+        is_tight and each is False for each, is_tight in zip(verdicts, tight, strict=True)
+    )
     marked_up = kind_of(pieces[0]) is not None  # Its words say nothing.
     plainly = marked_up or ((usual or not against) and _cannot_be_wrapped(pieces, width))
-    if all(full) and plainly:
+    if all(full) and plainly and (marked_up or _has_white_edges(pieces)):
         return [""] * len(pairs)
+    if verdicts.count(False) > 3 * verdicts.count(True) + verdicts.count(None) and not plainly:
+        return None  # Most cuts fall within a word.
     likely = width > _WIDEST_LINE and 2 * sum(full) >= len(full)
-    if verdicts.count(True) + likely <= against:
+    if verdicts.count(True) + likely <= against and not (all(full) and plainly):
         return None
-    return [
-        "" if verdict or (verdict is None and is_full) else " "
-        for verdict, is_full in zip(verdicts, full, strict=True)
-    ]
+    return _trimmed_spaces(pieces, lacking, verdicts)
 
 
-def _field(pieces: list[str]) -> tuple[int, list[bool]]:
-    """The width, in characters or bytes, that all rows but the last nearly fill, and which do."""
-    found: list[tuple[int, list[bool]]] = [(0, [])]
+def _trimmed_spaces(
+    pieces: list[str], lacking: list[int], verdicts: list[bool | None]
+) -> list[str]:
+    """The space or nothing at each join of rows that were cut and then trimmed.
+
+    A row that is `lacking` some of its field's width lost a space at its end or at its start.
+    Of the readings that fit all the lengths, the one that best fits the words is chosen.
+    """
+    starts_kept = any(piece[:1] == " " for piece in pieces[1:])
+    # By whether the next row lost a space at its start: the lowest cost so far, and its joins.
+    # These are a linked list, so that no step copies the earlier ones.
+    best: dict[bool, tuple[float, _Joins]] = {False: (0.0, None)}
+    for missing, splits in zip(lacking, verdicts, strict=True):
+        readings: dict[bool, tuple[float, _Joins]] = {}
+        for lost_start, lost_end, next_lost_start in product(best, (False, True), (False, True)):
+            lost, is_space = lost_start + lost_end, lost_end or next_lost_start
+            cost, earlier = best[lost_start]
+            cost += _WRONG_LENGTH * (lost > missing or (missing > 0 and not lost))
+            cost += splits is is_space  # The words say the opposite.
+            cost += next_lost_start * (_WRONG_LENGTH if starts_kept else _LOST_START)
+            cost += _TWO_SPACES * (lost_end and next_lost_start)
+            if next_lost_start not in readings or cost < readings[next_lost_start][0]:
+                readings[next_lost_start] = cost, (" " * is_space, earlier)
+        best = readings
+    joins, link = [], min(best.values(), key=lambda reading: reading[0])[1]
+    while link:
+        join, link = link
+        joins.append(join)
+    return joins[::-1]
+
+
+def _field(pieces: list[str]) -> tuple[int, list[int]]:
+    """The width in characters or bytes that the rows nearly fill, and what each lacks of it."""
+    found: list[tuple[int, list[int]]] = [(0, [])]
     for sizes in (list(map(len, pieces)), [len(p.encode(errors="replace")) for p in pieces]):
         width = max(sizes)
         if min(sizes[:-1]) >= width - _TRIMMED:
-            found.append((width, [size == width for size in sizes[:-1]]))
-    return max(found, key=lambda each: (sum(each[1]), each[0] % 5 == 0))
+            found.append((width, [width - size for size in sizes[:-1]]))
+    return max(found, key=lambda each: (each[1].count(0), each[0] % 5 == 0))
+
+
+def _has_white_edges(pieces: list[str]) -> bool:
+    """Whether the rows were plainly not trimmed, or have no spaces to lose."""
+    return " " not in pieces[0] or any(piece[:1].isspace() for piece in pieces[1:])
 
 
 def _cannot_be_wrapped(pieces: list[str], width: int) -> bool:
@@ -131,17 +176,33 @@ def _cannot_be_wrapped(pieces: list[str], width: int) -> bool:
     )
 
 
-def _splits_a_word(before: str, after: str) -> bool | None:
-    """Whether a word runs across the join, as far as the common words of the language tell."""
+def _splits_a_word(before: str, after: str, own_words: set[str]) -> bool | None:
+    """Whether a word runs across the join, by punctuation, the common words and the note's own."""
+
+    def is_word(letters: str) -> bool:
+        if len(letters) == 1:  # Any other letter is more often the end of a word.
+            return letters in "aAI"
+        return letters.lower() in own_words or letters.lower() in _common_words()
+
     left, right = re.search(r"[^\W\d_]{,40}\Z", before[-40:]), re.match(r"[^\W\d_]{,40}", after)
-    start, end = (found[0].lower() if found else "" for found in (left, right))
-    words = _common_words()
+    start, end = (found[0] if found else "" for found in (left, right))
     if start and end:
-        whole, parts = start + end in words, start in words and end in words
+        whole = is_word(start + end)
+        if start[-1].islower() and end[0].isupper() and not whole:
+            return False
+        parts = is_word(start) and is_word(end)
+        if whole and parts and len(start + end) > 3:
+            return True  # As in `pro|vided`. Two short words seldom make a longer one by chance.
         return None if whole == parts else whole
-    after_punctuation = end and re.search(r"\w\w[.,;:]\Z", before[-3:])
-    before_number = len(start) > 1 and start in words and after[:1].isdigit()
-    return False if after_punctuation or before_number else None
+    if before[-1:].isalnum() and re.match(r"[,.;:)](?:\s|\Z)", after):
+        return True
+    after_punctuation = re.search(
+        r"[^\W\d][\w)][.,;:]\Z" if not end else r"\w[\w)][.,;:]\Z", before[-3:]
+    )
+    before_number = len(start) > 1 and is_word(start) and after[:1].isdigit()
+    after_number = before[-1:].isdigit() and len(end) > 2 and is_word(end)
+    opens = after[:1].isalnum() and after_punctuation
+    return False if opens or before_number or after_number else None
 
 
 @cache

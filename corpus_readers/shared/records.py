@@ -53,9 +53,9 @@ class Records:
                 self.first = record.cells
             between = []
         if row:
-            # After an empty line at the very end may come a footer, which is no part of the note.
-            footer = len(row) > 2 and self.table.is_filler(row[-2]) and not self.mended
-            yield self._whole(row, footer or size > MAX_LINE)
+            # Unless other notes have line breaks too, the last lines may as well be a footer.
+            footer = len(row[0].cells) >= self.width and not self.mended
+            yield self._whole(row, size > MAX_LINE, footer)
 
     def _is_summary(self, row: list[Record], record: Record) -> bool:
         """Whether a record is a total or footer, and not the end of a row that lacks cells."""
@@ -82,6 +82,8 @@ class Records:
         complete, full = len(row.cells) >= self.width, len(cells) >= self.width
         if self.width == 1 or (complete and not row.problem and self._is_quoted(row)):
             return False
+        if self._goes_on(before[-1]) and full and not self._key(cells):
+            return True
         if self.key < 0:
             return not self._ends_a_row(before[-1], alone=len(before) == 1)
         if full and not record.problem and self._is_quoted(record):
@@ -102,6 +104,11 @@ class Records:
             return is_id or (wordy and _has_digit(first))
         odd = not _has_digit(key) or self._reads_as_prose(cells) or len(before) > 1
         return is_id and _has_digit(first) and odd
+
+    def _goes_on(self, record: Record) -> bool:
+        """Whether its text ends in the `+` with which psql marks a line break in a cell."""
+        text = "".join(record.cells[self.text : self.text + 1])
+        return self.table.separator == "|" and self.table.spaced and text.endswith("+")
 
     def _starts_a_row(self, cells: list[str], first: list[str]) -> bool:
         """Whether the cells up to the key are no prose, as those of `seen in, 2002, for` are."""
@@ -134,17 +141,22 @@ class Records:
         adjacent = self.table.separator == "," and self.text == self.key + 1
         return adjacent and bool(re.match(r"\d{1,3},\d{2}0 ?[a-zµI]", ",".join(cells[self.key :])))
 
-    def _whole(self, row: list[Record], doubtful: bool) -> Record:
+    def _whole(self, row: list[Record], too_long: bool, footer: bool = False) -> Record:
         """One record of a row and its stray lines, if they can only be read in one way."""
         first, last = row[0], row[-1]
         if len(row) == 1:
             return first
         lines = [line for record in row for line in record.lines]
+        if all(map(self._goes_on, row[:-1])) and len(last.cells) == self.width and not too_long:
+            texts = [record.cells[self.text][:-1].rstrip() for record in row[:-1]]
+            cells = first.cells.copy()
+            cells[self.text] = "\n".join([*texts, last.cells[self.text]])
+            return Record(first.line, lines, cells)
         cells = self.table.split("".join(lines))
         broken = [place for place, cell in enumerate(cells) if "\n" in cell or "\r" in cell]
         # The cells after the text show where it ends. So does a separator that prose lacks.
         ends = self.text < self.width - 1 or self.table.separator in SELDOM_QUOTED
-        certain = ends and self.key >= 0 and not doubtful and not self.table.starts
+        certain = ends and self.key >= 0 and not (too_long or footer) and not self.table.starts
         if certain and len(cells) == self.width and broken == [self.text]:
             short = len(first.cells) < self.width
             whole = self.table.unquoted(Record(first.line, lines, cells, first.problem))
@@ -154,6 +166,8 @@ class Records:
         problem = (
             f"its text seems to run on to line {last.line + len(last.lines) - 1}; a cell that "
             "holds a line break must be in double quotes"
+            + ", and a footer must be deleted"
+            * footer
         )
         return first._replace(problem=first.problem or problem)
 
@@ -161,12 +175,14 @@ class Records:
         """Stop a quotation mark in one note from swallowing the rows after it."""
         lines, table = record.lines, self.table
         first = self.first or table.split(lines[0])
+        if not record.problem and not self._is_row(lines[-1], first):
+            return record, len(lines)  # As nearly every note of a well-formed export does.
         is_row = [self._is_row(line, first) for line in lines]
         if record.problem:
             length = next((place for place in range(1, len(lines)) if is_row[place]), len(lines))
             record = table.broken(record.line, lines[:length], "a quotation is not closed")
             return table.unquoted(record) if length == 1 < len(lines) else record, length
-        if not is_row[-1] or (self.key < 0 and not is_row[0]) or '""' in "".join(lines):
+        if (self.key < 0 and not is_row[0]) or '""' in "".join(lines):
             return record, len(lines)
         all_rows = all(row or not line.strip() for row, line in zip(is_row, lines, strict=True))
         if all_rows and self._is_no_list(lines):

@@ -14,13 +14,15 @@ from s3cas.framework.files import MAX_LINE, check_decoded, export_lines, suffix
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 HEADER_WITHIN = 30  # lines
-SELDOM_QUOTED = "\t|"
+SELDOM_QUOTED = "\t|~^\x01"
 """The separators of files that are often written with no quoting at all."""
+SEPARATORS = ",\t;|~^\x01"
 _LONGEST_HEADER = 100_000
 # What database shells print around the rows: a rule under the header, and a count at the end.
+# A table copied from Markdown ends in a fence, and one from DOS in Ctrl-Z.
 _TRIMMINGS = re.compile(
-    r"-{2,}[-+ ]*|\(\d+ (?:rows?|row\(s\)|Zeilen?)(?: affected| betroffen)?\)|\d+ rows? selected\.?"
-    r"|Completion time: \d\S+"
+    r"\+?-{2,}[-+ ]*|\(\d+ (?:rows?|row\(s\)|Zeilen?)(?: affected| betroffen)?\)"
+    r"|\d+ rows? (?:selected\.?|in set(?: \(.{,20}\))?)|Completion time: \d\S+|```|\x1a"
 )
 _RULE_OF_COLUMNS = re.compile(r"-+(?: -+)+\s*")
 # A label, a number or date, or a sentence: these belong to a title or to data.
@@ -114,7 +116,8 @@ class Table:
         cls, path: Path, lines: list[str], expected: Collection[str], encoding: str | None
     ) -> "Table":
         """The table that starts with these lines."""
-        separators = list(dict.fromkeys(("," if suffix(path) == ".csv" else "\t") + ",\t;|"))
+        usual, start = "," if suffix(path) == ".csv" else "\t", "".join(lines)
+        separators = [usual, *(each for each in SEPARATORS if each != usual and each in start)]
         widths = [_starts(below) for below in [*lines[1:], ""]]
 
         def readings(number: int) -> list[list[str]]:

@@ -17,7 +17,11 @@ _DOCTYPE = r"<!DOCTYPE (?!(?i:html))[^\[>]*(?:\[[^\]]*\]\s*)?>"
 _PROLOG = rf"\s*(?:(?:<\?[^>]*>|<!--(?:[^-]|-(?!->))*-->|{_DOCTYPE})\s*)*"
 # What an interface engine logs before the first message. A quotation mark would start a cell.
 _LOG_LINES = r'(?:[^\r\n"\t]{,200}[\r\n]){,6}?'
-_PAGE_TAGS = "head|body|meta|div|p|table|h[1-6]|pre|span|font|ul|ol"
+# A plain note may start with `<HEAD> normocephalic` or `<Body mass index>`.
+_FIRST_TAG = (
+    r"<(?:body|meta|div|p|table|h[1-6]|pre|span|font|ul|ol)(?:\s*/?>|\s[^<>=]{,80}=)"
+    r"|<head[^<>]{,200}>\s*<"
+)
 _FHIR_MEMBERS = r'"resourceType"\s*:|"fullUrl"\s*:|"presentedForm"\s*:\s*\[|"attachment"\s*:\s*\{'
 
 # Each sign is matched at the start, and the first that matches names the kind.
@@ -33,7 +37,7 @@ _SIGNS = {
     "fhir_xml": _PROLOG + r"""<\w+\s[^>]*xmlns=["']http://hl7\.org/fhir""",
     "anafora": _PROLOG + r"<data\s*>\s*(?s:<!--.*?-->\s*)?<(?:info|schema|annotations)\b",
     "results_page": r'(?is)<!doctype html>.{,300}Security-Policy" content="default-src .{1,6}none',
-    "html": rf"{_PROLOG}(?i:<(?:!doctype html|html)[\s>])|\s*(?i:<(?:{_PAGE_TAGS})[\s>])",
+    "html": rf"{_PROLOG}(?i:<(?:!doctype html|html)[\s>])|\s*(?i:{_FIRST_TAG})",
     "json_cas": r'\s*\{\s*"%(?:HEADER|TYPES|FEATURE_STRUCTURES|VIEWS)"',
     "fhir": rf'(?s)\s*(?:\[\s*)?\{{\s*(?=").*?(?<!\\)(?:{_FHIR_MEMBERS})',
     "json": r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:',

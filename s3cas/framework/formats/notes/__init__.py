@@ -18,14 +18,18 @@ HTML_TAGS = (
     "span|strike|strong|style|sub|sup|table|tbody|td|tfoot|th|thead|title|tr|tt|u|ul"
 )
 _TAG = re.compile(rf"(?i:</(?:{HTML_TAGS})>|<(?:br|p|li) ?/?>)")
+_SOAP_HEADINGS = re.compile(r"<O>[^<]*<A>[^<]*<P>")
 # Plain notes have `<5 mg`, `<NAME>` and `H&P;`. None of these is a closing tag or an entity.
 _HTML_WITHIN = re.compile(
     _TAG.pattern + r"|&(?:nbsp|amp|lt|gt|quot|apos|[lr][sd]quo|[mn]dash|deg|micro|[aouAOU]uml|szlig"
     r"|#\d{2,5}|#[xX][\da-fA-F]{1,5});"
 )
 _HL7_LINE_BREAK = re.compile(r"\\(?:\.br|X0[AD](?:0A)?)\\")
-# PostgreSQL and MySQL write a line end as `\n`. That of `C:\notes` is none.
-_ESCAPED_LINE_END = re.compile(r"\\r\\n|\\n(?![a-z])")
+# PostgreSQL and MySQL write a line end as `\n`. Those of `C:\notes`, `y\n` and `pos\neg` are none.
+_PATH = re.compile(r"(?<!\w)[A-Za-z]:\\(?![rn]\\|n[^a-z])\S*|(?<!\S)\\\\\w\S*")
+_ESCAPED_LINE_END = re.compile(
+    r"\\r\\n|(?<!\b[yY])\\n(?![a-z])|[.,:;!?)\d]\\n|\\n(?![aeiouy]|said|stemi|kda)[a-z]{3}"
+)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
 _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\x80-\x9f]")
 # Cerner ends each blob with this mark, whether it is compressed or not.
@@ -59,19 +63,33 @@ def plain_text(text: str) -> str:
             raise S3casError("is a Cerner blob that is still packed; decompress it in the export")
     if _BASE64_DOCUMENT.fullmatch(text):
         return text_of_base64(text)
+    if "_x000D_" in text:  # A carriage return, in a cell that a library has taken out of XLSX.
+        text = text.replace("_x000D_", "\r")
     if "\\" in text and _HL7_LINE_BREAK.search(text):
         from .hl7v2 import unescape
 
         text = unescape(text)
-    elif "\\" in text and "\n" not in text and _ESCAPED_LINE_END.search(text):
+    elif "\\" in text and _has_escaped_line_ends(text):
         text = re.sub(r"\\([nrt\\])", lambda found: _ESCAPED[found[1]], text)
-    if kind == "html" or (("<" in text or "&" in text) and _HTML_WITHIN.search(text)):
+    if kind == "html" or _holds_html(text):
         from .html import html_text
 
         shown = html_text(text)
         # HTML that went through XML or a web form has had its own tags escaped.
         return html_text(shown) if "<" not in text and _TAG.search(shown) else shown
     return text
+
+
+def _holds_html(text: str) -> bool:
+    if "<" not in text and "&" not in text:
+        return False
+    return bool(_HTML_WITHIN.search(_SOAP_HEADINGS.sub("", text)))
+
+
+def _has_escaped_line_ends(text: str) -> bool:
+    """Whether a database has written each of the note's line ends as a backslash and a letter."""
+    # The one at the end of a file was added after the export.
+    return "\n" not in text.rstrip() and bool(_ESCAPED_LINE_END.search(_PATH.sub(" ", text)))
 
 
 def text_of_file(content: bytes, encoding: str | None = None) -> str:

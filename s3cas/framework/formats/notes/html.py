@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from html.entities import html5
 from typing import NamedTuple
 
 from lxml import etree
@@ -20,11 +21,24 @@ _UNSEEN = {"title", "script", "style", "template", "xml", "del", "s", "strike"}
 _HIDING = re.compile(rf"<({'|'.join(sorted(_UNSEEN))})\b", re.I)
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
 _PREFORMATTED_STYLE = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
-_HAS_BLOCKS = re.compile(r"<(?:p|div|table|li|h[1-6])[\s>]", re.I)
+# Within these, a line end in the source is only a space.
+_FLOWING = {"p", "div", "table", "ul", "ol", "li", "h1", "h2", "h3", "h4", "h5", "h6"}
+_FIRST_TAG = re.compile(r"\s*<")
+_FIRST_BLOCK = re.compile(rf"\s*<(?:{'|'.join(sorted(_FLOWING))})[\s>]", re.I)
 _ATTRIBUTE = r"""\s+[\w:-]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+)|(?<=checked)|(?<=nowrap))"""
 # In `K <a third> of` or `Dear <NAME>,` the bracket opens no tag, and the words must stay.
-_NO_TAG = re.compile(rf"<(?![!?]|/?(?:{HTML_TAGS})(?:{_ATTRIBUTE})*\s*/?>)([\w:-]*)", re.I)
-_WHOLE_PAGE = re.compile(r"<(?:!doctype|html|body)[\s>]", re.I)
+_DECLARATION = r"!--|!\[|!doctype|\?xml|\?import"
+_DOUBTFUL_IN_FRAGMENT = re.compile(
+    rf"<(?!{_DECLARATION}|/?(?:{HTML_TAGS})(?:{_ATTRIBUTE})*\s*/?>)([\w:-]*)", re.I
+)
+# A page has tags of all kinds. But `Mg <low limit, replace` has several words and no `=`.
+_DOUBTFUL_IN_PAGE = re.compile(r"<([a-z][\w:-]*)(?![\w:-])(?=[^<>=]*<|[\s,.]+\w[^<>=]*>)", re.I)
+_CLOSING_TAG = re.compile(r"</[\w:-]+\s*>")
+_BARE_WORDS = re.compile(r"\s+\w[^<>=]*>")
+_REST_OF_TAG = re.compile(r"(?:\s[^<>]*|/)?>|\s[^<>]*=")
+_ALSO_WORDS = "a|b|i|p|s|u|big|small|body|head|center"
+_AMPERSAND = re.compile(r"&([A-Za-z]\w*;?)")
+_WHOLE_PAGE = re.compile(r"<(?:!doctype|html)[\s>]|\A\s*<body(?:>|\s+[\w-]+=)", re.I)
 _BREAK_AND_LINE_END = re.compile(r"(<br\s*/?>)[ \t]*\r?\n", re.I)
 _PIECE = 1 << 14
 _MAX_DEPTH = 4000  # Old editors leave a tag open on every line.
@@ -38,8 +52,10 @@ class _Element(NamedTuple):
 class _Renderer:
     """The parser's target. It gets tags and text as they come, so no tree is built."""
 
-    def __init__(self, preformatted: bool) -> None:
+    def __init__(self, preformatted: bool, flowing: set[str]) -> None:
+        """The `flowing` tags end the `preformatted` text that surrounds them."""
         self._layout = Layout()
+        self._flowing = flowing
         self._open = [_Element(False, preformatted)]
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
@@ -48,7 +64,8 @@ class _Renderer:
         style, outer = attributes.get("style", ""), self._open[-1]
         unseen = tag in _UNSEEN or "hidden" in attributes or bool(_UNSEEN_STYLE.search(style))
         preformatted = tag in ("pre", "textarea") or bool(_PREFORMATTED_STYLE.search(style))
-        self._open.append(_Element(outer.unseen or unseen, outer.preformatted or preformatted))
+        inherited = outer.preformatted and tag not in self._flowing
+        self._open.append(_Element(outer.unseen or unseen, inherited or preformatted))
         if self._open[-1].unseen:
             return
         if tag == "br":
@@ -87,17 +104,21 @@ class _Renderer:
 
 
 def html_text(markup: str) -> str:
-    """The visible text. A note with only entities or inline tags keeps its own line ends."""
-    if not _WHOLE_PAGE.search(markup):
-        closed = set(re.findall(r"</([\w:-]+)>", markup))
-        markup = _NO_TAG.sub(
-            lambda found: _escaped_unless_closed(found, closed), markup.lstrip("\ufeff")
-        )
-        markup = _without_open_ends(markup, {name.lower() for name in closed})
-    preformatted = not _HAS_BLOCKS.search(markup) and not _WHOLE_PAGE.search(markup)
-    if preformatted:
-        markup = _BREAK_AND_LINE_END.sub(r"\1", markup)
-    parser = etree.HTMLParser(target=_Renderer(preformatted), encoding="utf-8", huge_tree=True)
+    """The visible text. A plain note with some markup in it keeps its own line ends."""
+    markup = _AMPERSAND.sub(_escaped_unless_entity, markup.lstrip("\ufeff"))
+    closed = {name.lower() for name in re.findall(r"</([\w:-]+)\s*>", markup)}
+    is_page = bool(_WHOLE_PAGE.search(markup)) or "body" in closed
+    bracket = _DOUBTFUL_IN_PAGE if is_page else _DOUBTFUL_IN_FRAGMENT
+    markup = bracket.sub(lambda found: _escaped_unless_tag(found, closed), markup)
+    if not is_page:
+        markup = _without_open_ends(markup, closed)
+    starts_with_tag = bool(_FIRST_TAG.match(markup))
+    has_blocks = not closed.isdisjoint(_FLOWING) or bool(_FIRST_BLOCK.match(markup))
+    flows = is_page or (has_blocks and starts_with_tag)
+    if not flows:
+        markup = "<body>" + _BREAK_AND_LINE_END.sub(r"\1", markup)
+    renderer = _Renderer(preformatted=not flows, flowing=set() if flows else closed & _FLOWING)
+    parser = etree.HTMLParser(target=renderer, encoding="utf-8", huge_tree=True)
     content = markup.replace("\0", " ").encode(errors="replace") + b"\n"
     for start in range(0, len(content), _PIECE):  # In pieces, so that a refusal comes at once.
         parser.feed(content[start : start + _PIECE])
@@ -116,7 +137,20 @@ def _without_open_ends(fragment: str, closed: set[str]) -> str:
     )
 
 
-def _escaped_unless_closed(bracket: re.Match[str], closed: set[str]) -> str:
-    """A tag that we do not know is still a tag if the fragment closes it."""
-    closes = bracket.string.startswith("</", bracket.start())
-    return bracket[0] if closes or bracket[1] in closed else f"&lt;{bracket[1]}"
+def _escaped_unless_tag(bracket: re.Match[str], closed: set[str]) -> str:
+    """A tag that we do not know, or a careless one, is still a tag if the note closes it."""
+    name, markup = bracket[1].lower(), bracket.string
+    if markup.startswith("</", bracket.start()):
+        is_tag = bool(_CLOSING_TAG.match(markup, bracket.start()))
+    elif _BARE_WORDS.match(markup, bracket.end()):
+        is_tag = name in closed and not re.fullmatch(_ALSO_WORDS, name)
+    else:
+        is_tag = name in closed and bool(_REST_OF_TAG.match(markup, bracket.end()))
+    return bracket[0] if is_tag else f"&lt;{bracket[1]}"
+
+
+def _escaped_unless_entity(ampersand: re.Match[str]) -> str:
+    """A parser would read the `&para` of `liver&para-aortic` as `¶`."""
+    name = ampersand[1]
+    is_entity = name in ("amp", "lt", "gt") or name.startswith("nbsp")
+    return ampersand[0] if is_entity or (name[-1] == ";" and name in html5) else f"&amp;{name}"

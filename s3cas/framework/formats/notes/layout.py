@@ -1,12 +1,18 @@
 """Laying out the words of a marked-up note as lines of plain text."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
 # No-break spaces and hyphens become ordinary ones, and soft hyphens go. Word's bullet is a
 # private character of the Symbol font.
 TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u2011": "-", "\xad": None, "\uf0b7": "•"})
+_UNFINISHED = re.compile(
+    r"(?i)(?:[^\w)%]|\b(?:no|not|non|nor|never|den(?:y|ies|ied)|without|negative|any|an?|the|and|or"
+    r"|of|for|with|to|in|on|at|by|from|as|is|are|was|were|ha[sd]|have|her|his))\Z"
+)
+_FULL_LINE, _WIDEST_LINE = 50, 135
 
 
 class Note(NamedTuple):
@@ -25,6 +31,7 @@ class Layout:
 
     def __init__(self) -> None:
         self._pieces: list[str] = []
+        self._paragraph_ends: list[int] = []  # The places of those pieces that end a paragraph.
         self._gap = ""  # What goes before the next words, if any follow.
         self._at_line_start = True
         self._at_cell_start = False
@@ -35,6 +42,8 @@ class Layout:
     def write(self, text: str) -> None:
         """Add text with its white space as it is."""
         if text:
+            if self._gap == "\n":
+                self._paragraph_ends.append(len(self._pieces))
             power = self._after_digit and not self._gap and text.lstrip("-")[:1].isdigit()
             self._pieces += ["^" if power else self._gap, self._mark, text]
             self._after_digit, self._mark = False, ""
@@ -92,11 +101,46 @@ class Layout:
         self._after_digit = bool(self._pieces) and self._pieces[-1][-1].isdigit() and not self._gap
 
     def text(self) -> str:
-        return "".join(self._pieces).translate(TYPOGRAPHY).rstrip()
+        bounds = pairwise([-1, *self._paragraph_ends, len(self._pieces)])
+        paragraphs = ("".join(self._pieces[before + 1 : end]) for before, end in bounds)
+        return joined_paragraphs([each.translate(TYPOGRAPHY) for each in paragraphs]).rstrip()
 
     def _space(self) -> None:
         if not self._gap and not self._at_line_start:
             self._gap = " "
+
+
+def joined_paragraphs(paragraphs: list[str]) -> str:
+    """Paragraphs as lines, with an empty line after each that would pass for a wrapped line.
+
+    Without it, the `No` of a paragraph `No fever` would reach a next one that says `gout`.
+    """
+    lines = [each.rpartition("\n")[2].strip() for each in paragraphs]
+    longest = max(map(len, lines))
+    # Text that was wrapped before it was pasted has a paragraph for each line.
+    margin = 0.7 * longest if 30 < longest <= _WIDEST_LINE else longest + 1
+    runs_on = [
+        len(line) >= margin and following.lstrip()[:1].islower()
+        for line, following in zip(lines, paragraphs[1:], strict=False)
+    ]
+    wrapped = sum(runs_on) > 1 or (any(runs_on) and paragraphs[-1].rstrip().endswith("."))
+    pieces, listing = [paragraphs[0]], False
+    for line, following in zip(lines, paragraphs[1:], strict=False):
+        # An empty line would part a lead such as `Denies:` from its items.
+        listing = line.endswith(":") or (listing and bool(line) and not line.endswith("."))
+        is_wrap = wrapped and len(line) >= margin
+        parted = not listing and not is_wrap and _could_run_on(line, following.lstrip(" "))
+        pieces += ["\n\n" if parted else "\n", following]
+    return "".join(pieces)
+
+
+def _could_run_on(line: str, following: str) -> bool:
+    """Whether a line that may be complete could be read as one sentence with the next."""
+    if not line or "\t" in line or _UNFINISHED.search(line[-12:]):
+        return False
+    could_be_full = _FULL_LINE < len(line) <= _WIDEST_LINE
+    is_title_case = following[:2].istitle() and ":" not in following[:60]
+    return following[:1].islower() or (could_be_full and is_title_case)
 
 
 def iso_date(stamp: str) -> str:

@@ -6,7 +6,7 @@ from striprtf.striprtf import rtf_to_text
 
 from s3cas.framework.errors import S3casError
 
-from .layout import TYPOGRAPHY
+from .layout import TYPOGRAPHY, joined_paragraphs
 
 _OPENING = re.compile(r"[\s\0\ufeff]*(?=\{\\rtf)")
 _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'[\da-fA-F]{2}|\\.|[{}]|[^\\{}]+", re.DOTALL)
@@ -14,7 +14,9 @@ _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'[\da-fA-F]{2}|\\.|[{}]|[^\
 _HIDING = {"v", "strike", "striked", "deleted"}
 _CHARACTERS = {"u", "tab", "emdash", "endash", "bullet", "lquote", "rquote", "ldblquote"}
 _RAISED = "\x01"  # Marks where a superscript starts, since striprtf keeps no formatting.
+_PARAGRAPH_END = "\x02"  # striprtf gives the same line end for a paragraph and for a line.
 _REWRITTEN = {
+    "par": rf"\par {_PARAGRAPH_END}",
     "cell": r"\tab ",
     "nestcell": r"\tab ",
     "nestrow": r"\par ",
@@ -46,7 +48,8 @@ def _text(document: str) -> str:
     # RTF gives a character beyond U+FFFF as its two UTF-16 units.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = re.sub(rf"(?<=\d){_RAISED}+(?=-?\d)", "^", text).replace(_RAISED, "")
-    return text.translate(TYPOGRAPHY).replace("\t\n", "\n").rstrip()
+    paragraphs = text.translate(TYPOGRAPHY).replace("\t\n", "\n").split(f"\n{_PARAGRAPH_END}")
+    return joined_paragraphs(paragraphs).replace(_PARAGRAPH_END, "").rstrip()
 
 
 def _font_table(markup: str, place: int) -> tuple[str, int]:
