@@ -148,6 +148,7 @@ WRITERS: dict[str, Peers] = {
     "inception": [dumps("lxml", "inception", "written_inception")],
     "ehost": [dumps("lxml", "xml_tree", "written_ehost")],
     "csv": [dumps("stdlib", "csv_rows", "written_csv")],
+    "cohort": [dumps("stdlib", "csv_rows", "written_csv", "writes CSV, without the notes")],
     "omop": [dumps("stdlib", "csv_rows", "written_omop")],
     "jsonl": [dumps("stdlib", "json_lines", "written_jsonl")],
     "html": [Job("spacy", "displaCy", "written_pubtator", "run_spacy.html", "marks spans only")],

@@ -29,6 +29,7 @@ _COMBINED_SECTIONS = {
 
 # A mention is outranked by a contrary one of a related concept in a later note. A drug is also
 # outranked further down the same note, where a plan stops what the list of medications has.
+# Such a stop reaches two characters further, to the brand in `warfarin (COUMADIN)`.
 _OUTRANKED = """
     WITH against AS (
         SELECT * FROM judged WHERE ({contrary})
@@ -37,7 +38,7 @@ _OUTRANKED = """
         SELECT patient, outranked, max(moment) AS last
         FROM against JOIN related ON member = outranking GROUP BY ALL
     ), by_note AS (
-        SELECT note, outranked, max("begin") AS last
+        SELECT note, outranked, max("end") + 2 AS last
         FROM against JOIN related ON member = outranking
         WHERE is_stop AND $stops_count GROUP BY ALL
     )

@@ -69,8 +69,8 @@ def read_query(query: str | Path | Mapping[str, Any]) -> Query:
         return _query(query, Path())
     path = Path(query)
     with blaming(path):
-        if path.is_dir():
-            raise S3casError("is a folder; the query file comes first, and then the input")
+        if path.is_dir() or path.suffix.lower() in (".csv", ".jsonl", ".parquet", ".xlsx"):
+            raise S3casError("is no query; the query file comes first, and then the input")
         if not path.exists():
             raise S3casError("no such query file")
         return _query(read_yaml(path, "query"), path.parent)

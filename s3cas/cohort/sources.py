@@ -10,7 +10,7 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.files import suffix, without_gz
 from s3cas.framework.formats.delimited import column_key
 from s3cas.framework.running.corpus import Corpus
-from s3cas.framework.running.provenance import RECORD, read_entries
+from s3cas.framework.running.provenance import RECORD, Entry, read_entries
 from s3cas.vocabulary.site_tables import WORKBOOKS
 
 TABLES_FOLDER = "tables"
@@ -37,14 +37,18 @@ class Run:
     def files(self) -> list[Path]:
         return [each for each in vars(self).values() if isinstance(each, Path)]
 
+    def record(self) -> Entry | None:
+        """What the folder's record says of the mappings."""
+        entries = read_entries(self.folder / RECORD) if self.folder else ()
+        return next((each for each in entries if each.file == self.mappings.name), None)
+
     def recorded_input(self) -> Path | None:
-        """The input that the run's record names, if it is still there."""
-        if self.folder and not self.folder.name.startswith("shard-"):
-            for entry in read_entries(self.folder / RECORD):
-                if entry.file == self.mappings.name and entry.source:
-                    source = self.folder / entry.source
-                    return source.resolve() if source.exists() else None
-        return None
+        """The input that the record names, if it is still there. A shard has only a part of it."""
+        entry = self.record()
+        if not (self.folder and entry and entry.source) or self.folder.name.startswith("shard-"):
+            return None
+        source = self.folder / entry.source
+        return source.resolve() if source.exists() else None
 
 
 def earlier_runs(inputs: Any) -> list[Run]:
@@ -57,7 +61,7 @@ def earlier_runs(inputs: Any) -> list[Run]:
     for each in [inputs] if is_one else inputs:
         source = Path(each) if isinstance(each, str) else each
         if isinstance(source, Path) and source.is_dir():
-            found = {folder.resolve(): _run_in(folder) for folder in _run_folders(source)}
+            found = {f.resolve(): Run(_table_in(f, "mappings")) for f in _run_folders(source)}
             runs.update(found.items())
             others += [source] * (not found)
         elif table := _kind_of_table(source):
@@ -70,8 +74,11 @@ def earlier_runs(inputs: Any) -> list[Run]:
             f"{name} is no table of results, as the other inputs are; to quote the notes that "
             "the tables came from, name them with --notes"
         )
-    if any(run.mappings is None for run in runs.values()):
-        raise S3casError("the table of mappings is missing; give it too, or the run's folder")
+    for run in runs.values():
+        if run.mappings is None:
+            raise S3casError("the table of mappings is missing; give it too, or the run's folder")
+        if run.folder and without_gz(run.mappings).stem == "mappings":
+            _add_neighbours(run, run.folder)
     return list(runs.values())
 
 
@@ -93,14 +100,15 @@ def _run_folders(folder: Path) -> list[Path]:
     return found
 
 
-def _run_in(folder: Path) -> Run:
-    mappings = _table_in(folder, "mappings")
-    assert mappings
-    notes = folder / NOTES_FILE
-    has_notes = notes.is_file() and suffix(mappings) == ".parquet"
-    measurements = _table_in(folder, "measurements", like=mappings)
-    medications = _table_in(folder, "medications", like=mappings)
-    return Run(mappings, measurements, medications, notes if has_notes else None)
+def _add_neighbours(run: Run, folder: Path) -> None:
+    """Add the tables that lie beside a run's mappings."""
+    run.measurements = run.measurements or _table_in(folder, "measurements", like=run.mappings)
+    run.medications = run.medications or _table_in(folder, "medications", like=run.mappings)
+    # A later run in another format leaves an outdated table of notes behind.
+    entry = run.record()
+    is_current = entry.format == "cohort" if entry else suffix(run.mappings) == ".parquet"
+    if is_current and (folder / NOTES_FILE).is_file():
+        run.notes = folder / NOTES_FILE
 
 
 def _table_in(folder: Path, name: str, like: Path | None = None) -> Path | None:
