@@ -53,6 +53,7 @@ def test_case(pipeline, table, text, rows):
         ("PT 14", "PT", "Prothrombin time"),
         ("BS 180-240", "BS", "Blood glucose measurement"),
         ("T 97.9 P 72 R 18", "P", "Pulse"),
+        ("Tc 98.0", "Tc", "Body temperature"),
         ("Ca 9.1, P 3.4", "P", "Phosphorus measurement"),
         ("Calcium 500 mg daily.", "Calcium", "Calcium"),
     ],

@@ -91,6 +91,16 @@ def test_xmi_with_a_vocabulary_that_only_the_driver_has(cluster, tmp_path):
     assert (empty.error, long.xmi) == (None, None) and "limit" in long.error
 
 
+@pytest.mark.parametrize("table", ["medications", "measurements"])
+def test_facts_are_those_of_a_local_run(cluster, pipeline, table):
+    from s3cas.spark import annotate
+
+    text = "Lasix 40 mg daily, Tylenol as needed. EF 25-30%, RPR negative."
+    rows = annotate(frame(cluster[0], [text]), pipeline, output=table).collect()
+    expected = [list(row.values())[3:] for row in s3cas.table_rows(pipeline(text), table)]
+    assert len(expected) == 2 and [list(row)[1:-1] for row in rows] == expected
+
+
 def test_note_nlp_rows_are_those_of_a_local_run(cluster, tmp_path, pipeline):
     from s3cas.spark import annotate
 

@@ -117,7 +117,7 @@ class Measured:
             return [(begin, end, self._ranked((hits, match[2] if match else ())))]
         if match and match[0] < end - len(words):
             words = text[match[0] : end]
-        if follows != "dose" and (found := self._listed(words, end, number[0], match, matches)):
+        if follows != "dose" and (found := self._listed(words, end, number, match, matches)):
             return found
         if match:
             hits = self._by_type(text[match[0] : end], match[2], follows)
@@ -131,16 +131,17 @@ class Measured:
         return [(begin, end, unlisted(DRUG))] if is_new and not is_real_word(word.lower()) else []
 
     def _listed(
-        self, words: str, end: int, number: str, match: Found | None, matches: _Matches
+        self, words: str, end: int, number: re.Match[str], match: Found | None, matches: _Matches
     ) -> list[Found]:
         """The listed short form that ends the words, or the two in `Na/K 140/4.1`."""
         last = words.rpartition(" ")[2].rpartition("-")[2]
-        value, start = float(number[:20].replace(",", "")), end - len(last)
+        value, start = float(number[0][:20].replace(",", "")), end - len(last)
         for form in (words, last):
             is_part = match and match[0] < end - len(form)
             if not is_part and (found := self._sense(form, end - len(form), value, matches)):
                 return [found]
-        if "/" not in last or (match and match[0] <= start):
+        is_pair = "/" in last and number.string.startswith("/", number.end())
+        if not is_pair or (match and match[0] <= start):
             return []
         forms = re.finditer("[^/]{2,}|K", last)
         senses = (self._sense(form[0], start + form.start(), None, matches) for form in forms)

@@ -24,9 +24,17 @@ _INVERTED = re.compile(
     re.IGNORECASE,
 )
 """The end of a laboratory's name for a test, as in `Potassium, Serum`."""
+_DATED_LINE = re.compile(
+    r"[^\n]*?(:)?[ \r]*\n *\d\d?/\d\d?/\d{2,4}(?: [\d:]{4,5})?[ \t]+(?:\(!\) )?"
+)
+"""Leads to a line of a list of dates and values, from its heading or from the line before."""
+_COUNTS = re.compile(r"\b(?:last|past|next) $", re.IGNORECASE)
+_DIFFERENCE = re.compile(r"\b(?:up|down|by) (?:about |approximately )?$")
 _NOT_YET = re.compile(r"\b(?:on|in|since|by|day|before|after|until) $")
 _GOAL = re.compile(r"(?<!at )(?<!above )(?<!below )\b(?:goal|target)")
-_LINKING_END = re.compile(r"(?:\b(?:was|is|were|are|of|to|at|measured|showed)|[:=]) *(?:about )?$")
+_LINKING_END = re.compile(
+    r"(?:\b(?:was|is|were|are|of|to|at|measured|showed|been)|[:=]) *(?:about )?$"
+)
 _NEW_CLAUSE = re.compile(
     r"[,(]|\b(?:and|but|with|he|she|patient|we|i|they|for|given|dose|age|room \D*$|or|not|no)\b"
 )
@@ -46,7 +54,8 @@ class Gap(NamedTuple):
     may_link: bool
     """It is one clause that ends in a verb such as `was`, so it links if nothing else does."""
     continues: str | None
-    """How it leads from one value to another of the same test: `trend`, `series` or `columns`."""
+    """How it leads from one value to another of the same test: `trend`, `series`, `columns`,
+    `aside` or `line`. The last is one space, which counts only on a line of nothing but values."""
     whole: bool
     """It lies within one sentence."""
     goal: bool
@@ -54,9 +63,11 @@ class Gap(NamedTuple):
     """It ends in a word such as `on`, after which a number may be a date."""
     changes: bool
     """It ends in `from`, so that `74 to 61` after it is two values."""
+    difference: bool
+    """It ends in `up`, `down` or `by`, so that the number after it is a change and no value."""
 
 
-NO_GAP = Gap(None, False, False, None, False, False, False, False)
+NO_GAP = Gap(None, False, False, None, False, False, False, False, False)
 
 
 def is_reference(lead: str) -> bool:
@@ -66,6 +77,10 @@ def is_reference(lead: str) -> bool:
 
 def read_gap(link_words: Collection[str], written: str) -> Gap:
     written, comparator = split_comparator(written)
+    if dated := _DATED_LINE.fullmatch(written):
+        return NO_GAP._replace(comparator=comparator, links=bool(dated[1]), continues="trend")
+    if _COUNTS.search(written):
+        return NO_GAP
     written = _INVERTED.sub("", written)
     gap = _WRAPPED.sub(" ", written).lower()
     if is_reference(gap):
@@ -77,6 +92,10 @@ def read_gap(link_words: Collection[str], written: str) -> Gap:
     continues = None
     if _COLUMNS.fullmatch(written) and not comparator:
         continues = "columns"
+    elif written in (" (", "("):
+        continues = "aside"
+    elif gap.isspace() and "\n" not in gap and not comparator:
+        continues = "line"
     elif _SERIES.fullmatch(written) or (comparator == ">" and not gap.strip()):
         continues = "series"
     elif whole and {"and", "but", "nc"}.issuperset(unknown) and _TREND.search(gap):
@@ -93,4 +112,5 @@ def read_gap(link_words: Collection[str], written: str) -> Gap:
         bool(_GOAL.search(gap)),
         bool(_NOT_YET.search(written.lower())),
         gap.rstrip().endswith("from") and "rang" not in gap and "var" not in gap,
+        bool(_DIFFERENCE.search(gap)),
     )

@@ -17,15 +17,15 @@ from s3cas.facts.measurements.names import TEST, Name, Names, distinct_tests
 from s3cas.facts.measurements.results import tests_with_result
 from s3cas.facts.measurements.rows import Row, read_rows
 from s3cas.facts.measurements.rules import Rules
+from s3cas.facts.measurements.series import after_reference, continues
 from s3cas.facts.measurements.sizes import SIZE, size_rows
 from s3cas.facts.measurements.specimens import with_specimen
 from s3cas.facts.measurements.stages import TNM, stage_rows, tnm_row
 from s3cas.facts.measurements.tables import cells_under
 from s3cas.facts.measurements.unlisted import name_in_panel, unlisted_name
-from s3cas.facts.measurements.values import LAB_UNIT, NUMBERS, Value
+from s3cas.facts.measurements.values import NEXT_WORD, NUMBERS, Value
 
 _DIGIT = re.compile(r"\d")
-_NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+)(?![:\w]|\s?[-=]?\d)")
 _ON_AIR = re.compile(r" ?(?:on |O2 on )?(room air|RA\b|\d+ ?(?:L\b|LNC|liters))")
 _PAIN_AFTER = re.compile(r" (?:[a-z]+ ){0,2}")
 _OWN_VALUE = re.compile(r"[ :=-]{0,3}(?:of |was )?[<>]?\d")
@@ -40,7 +40,6 @@ _SIGNS = {"+": "positive", "-": "negative"}
 _PRODUCT = re.compile(r" ?(?:[x×X]|by) ?(?![1-4](?![\d.]\d|\d| ?[cm]m| ?x))\d")
 _EXTREMES = re.compile(r"\d+-\d+\)/\(\d+-\d+\)")
 """The day's range of a blood pressure, which the present one follows."""
-_NEXT_COLUMN = re.compile(r"(?:\t| {2})[ \t]*(?=[<>]?\d)")
 _WHEN = re.compile(r"(?: hours)? (?:was|is) [<>]?\d")
 """What follows the time in `glucose at 1130 was 312`."""
 _AND_NUMBER = re.compile(r" and (?=\d)")
@@ -181,7 +180,7 @@ class _Note:
         text, gap = self.text, NO_GAP
         if following and following.begin - value.end < 3 and following.kind == "pack-years":
             return self._take(following, value._replace(unit=None), NO_GAP)
-        if not value.unit and (word := _NEXT_WORD.match(text, value.end)):
+        if not value.unit and (word := NEXT_WORD.match(text, value.end)):
             is_name = following and following.begin == word.start(1)
             if word[1].lower() in self.rules.counted and not is_name:
                 return None
@@ -189,8 +188,10 @@ class _Note:
             return None
         if test and test not in self.valued:
             gap = self._gap(test.end, value)
-            if gap.continues == "columns" and (result := self._after_reference(value)):
-                value, gap = result
+            if not gap.links and "/" in text[test.end : test.end + 9]:
+                gap = self._gap(self.rules.units.read(text, test.end)[1], value)  # Na mmol/L 138
+            if gap.continues == "columns" and (result := after_reference(text, value, self.rules)):
+                value, gap = result, NO_GAP._replace(links=True)
             if gap.links and (end := self._take_list(test, value, gap)):
                 return end
         if end := self._name_after(value, following) or self._continue(value):
@@ -206,20 +207,6 @@ class _Note:
         if name and name not in self.valued and (gap := self._gap(name.end, value)).links:
             return self._take_list(name, value, gap)
         return None
-
-    def _after_reference(self, value: Value) -> tuple[Value, Gap] | None:
-        """The result in the next column, if this value is a table's reference range."""
-        text = self.text
-        is_range = value.parts[0][1] is not None or text[value.begin - 1] in "<>="
-        if not (is_range and (column := _NEXT_COLUMN.match(text, value.end))):
-            return None
-        found = NUMBERS.search(text, column.end())
-        result = found and self.rules.units.value(text, found)
-        if not result or result.parts[0][1] is not None or len(result.parts) != len(value.parts):
-            return None
-        if result.begin > column.end() or (value.parts[0][1] is None and not value.unit):
-            return None  # Either could be the result.
-        return result._replace(unit=result.unit or value.unit), NO_GAP._replace(links=True)
 
     def _gap(self, start: int, value: Value) -> Gap:
         is_near = 0 <= value.begin - start <= MAX_GAP
@@ -242,27 +229,16 @@ class _Note:
             return None
         name, earlier, was_goal = self._last
         gap = self._gap(earlier.end, value)
-        if not gap.continues or len(value.parts) != len(earlier.parts):
-            return None
-        gains_unit = value.unit and not earlier.unit
-        if value.unit and earlier.unit and value.unit != earlier.unit:
+        if not continues(self.text, name, earlier, gap, value, self.rules):
             return None
         if gap.continues != "trend":
-            (low, high), (earlier_low, earlier_high) = value.parts[0], earlier.parts[0]
-            alike = low <= 50 * earlier_low + 1 and earlier_low <= 50 * low + 1
-            word = _NEXT_WORD.match(self.text, value.end)
-            counts = word and word[1].lower() not in self.rules.links and word[1] != "and"
-            is_reference = high is not None and earlier_high is None
-            is_other = gains_unit and not LAB_UNIT.fullmatch(value.unit or "") and not name.kind
-            if not alike or counts or is_reference or is_other:
-                return None
             # In "3.4 > 1.8", the sign is an arrow.
-            gap = gap._replace(
-                goal=was_goal, comparator=None if gap.comparator == ">" else gap.comparator
-            )
+            comparator = None if gap.comparator == ">" else gap.comparator
+            gap = gap._replace(goal=was_goal, comparator=comparator)
         place = len(self.rows) - 1
         end = self._take(name, value, gap)
-        if end and gains_unit and not self.rows[place].unit:
+        if end and value.unit and not earlier.unit and place >= 0 and self.rows[place].name == name:
+            # The unit of "from 74 to 61 mmol/mol" is that of both.
             self.rows[place] = self.rows[place]._replace(unit=self.rows[-1].unit)
         return end
 
@@ -292,7 +268,8 @@ class _Note:
         counts = test.semantic_type == "cell" or re.search("cell|percentage", test.label or "")
         is_graded = between == "+ " and test.semantic_type == "lbpr"
         fits = is_graded or (between in (" ", " of ") and (value.unit == "%" or counts))
-        return self._take(test, value, NO_GAP) if fits else None
+        comparator = text[value.begin - 1] if text.endswith(("<", ">"), 0, value.begin) else None
+        return self._take(test, value, NO_GAP._replace(comparator=comparator)) if fits else None
 
     def _take(self, name: Name, value: Value, gap: Gap) -> int | None:
         """Add the rows for a test's value and return its end, unless the test cannot have it."""
@@ -304,7 +281,8 @@ class _Note:
             name not in self.valued
             and is_goal(self.text, name.begin, end, gap.comparator, last_goal)
         )
-        self.rows += [row._replace(goal=True) for row in rows] if goal else rows
+        if not gap.difference:
+            self.rows += [row._replace(goal=True) for row in rows] if goal else rows
         self.valued.add(name)
         self._last = _Taken(name, value if end == value.end else value._replace(end=end), goal)
         return end

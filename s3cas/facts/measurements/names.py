@@ -84,6 +84,8 @@ def role(concept: tuple[str | None, str | None]) -> str | None:
         return TEST
     if semantic_type in ("diap", "fndg") and _QUANTITY.search(label or ""):
         return TEST
+    if label == "Point-of-care test":
+        return None  # In "Glucose POC 145", it only says how the test was done.
     if semantic_type == "dsyn" and _INFECTION.search(label or ""):
         return SUBSTANCE  # "HIV negative" is a test's result.
     return _ROLES.get(semantic_type or "")

@@ -13,6 +13,7 @@ _GOES_ON = re.compile(
     r"|when|so|while|which|per|after|from|to|without|including)\b)[a-z\d]"
 )
 """After this, such a word describes the next: `trace protein`, `high risk`."""
+_NO_TESTS = ("diap", "hlca", "orgf", "ortf", "phsf", "menp", "orga")
 _PLURAL = re.compile("were|are|all|both", re.IGNORECASE)
 _NOT_DONE = re.compile(r"\b(?:if|unless|until|when|once|not|no|never|goal)\b[^.;,\n]{0,25}\Z", re.I)
 
@@ -48,8 +49,9 @@ def tests_with_result(
     ):
         found = [following] if _takes_words(following) else []
     elif result not in _VAGUE:
-        loose = [name for name in names.before(begin, 1) if name.role == SUBSTANCE]
-        found = [name for name in loose if name.semantic_type != "diap" and is_linked(name)]
+        loose = [*filter(is_linked, names.before(begin, 1))]
+        loose += [name for name in names.after(end)[:1] if text[end : name.begin] == " "]
+        found = [n for n in loose if n.role == SUBSTANCE and n.semantic_type not in _NO_TESTS][:1]
     if found and found[0].begin < begin:
         group = listed_with(text, found[0], names.before(found[0].begin, 12), valued)
         commas = "," in text[group[0].end : found[0].begin]

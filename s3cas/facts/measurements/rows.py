@@ -17,6 +17,7 @@ _ONLY_FOR = {
     "[ft_i]": ("height",),
     "m": ("height",),
     "L": ("volume",),
+    "s": ("time",),
     "h": (),
 }
 _DOSES = re.compile(
@@ -147,7 +148,11 @@ def _single(text: str, name: Name, value: Value, gap: Gap) -> tuple[list[Row], i
 
 
 def _unit_elsewhere(text: str, name: Name, end: int, rules: Rules) -> str | None:
-    """A table's unit, which is in brackets after the name or in a column after the value."""
+    """A table's unit, which is after the name or in a column after the value."""
+    if "/" in text[name.end : name.end + 9]:
+        unit = rules.units.read(text, name.end)[0]
+        if unit and LAB_UNIT.fullmatch(unit):
+            return unit
     if text.startswith((" (", "(", " ["), name.end):
         unit, unit_end = rules.units.read(text, name.end + 1 + (text[name.end] == " "))
         if unit and text.startswith((")", "]"), unit_end):

@@ -31,6 +31,7 @@ _MEASURES = re.compile(
 _BESIDE = re.compile(r"\s?[(,:]\s?| (?:is|was|of) (?:about |approximately )?", re.IGNORECASE)
 _IN_SIZE = re.compile(r" in (?:size|diameter|length|greatest|max|thickness)", re.IGNORECASE)
 _ADJECTIVE = re.compile(r"(?:ed|ic|ous|enlargement|dilat\w+)$", re.IGNORECASE)
+_ARTICLE = re.compile(r"\b[Aa]n? $")
 _DISTANCE = re.compile(r" (?:from|above|below|proximal|distal|away|apart)\b", re.IGNORECASE)
 _CLAUSE = re.compile(r".*(?:[.;]\s|\n\s*\n|\n(?=\W*[A-Z\d]))", re.DOTALL)
 _OTHER_SUBJECT = re.compile(r"\band (?:an?|the)\b|\b(?:but|while)\b")
@@ -49,6 +50,8 @@ def size_rows(text: str, size: re.Match[str], names: Names) -> list[Row]:
     after = [name for name in after if name.role == LESION or "node" in (name.label or "")]
     before = [name for name in before if not _ADJECTIVE.search(text, name.begin, name.end)]
     after = [name for name in after if not _ADJECTIVE.search(text, name.begin, name.end)]
+    if text.startswith(",", size.end()) and not _ARTICLE.search(lead):
+        after = []  # The comma ends an item of a list, unlike that in "a 3 cm, firm mass".
     if _DISTANCE.match(text, size.end()):
         return []
     if before and _MEASURES.search(lead[-60:]):

@@ -34,6 +34,8 @@ LAB_UNIT = re.compile(
     r"|.*/\(24\.h\)"
 )
 """The units that show a number to be a measurement."""
+NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+)(?![:\w]|\s?[-=]?\d)")
+"""The word after a number, unless it has a value of its own."""
 
 Range = tuple[float, float | None]
 
