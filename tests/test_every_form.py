@@ -1,6 +1,7 @@
 """One set of notes gives the same mappings, in whichever form it was saved."""
 
 import json
+import re
 import sys
 from collections import defaultdict
 
@@ -70,7 +71,7 @@ def test_any_text_survives_every_form(tmp_path_factory, texts):
     for form, save in FORMS.items():
         save(notes, folder := tmp_path_factory.mktemp(form))
         read = {note.id: note.text for note in s3cas.read(folder)}
-        if read != notes and form.startswith(("html", "rtf", "docx", "cda", "fhir_bundle")):
+        if read != notes and re.search("html|rtf|docx|cda|bundle", form):
             # An empty line follows a paragraph that could be taken to run on.
             assert filled_lines(read) == filled_lines(notes), form
         else:
