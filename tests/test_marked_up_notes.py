@@ -56,6 +56,20 @@ CELLS = [
     (r"no fever\ngout", "no fever\ngout"),
     (r"No fever.\nasthma" + "\n", "No fever.\nasthma\n"),
     ("No fever_x000D_\nGout", "No fever\r\nGout"),
+    (
+        r"{\rtf1{\fonttbl{\f0 Arial;}{\f1\fcharset2{\*\panose 05}Symbol;}{\f2 Wingdings;}}"
+        r"50 {\f1 m}g, 5 \f1\u-3987\'6d\f0 g, {\f1\'b3} 5 mg {\f2\'a8} gout {\f2\'fe} rash}",
+        "50 µg, 5 µg, ≥ 5 mg ☐ gout ☑ rash",
+    ),
+    ("<font face=Symbol>m</font>g <span style='font-family:Symbol'>m</span>g mg", "µg µg mg"),
+    ("<![CDATA[Gout &amp; rash]]>", "Gout & rash"),
+    ("<p><b style='display:block'>No rash</b><b>Gout</b></p>", "No rash\nGout"),
+    (
+        "<p>Dx:<input value=Gout><select><option>HIV</option>"
+        "<option selected>mild</option></select></p>",
+        "Dx: Gout mild",
+    ),
+    (ORU + "OBR|1||7\rOBX|1|TX|||No fe\rADD|ver or\rADD| gout||||||F", "No fever or gout"),
     ("<p>Patient denies</p><p>fever</p>", "Patient denies\nfever"),
     ("<p>Denies:</p><p>fever</p><p>gout</p>", "Denies:\nfever\ngout"),
 ]
@@ -90,6 +104,8 @@ def test_a_cell_a_file_and_a_string_are_read_alike(tmp_path, pipeline, cell, tex
         "<p>No fever</p><p>gout</p>",
         "<div>No fever</div><div>gout is worse.</div>",
         r"{\rtf1 No fever\par gout}",
+        "<p>ROS:</p><p>No fever</p><p>gout is worse.</p>",
+        "<p>No fever</p><p>2 seizures today.</p>",
     ],
 )
 def test_a_negation_ends_with_its_line(pipeline, cell):
@@ -156,9 +172,11 @@ def test_word(tmp_path):
         f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>"
         f"""<w:p><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr>{run("Rash")}</w:p>"""
         f"<w:p>{run('End')}</w:p>"
+        f"""<w:p>{run("m", '<w:rFonts w:ascii="Symbol"/>')}{run("g")}"""
+        '<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r></w:p>'
     )
     write_docx(tmp_path / "letter.doc", body)
-    assert read(tmp_path) == [("letter", "No fever\nGout\n\nNa\t140\n• Rash\n\nEnd")]
+    assert read(tmp_path) == [("letter", "No fever\nGout\n\nNa\t140\n• Rash\n\nEnd\n\nµg≥")]
 
 
 def test_excel(tmp_path, caplog):

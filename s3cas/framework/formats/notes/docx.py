@@ -12,24 +12,12 @@ from s3cas.framework.files import check_decoded, decode, open_zip, parse_xml
 
 from . import plain_text
 from .layout import Layout
+from .symbols import shown_in, symbol
 
 # Settings, what was deleted or moved away, and the second copy that Word keeps of a text box.
 _UNSEEN = {"pPr", "rPr", "del", "moveFrom", "Fallback"}
 _HIDING = {"vanish", "strike", "dstrike"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
-_SYMBOLS = {
-    ("Symbol", "B0"): "°",
-    ("Symbol", "B1"): "±",
-    ("Symbol", "A3"): "≤",
-    ("Symbol", "B3"): "≥",
-    ("Symbol", "6D"): "µ",
-    ("Symbol", "AD"): "↑",
-    ("Symbol", "AF"): "↓",
-    ("Wingdings", "A8"): "☐",
-    ("Wingdings", "6F"): "☐",
-    ("Wingdings", "FD"): "☒",
-    ("Wingdings", "FE"): "☑",
-}
 _LIST_STYLES = ("ListBullet", "ListNumber")
 _OFF = ("0", "false", "off")
 
@@ -56,14 +44,16 @@ class _Part:
         if tag in _UNSEEN or (tag == "r" and not self._start_run(element)):
             return
         if tag == "t":
-            layout.write(element.text or "")
+            fonts = element.getparent().find("{*}rPr/{*}rFonts")
+            font = "" if fonts is None else _attribute(fonts, "ascii")
+            layout.write(shown_in(font, element.text or ""))
         elif tag in _CHARACTERS:
             layout.write(_CHARACTERS[tag])
         elif tag in ("br", "cr"):
             layout.line_break()
         elif tag == "sym":
-            key = (_attribute(element, "font"), _attribute(element, "char")[-2:].upper())
-            layout.write(_SYMBOLS.get(key, " "))
+            code = re.fullmatch(r"[\da-fA-F]{1,4}", _attribute(element, "char"))
+            layout.write(symbol(_attribute(element, "font"), int(code[0], 16)) if code else " ")
         elif tag == "checkBox":
             states = element.findall("{*}checked") or element.findall("{*}default")
             layout.write("☒" if states and _attribute(states[0], "val") not in _OFF else "☐")

@@ -19,6 +19,7 @@ _FRAMING = "\x0b\x1c\x1a\ufeff\r\n"  # MLLP's marks, and what is left where file
 _ENVELOPE = re.compile(r"(?:FHS|BHS|BTS|FTS)(?:[^\w\s]|$)")
 _HEADER = re.compile(r"MSH([^\w\s])[^\w\s]{4,5}?\1")
 _SEGMENT = re.compile(r"[A-Z][A-Z\d]{2}")
+_CONTINUED = "\r"  # Marks a line that goes on without a break. No line starts with one.
 _WITHDRAWN = ("D", "W", "X")  # OBX-11: deleted, posted in error, not obtained
 _TEXTS = ("TX", "FT", "")
 _LONGEST_VALUE = 80
@@ -35,7 +36,10 @@ def messages(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
                 yield first, _whole(segments)
             segments, first, size = [[line]], number, 0
         elif segments and not _ENVELOPE.match(line):
-            if _SEGMENT.match(line) and line[3:4] == segments[0][0][3]:
+            separator = segments[0][0][3]
+            if line.startswith(f"ADD{separator}"):  # The rest of a segment that was too long.
+                segments[-1].append(_CONTINUED + line[4:])
+            elif _SEGMENT.match(line) and line[3:4] == separator:
                 segments.append([line])
             else:
                 segments[-1].append(line)
@@ -49,9 +53,8 @@ def messages(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
 def _whole(segments: list[list[str]]) -> list[str]:
     """Some senders leave line breaks within a field. They are escaped as they should have been."""
     escape = segments[0][0][6]
-    return [
-        "\n".join(lines).rstrip("\n").replace("\n", f"{escape}.br{escape}") for lines in segments
-    ]
+    joined = ("\n".join(lines).replace(f"\n{_CONTINUED}", "") for lines in segments)
+    return [segment.rstrip("\n").replace("\n", f"{escape}.br{escape}") for segment in joined]
 
 
 def hl7_text(text: str) -> str:

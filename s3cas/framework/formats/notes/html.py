@@ -11,6 +11,7 @@ from s3cas.framework.errors import S3casError
 
 from . import HTML_TAGS
 from .layout import Layout
+from .symbols import shown_in
 
 _BLOCKS = re.compile(
     "address|article|aside|blockquote|caption|center|dd|div|dl|dt|fieldset|figure|footer|form|"
@@ -20,6 +21,8 @@ _BLOCKS = re.compile(
 _UNSEEN = {"title", "script", "style", "template", "xml", "del", "s", "strike"}
 _HIDING = re.compile(rf"<({'|'.join(sorted(_UNSEEN))})\b", re.I)
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
+_BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|list-item|flex)", re.I)
+_FONT_STYLE = re.compile(r"(?<![\w-])font-family\s*:([^;,]*)", re.I)
 _PREFORMATTED_STYLE = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
 # Within these, a line end in the source is only a space.
 _FLOWING = {"p", "div", "table", "ul", "ol", "li", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -47,6 +50,8 @@ _MAX_DEPTH = 4000  # Old editors leave a tag open on every line.
 class _Element(NamedTuple):
     unseen: bool
     preformatted: bool
+    font: str = ""
+    is_block: bool = False
 
 
 class _Renderer:
@@ -65,7 +70,14 @@ class _Renderer:
         unseen = tag in _UNSEEN or "hidden" in attributes or bool(_UNSEEN_STYLE.search(style))
         preformatted = tag in ("pre", "textarea") or bool(_PREFORMATTED_STYLE.search(style))
         inherited = outer.preformatted and tag not in self._flowing
-        self._open.append(_Element(outer.unseen or unseen, inherited or preformatted))
+        # A drop-down list shows only what was chosen in it.
+        unseen = unseen or (tag == "option" and "selected" not in attributes)
+        named = _FONT_STYLE.search(style)
+        font = named[1] if named else attributes.get("face", outer.font)
+        is_block = bool(_BLOCKS.fullmatch(tag) or _BLOCK_STYLE.search(style))
+        self._open.append(
+            _Element(outer.unseen or unseen, inherited or preformatted, font, is_block)
+        )
         if self._open[-1].unseen:
             return
         if tag == "br":
@@ -74,37 +86,43 @@ class _Renderer:
             self._layout.cell()
         elif tag == "input" and attributes.get("type", "").lower() in ("checkbox", "radio"):
             self._layout.flow("[x] " if "checked" in attributes else "[ ] ")
+        elif tag == "input" and attributes.get("type", "text").lower() in ("text", "number"):
+            self._layout.flow(f" {attributes.get('value', '')} ")
         elif tag == "li":
             self._layout.item()
         elif tag == "sup":
             self._layout.superscript()
         else:
-            self._edge(tag)
+            self._edge(tag, is_block)
 
     def end(self, tag: str) -> None:
-        if len(self._open) == 1 or self._open.pop().unseen:
+        if len(self._open) == 1 or (element := self._open.pop()).unseen:
             return
         if tag in ("ul", "ol"):
             self._layout.end_list()
-        self._edge(tag)
+        self._edge(tag, element.is_block)
 
     def data(self, text: str) -> None:
         element = self._open[-1]
         if not element.unseen:
-            (self._layout.write if element.preformatted else self._layout.flow)(text)
+            (self._layout.write if element.preformatted else self._layout.flow)(
+                shown_in(element.font, text)
+            )
 
     def close(self) -> str:
         return self._layout.text()
 
-    def _edge(self, tag: str) -> None:
+    def _edge(self, tag: str, is_block: bool) -> None:
         if tag == "tr":
             self._layout.row()
-        elif _BLOCKS.fullmatch(tag):
+        elif is_block:
             self._layout.block()
 
 
 def html_text(markup: str) -> str:
     """The visible text. A plain note with some markup in it keeps its own line ends."""
+    # A parser takes XML's wrapper for a comment, and would drop the text in it.
+    markup = markup.replace("<![CDATA[", "").replace("]]>", "") if "<![CDATA[" in markup else markup
     markup = _AMPERSAND.sub(_escaped_unless_entity, markup.lstrip("\ufeff"))
     closed = {name.lower() for name in re.findall(r"</([\w:-]+)\s*>", markup)}
     is_page = bool(_WHOLE_PAGE.search(markup)) or "body" in closed

@@ -4,10 +4,11 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from .symbols import PRIVATE_SYMBOLS
+
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
-# No-break spaces and hyphens become ordinary ones, and soft hyphens go. Word's bullet is a
-# private character of the Symbol font.
-TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u2011": "-", "\xad": None, "\uf0b7": "•"})
+# No-break spaces and hyphens become ordinary ones, and soft hyphens go.
+TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u2011": "-", "\xad": None}) | PRIVATE_SYMBOLS
 _UNFINISHED = re.compile(
     r"(?i)(?:[^\w)%]|\b(?:no|not|non|nor|never|den(?:y|ies|ied)|without|negative|any|an?|the|and|or"
     r"|of|for|with|to|in|on|at|by|from|as|is|are|was|were|ha[sd]|have|her|his))\Z"
@@ -129,7 +130,8 @@ def joined_paragraphs(paragraphs: list[str]) -> str:
         # An empty line would part a lead such as `Denies:` from its items.
         listing = line.endswith(":") or (listing and bool(line) and not line.endswith("."))
         is_wrap = wrapped and len(line) >= margin
-        parted = not listing and not is_wrap and _could_run_on(line, following.lstrip(" "))
+        is_item = listing and not (following.rstrip().endswith(".") and following.count(" ") > 1)
+        parted = not is_item and not is_wrap and _could_run_on(line, following.lstrip(" "))
         pieces += ["\n\n" if parted else "\n", following]
     return "".join(pieces)
 
@@ -140,7 +142,8 @@ def _could_run_on(line: str, following: str) -> bool:
         return False
     could_be_full = _FULL_LINE < len(line) <= _WIDEST_LINE
     is_title_case = following[:2].istitle() and ":" not in following[:60]
-    return following[:1].islower() or (could_be_full and is_title_case)
+    is_count = bool(re.match(r"\d+ [a-z]", following)) and line[-1].islower()
+    return following[:1].islower() or is_count or (could_be_full and is_title_case)
 
 
 def iso_date(stamp: str) -> str:
