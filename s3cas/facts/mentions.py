@@ -1,11 +1,11 @@
 """Which of a CAS's mentions can name a drug or a test."""
 
-import re
 from collections.abc import Sequence
 
+from s3cas.facts.patterns import pattern
 from s3cas.framework.annotations.layers import Layer
 
-_NUMBER = re.compile(r"(?<!\w)\d")
+_NUMBER = pattern(r"(?<!\w)\d")
 
 
 def usable_types(text: str, mentions: Layer) -> Sequence[str | None]:

@@ -4,47 +4,47 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from s3cas.facts.measurements.values import split_comparator
+from s3cas.facts.measurements.values import MONTH, split_comparator
+from s3cas.facts.patterns import pattern
 
 MAX_GAP = 80
-_WORDS = re.compile(r"[^\W\d_]+")
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_DATE = re.compile(
-    r"\bx ?\d\b|(?<=at )\d{4}\b|\d\d?/\d\d?(?:/\d+)?|\d+-\d+-\d+|\d\d?:\d\d"
+_WORDS = pattern(r"[^\W\d_]+")
+_ASIDE = pattern(r"\([^()]*\)|\[[^\[\]]*\]")
+_DATE = pattern(
+    rf"\b(?:{MONTH}\.? \d\d?\b,?|\d\d? {MONTH})"
+    r"|\bx ?\d\b|(?<=at )\d{4}\b|\d\d?/\d\d?(?:/\d+)?|\d+-\d+-\d+|\d\d?:\d\d"
     r"|(?:19|20)\d\d|\b\d+ (?=[dwmyh])"
 )
-_SENTENCE_END = re.compile(r"(?<!\.)(?<!\.[a-z])\.(?:\s|$)(?!\.)|[;?!•]|\n")
-_WRAPPED = re.compile(r"(?<=[a-z])[ \r]*\n ?(?=[a-z]|$)|(?<=:)[ \r]*\n\s*$")
-_REFERENCE = re.compile(
+_SENTENCE_END = pattern(r"(?<!\.)(?<!\.[a-z])\.(?:\s|$)(?!\.)|[;?!•]|\n")
+_WRAPPED = pattern(r"(?<=[a-z])[ \r]*\n ?(?=[a-z]|$)|(?<=:)[ \r]*\n\s*$")
+_REFERENCE = pattern(
     r"[(\[;,]\s*(?:normal|nl|nr?|nv|rr?|uln|expected)\b[^()\[\]]*$|\bref(?:erence)?\b[^()\[\]]*$"
     r"|normal (?:range|value|limit)[^()\[\]]*$"
 )
-_INVERTED = re.compile(
+_INVERTED = pattern(
     r"^, ?(?:serum|plasma|total|(?:whole )?blood|calc\w*|direct|fasting|random|poc|auto\w*)\b",
     re.IGNORECASE,
 )
 """The end of a laboratory's name for a test, as in `Potassium, Serum`."""
-_DATED_LINE = re.compile(
-    r"[^\n]*?(:)?[ \r]*\n *\d\d?/\d\d?/\d{2,4}(?: [\d:]{4,5})?[ \t]+(?:\(!\) )?"
-)
+_DATED_LINE = pattern(r"[^\n]*?(:)?[ \r]*\n *\d\d?/\d\d?/\d{2,4}(?: [\d:]{4,5})?[ \t]+(?:\(!\) )?")
 """Leads to a line of a list of dates and values, from its heading or from the line before."""
-_COUNTS = re.compile(r"\b(?:last|past|next) $", re.IGNORECASE)
-_DIFFERENCE = re.compile(r"\b(?:up|down|by) (?:about |approximately )?$")
-_NOT_YET = re.compile(r"\b(?:on|in|since|by|day|before|after|until) $")
-_GOAL = re.compile(r"(?<!at )(?<!above )(?<!below )\b(?:goal|target)")
-_LINKING_END = re.compile(
+_COUNTS = pattern(r"\b(?:last|past|next) $", re.IGNORECASE)
+_DIFFERENCE = pattern(r"\b(?:up|down|(?<!followed )by) (?:about |approximately )?$")
+_NOT_YET = pattern(r"\b(?:on|in|since|by|day|before|after|until) $")
+_GOAL = pattern(r"(?<!at )(?<!above )(?<!below )\b(?:goal|target)")
+_LINKING_END = pattern(
     r"(?:\b(?:was|is|were|are|of|to|at|measured|showed|been)|[:=]) *(?:about )?$"
 )
-_NEW_CLAUSE = re.compile(
+_NEW_CLAUSE = pattern(
     r"[,(]|\b(?:and|but|with|he|she|patient|we|i|they|for|given|dose|age|room \D*$|or|not|no)\b"
 )
-_TREND = re.compile(
+_TREND = pattern(
     r"->|→|=>|^] $|\b(?:min|max|to|from|then|followed by|baseline|previous|previously|prior|was"
     r"|now|repeat|recheck|peak|peaked|nadir|goal|target|versus|vs|compared)\b"
 )
-_SERIES = re.compile(r"[*\sHL]*(?:,|,? and|>)\s*")
-_DATED_SERIES = re.compile(r" +(?:(?:on|at|in|this|last) .*|today|yesterday)(?:,|and) *")
-_COLUMNS = re.compile(r"[* ]*(?:\(?[HL]{1,2}\)?)?(?:\t| {2}|\|)[ \t|]*|\* ")
+_SERIES = pattern(r"[*\sHL]*(?:,|,? and|>)\s*")
+_DATED_SERIES = pattern(r" +(?:(?:on|at|in|this|last) .*|today|yesterday)(?:,|and) *")
+_COLUMNS = pattern(r"[* ]*(?:\(?[HL]{1,2}\)?)?(?:\t| {2}|\|)[ \t|]*|\* ")
 
 
 class Gap(NamedTuple):

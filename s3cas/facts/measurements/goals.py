@@ -2,22 +2,24 @@
 
 import re
 
-_CUE = re.compile(
+from s3cas.facts.patterns import pattern
+
+_CUE = pattern(
     r"(?:(?<!at )\b(?:goal|target|aim|keep|maintain(?!ed|s)|titrate(?!d)|if|unless|should)\w{0,3}"
     r"|\b(?P<limit>for|when|until|once))\b(?:[^.;\n,()\d]|(?<=or) ){0,32}\Z",
     re.IGNORECASE,
 )
-_WORDS = re.compile("goal|target|aim|keep|maintain|titrate|if|unless|should|for|when|until|once")
-_ORDER = re.compile(
+_WORDS = pattern("goal|target|aim|keep|maintain|titrate|if|unless|should|for|when|until|once")
+_ORDER = pattern(
     r"\b(?:call|return|hold|transfuse|notify|page|replete|treat|prn|needed|seek|wean|titrate)\b",
     re.IGNORECASE,
 )
-_INSTRUCTION = re.compile(
+_INSTRUCTION = pattern(
     r"\b(?:call|return|notify|seek|hold|contact)\b[^.]{0,60}?\b(?:for|if|with|of)\b(?:[^.]|\.\d)*\Z",
     re.IGNORECASE,
 )
-_AFTER = re.compile(r" (?:is (?:the|our|his|her) )?(?:goal|target)\b(?! *[:<>\d]| of| is)")
-_ANOTHER = re.compile(r",? ?(?:or|and)? ", re.IGNORECASE)
+_AFTER = pattern(r" (?:is (?:the|our|his|her) )?(?:goal|target)\b(?! *[:<>\d]| of| is)")
+_ANOTHER = pattern(r",? ?(?:or|and)? ", re.IGNORECASE)
 
 
 def is_goal(text: str, begin: int, end: int, comparator: str | None, last_goal: int | None) -> bool:

@@ -6,11 +6,12 @@ from collections.abc import Container, Sequence
 from s3cas.facts.measurements.names import SUBSTANCE, TEST, Name
 from s3cas.facts.measurements.rules import Rules
 from s3cas.facts.measurements.values import NUMBERS, Value
+from s3cas.facts.patterns import pattern
 
 _ASIDE = r"(?: ?\([^()\n]{1,40}\))?"
 _JOIN = r"(?: ?/ ?|,? (?:and|&) |, )"
-_BETWEEN_NAMES = re.compile(rf"{_ASIDE}(?: levels?| counts?)?{_JOIN}(?:the |serum )?", re.I)
-_BETWEEN_VALUES = re.compile(rf"{_ASIDE}{_JOIN}(?:only )?[<>]?")
+_BETWEEN_NAMES = pattern(rf"{_ASIDE}(?: levels?| counts?)?{_JOIN}(?:the |serum )?", re.I)
+_BETWEEN_VALUES = pattern(rf"{_ASIDE}{_JOIN}(?:only )?[<>]?")
 _MOST = 12
 
 

@@ -24,26 +24,27 @@ from s3cas.facts.measurements.stages import TNM, stage_rows, tnm_row
 from s3cas.facts.measurements.tables import cells_under
 from s3cas.facts.measurements.unlisted import name_in_panel, unlisted_name
 from s3cas.facts.measurements.values import NEXT_WORD, NUMBERS, Value
+from s3cas.facts.patterns import pattern
 
-_DIGIT = re.compile(r"\d")
-_ON_AIR = re.compile(r" ?(?:on |O2 on )?(room air|RA\b|\d+ ?(?:L\b|LNC|liters))")
-_PAIN_AFTER = re.compile(r" (?:[a-z]+ ){0,2}")
-_OWN_VALUE = re.compile(r"[ :=-]{0,3}(?:of |was )?[<>]?\d")
+_DIGIT = pattern(r"\d")
+_ON_AIR = pattern(r" ?(?:on |O2 on )?(room air|RA\b|\d+ ?(?:L\b|LNC|liters))")
+_PAIN_AFTER = pattern(r" (?:[a-z]+ ){0,2}")
+_OWN_VALUE = pattern(r"[ :=-]{0,3}(?:of |was )?[<>]?\d")
 _TIMES = (" x", "x", " ×", "×", " by", " X")
-_REPORTED = re.compile(
+_REPORTED = pattern(
     r"([+-])(?![\w+])|(?:(?:/|, | and )[\w/-]{2,10}){0,3}[ :(-]{1,9}(?:(?:is|was|are|were|status|by"
     r"|ihc|fish|strongly|weakly)\W{1,3}){0,3}(?:pos|neg|equiv|[<>]?\d+ ?%|[0-3]\+)",
     re.IGNORECASE,
 )
 """What follows a marker where its result is given."""
 _SIGNS = {"+": "positive", "-": "negative"}
-_PRODUCT = re.compile(r" ?(?:[x×X]|by) ?(?![1-4](?![\d.]\d|\d| ?[cm]m| ?x))\d")
-_EXTREMES = re.compile(r"\d+-\d+\)/\(\d+-\d+\)")
+_PRODUCT = pattern(r" ?(?:[x×X]|by) ?(?![1-4](?![\d.]\d|\d| ?[cm]m| ?x))\d")
+_EXTREMES = pattern(r"\d+-\d+\)/\(\d+-\d+\)")
 """The day's range of a blood pressure, which the present one follows."""
-_WHEN = re.compile(r"(?: hours)? (?:was|is) [<>]?\d")
+_WHEN = pattern(r"(?: hours)? (?:was|is) [<>]?\d")
 """What follows the time in `glucose at 1130 was 312`."""
-_AND_NUMBER = re.compile(r" and (?=\d)")
-_SATURATION = "Oxygen saturation = 59408-5"
+_AND_NUMBER = pattern(r" and (?=\d)")
+_SATURATION, _TEMPERATURE = vitals.PARTS["saturation"], vitals.PARTS["temperature"]
 
 
 class _Taken(NamedTuple):
@@ -186,6 +187,8 @@ class _Note:
                 return None
         if _WHEN.match(text, value.end) and text.endswith((" at ", " on "), 0, value.begin):
             return None
+        if test and test.kind == "panel":  # The platelet count on his CBC is 215.
+            test = next(iter(self.tests.before(test.begin, 1)), test)
         if test and test not in self.valued:
             gap = self._gap(test.end, value)
             if not gap.links and "/" in text[test.end : test.end + 9]:
@@ -254,6 +257,10 @@ class _Note:
             ):
                 return self._take(last.name, value, NO_GAP)
             return self._take(Name(*air.span(1), TEST, _SATURATION), value, NO_GAP)
+        if value.unit in ("Cel", "[degF]") and last and value.begin - last.value.end < 3:
+            # Among other vital signs, the unit is enough: "HR 77 RR 14 36.5C".
+            name = Name(value.begin, value.end, TEST, _TEMPERATURE)
+            return None if last.name.kind == "temperature" else self._take(name, value, NO_GAP)
         if value.unit in ("%", "/mm3", "/uL"):
             cells = (
                 name for name in self.names.after(value.end)[:1] if name.semantic_type == "cell"
@@ -262,6 +269,8 @@ class _Note:
         if not test or test.begin - value.end > 25 or _OWN_VALUE.match(text, test.end):
             return None
         between = text[value.end : test.begin]
+        if test.kind in ("height", "temperature"):  # 5 feet 10 inches tall
+            return self._take(test, value, NO_GAP) if between == " " and value.unit else None
         if test.kind == "pain":
             is_score = len(value.parts) == 2 and _PAIN_AFTER.fullmatch(between)
             return self._take(test, value, NO_GAP) if is_score else None

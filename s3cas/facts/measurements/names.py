@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from s3cas.facts.patterns import pattern
 from s3cas.framework.memo import memo
 from s3cas.vocabulary.semantic_types import GROUP
 
@@ -42,11 +43,11 @@ _KINDS = {
 }
 """Patterns for the names of the tests that take particular values. A panel has no number of its
 own, and a sign has no result at all."""
-_KIND = re.compile("|".join(f".*?({pattern})" for pattern in _KINDS.values()))
-_INFECTION = re.compile(
+_KIND = pattern("|".join(f".*?({source})" for source in _KINDS.values()))
+_INFECTION = pattern(
     "influenza|covid|hepatitis [a-e]|hiv|syphilis|chlamydia|gonorrhea|difficile", re.IGNORECASE
 )
-_QUANTITY = re.compile("score$|^estimated blood loss|^fetal heart rate$|capacity$", re.IGNORECASE)
+_QUANTITY = pattern("score$|^estimated blood loss|^fetal heart rate$|capacity$", re.IGNORECASE)
 _NEARBY = 6
 
 

@@ -5,17 +5,18 @@ import re
 from s3cas.facts.measurements.lists import listed_with
 from s3cas.facts.measurements.names import SUBSTANCE, TEST, Name, Names
 from s3cas.facts.measurements.rules import Rules
+from s3cas.facts.patterns import pattern
 
 _VAGUE = ("normal", "abnormal", "high", "low", "trace", "detected", "small", "moderate", "large")
 """These are said of much else, so they count only beside a known test."""
-_GOES_ON = re.compile(
+_GOES_ON = pattern(
     r"-\w| (?!(?:and|or|but|at|with|as|except|on|today|other|though|although|the|last|this|since"
     r"|when|so|while|which|per|after|from|to|without|including)\b)[a-z\d]"
 )
 """After this, such a word describes the next: `trace protein`, `high risk`."""
 _NO_TESTS = ("diap", "hlca", "orgf", "ortf", "phsf", "menp", "orga")
-_PLURAL = re.compile("were|are|all|both", re.IGNORECASE)
-_NOT_DONE = re.compile(r"\b(?:if|unless|until|when|once|not|no|never|goal)\b[^.;,\n]{0,25}\Z", re.I)
+_PLURAL = pattern("were|are|all|both", re.IGNORECASE)
+_NOT_DONE = pattern(r"\b(?:if|unless|until|when|once|not|no|never|goal)\b[^.;,\n]{0,25}\Z", re.I)
 
 
 def tests_with_result(

@@ -8,6 +8,7 @@ from s3cas.facts.measurements.gaps import Gap
 from s3cas.facts.measurements.names import Name
 from s3cas.facts.measurements.rules import Rules
 from s3cas.facts.measurements.values import LAB_UNIT, Value, may_be_date
+from s3cas.facts.patterns import pattern
 
 # Short words that are units only after such a test. Elsewhere L and H are flags, and "in" a word.
 _ONLY_FOR = {
@@ -20,21 +21,19 @@ _ONLY_FOR = {
     "s": ("time",),
     "h": (),
 }
-_DOSES = re.compile(
+_DOSES = pattern(
     r"(?:mg|ug|g|meq|mmol|U|\[iU\]|mL|mCi|10\*6\.U)(?:/(?:kg|m2|d|h|min|wk))*|d|min|wk|mo|a"
 )
 """The units of doses and of lengths of time."""
 _IN_HEADINGS = ("kg", "[lb_av]", "cm", "Cel", "[degF]", "/min", "kg/m2", "s", "ms")
-_TAKES_THEM = re.compile("weight|volume|time|age")
-_OUT_OF = re.compile(r" ?(?:out of|of) \d+\b")
-_PLUS = re.compile(r" ?\+ ?([1-5])(?: ?= ?\d+)?")
-_MINUS = re.compile(r"\W[-–]|.−")
-_DAY = re.compile(r"\bdays? #?\Z", re.IGNORECASE)
-_RATED = re.compile("score|scale|level|rate|^[ :=]*$", re.IGNORECASE)
+_TAKES_THEM = pattern("weight|volume|time|age")
+_OUT_OF = pattern(r" ?(?:out of|of|on a scale (?:of|from) \d+ to) \d+\b")
+_PLUS = pattern(r" ?\+ ?([1-5])(?: ?= ?\d+)?")
+_MINUS = pattern(r"\W[-–]|.−")
+_DAY = pattern(r"\bdays? #?\Z", re.IGNORECASE)
+_RATED = pattern("score|scale|level|rate|^[ :=]*$", re.IGNORECASE)
 # A table's unit may come after a flag and a reference range.
-_TO_UNIT = re.compile(
-    r"[* \t|]+(?:\(?(?:[HL]{1,2}|High|Low)\)?[ \t|]+)?(?:[\d.]+ ?- ?[\d.]+[ \t|]+)?"
-)
+_TO_UNIT = pattern(r"[* \t|]+(?:\(?(?:[HL]{1,2}|High|Low)\)?[ \t|]+)?(?:[\d.]+ ?- ?[\d.]+[ \t|]+)?")
 
 
 class Row(NamedTuple):

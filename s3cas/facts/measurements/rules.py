@@ -1,6 +1,5 @@
 """The rules of `measurements`, ready to use."""
 
-import re
 from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
@@ -8,10 +7,11 @@ from typing import NamedTuple
 from s3cas.facts.lexicon import Rule
 from s3cas.facts.measurements.gaps import read_gap
 from s3cas.facts.measurements.values import Units
+from s3cas.facts.patterns import pattern
 from s3cas.facts.words import TOKEN, Phrases, key
 from s3cas.framework.memo import memo
 
-_TNM_START = re.compile(r"[ycrp]{0,2}T(?:[0-4xX]|is)")
+_TNM_START = pattern(r"[ycrp]{0,2}T(?:[0-4xX]|is)")
 
 
 class Listed(NamedTuple):

@@ -1,16 +1,15 @@
 """Several values of one test: a trend, a series or the columns of a table."""
 
-import re
-
 from s3cas.facts.measurements.gaps import Gap
 from s3cas.facts.measurements.names import Name
 from s3cas.facts.measurements.rules import Rules
 from s3cas.facts.measurements.values import LAB_UNIT, NEXT_WORD, NUMBERS, Value
+from s3cas.facts.patterns import pattern
 
-_NEXT_COLUMN = re.compile(r"(?:\t| {2})[ \t]*(?=\d)")
-_LINE_START = re.compile(r"(?:^|\n)[ \t]*\Z")
-_ONLY_VALUES = re.compile(r"[\d./*%()°CF \t-]{0,120}\r?(?:\n|\Z)")
-_EARLIER = re.compile(r" (?:on|in|at|last|yesterday|previously|prior)\b")
+_NEXT_COLUMN = pattern(r"(?:\t| {2})[ \t]*(?=\d)")
+_LINE_START = pattern(r"(?:^|\n)[ \t]*\Z")
+_ONLY_VALUES = pattern(r"[\d./*%()°CF \t-]{0,120}\r?(?:\n|\Z)")
+_EARLIER = pattern(r" (?:on|in|at|last|yesterday|previously|prior)\b")
 """What shows that a number in brackets is an earlier value: `8.3 (15.4 on admission)`."""
 _MAX_RATIO = 50
 

@@ -6,35 +6,36 @@ from collections.abc import Sequence
 from s3cas.facts.measurements.names import LESION, SITE, Name, Names
 from s3cas.facts.measurements.rows import Row
 from s3cas.facts.measurements.values import split_comparator
+from s3cas.facts.patterns import pattern
 from s3cas.facts.words import NUMBER, number
 
 _UNIT = r"[ -]?(?:(?:mm|cm)\b|(?:milli|centi)met(?:er|re)s?)"
-SIZE = re.compile(
+SIZE = pattern(
     rf"(?P<low>{NUMBER})(?:(?: ?[-–] ?| to )(?P<high>{NUMBER}))?"
     rf"(?P<others>(?:(?:{_UNIT})?\s?(?:[x×*]|by)\s?{NUMBER}){{0,2}})"
     rf"(?P<unit>{_UNIT})(?![/²³]| ?h[g2]| of (?:water|merc))",
     re.IGNORECASE,
 )
-_DIMENSION = re.compile(rf"({NUMBER})({_UNIT})?", re.IGNORECASE)
+_DIMENSION = pattern(rf"({NUMBER})({_UNIT})?", re.IGNORECASE)
 # Up to six words, none of which shows that the length is a distance or an instrument's.
-_DESCRIBES = re.compile(
+_DESCRIBES = pattern(
     r"(?: in (?:size|diameter))?,?(?:[\s-](?!(?:of|from|to|in|on|at|above|below|and|or|was|is|were"
     r"|with|for|by|into|the|away|apart|incision|margins?|past|beyond)\b)[a-z]+,?){0,6}[\s-]",
     re.IGNORECASE,
 )
-_MEASURES = re.compile(
+_MEASURES = pattern(
     r"(?:measur\w+|\bsized?|diameter|dimensions?|thickness|dilated to)"
     r"(?:[\s:,]+(?:of|is|was|at|about|up to|approximately|roughly|around|only|now)\b){0,3}"
     r"[\s:,(~]*\Z",
     re.IGNORECASE,
 )
-_BESIDE = re.compile(r"\s?[(,:]\s?| (?:is|was|of) (?:about |approximately )?", re.IGNORECASE)
-_IN_SIZE = re.compile(r" in (?:size|diameter|length|greatest|max|thickness)", re.IGNORECASE)
-_ADJECTIVE = re.compile(r"(?:ed|ic|ous|enlargement|dilat\w+)$", re.IGNORECASE)
-_ARTICLE = re.compile(r"\b[Aa]n? $")
-_DISTANCE = re.compile(r" (?:from|above|below|proximal|distal|away|apart)\b", re.IGNORECASE)
-_CLAUSE = re.compile(r".*(?:[.;]\s|\n\s*\n|\n(?=\W*[A-Z\d]))", re.DOTALL)
-_OTHER_SUBJECT = re.compile(r"\band (?:an?|the)\b|\b(?:but|while)\b")
+_BESIDE = pattern(r"\s?[(,:]\s?| (?:is|was|of) (?:about |approximately )?", re.IGNORECASE)
+_IN_SIZE = pattern(r" in (?:size|diameter|length|greatest|max|thickness)", re.IGNORECASE)
+_ADJECTIVE = pattern(r"(?:ed|ic|ous|enlargement|dilat\w+)$", re.IGNORECASE)
+_ARTICLE = pattern(r"\b[Aa]n? $")
+_DISTANCE = pattern(r" (?:from|above|below|proximal|distal|away|apart)\b", re.IGNORECASE)
+_CLAUSE = pattern(r".*(?:[.;]\s|\n\s*\n|\n(?=\W*[A-Z\d]))", re.DOTALL)
+_OTHER_SUBJECT = pattern(r"\band (?:an?|the)\b|\b(?:but|while)\b")
 _REACH = 120
 
 
@@ -60,6 +61,12 @@ def size_rows(text: str, size: re.Match[str], names: Names) -> list[Row]:
         owner = next((name for name in after if name.role == LESION), after[0])
     elif before and _BESIDE.fullmatch(lead, before[-1].end - start):
         owner = before[-1]
+    elif (
+        before
+        and before[-1].end + 1 == size.start()
+        and text[size.end() : size.end() + 1] in ",.;\n"
+    ):
+        owner = before[-1]  # An item of a list: "left kidney 10.5 cm."
     elif before and (_IN_SIZE.match(text, size.end()) or size["others"] and lead.endswith(", ")):
         owner = _subject(text, before, size.start())
     else:

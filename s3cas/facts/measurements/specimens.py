@@ -3,14 +3,15 @@
 import re
 
 from s3cas.facts.measurements.rows import Row
+from s3cas.facts.patterns import pattern
 from s3cas.framework.memo import memo
 
-_IN_ANY_FLUID = re.compile(
+_IN_ANY_FLUID = pattern(
     r"(?:white blood|red blood|blood glucose|total protein|ph |bilirubin|albumin|lactate|amylase"
     r"|neutrophil|lymphocyte|monocyte|eosinophil|sodium|potassium|chloride"
     r"|creatinine m|hemoglobin m)"
 )
-_SPECIMEN = re.compile(
+_SPECIMEN = pattern(
     r".*(?:\b(?:(?P<urine>urinalysis|u/?a|urine(?! output| culture| drug| tox| preg| hcg))"
     r"|(?P<cerebrospinal_fluid>csf|(?:cerebro)?spinal fluid|lumbar puncture|lp)"
     r"|(?P<pleural_fluid>pleural fluid)|(?P<synovial_fluid>(?:synovial|joint) fluid)"
@@ -19,7 +20,7 @@ _SPECIMEN = re.compile(
     r"|[a-z\d)]\.\s|\n\s*\n|\n(?=[a-z ]+:\s*\n))",
     re.DOTALL,
 )
-_FLUID_WORD = re.compile(r"urin|u/?a\b|csf|fluid|puncture|lp\b")
+_FLUID_WORD = pattern(r"urin|u/?a\b|csf|fluid|puncture|lp\b")
 _REACH = 200
 
 

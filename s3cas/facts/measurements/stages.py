@@ -5,22 +5,23 @@ from collections.abc import Sequence
 
 from s3cas.facts.measurements.names import LESION, TEST, Name, Names
 from s3cas.facts.measurements.rows import Row
+from s3cas.facts.patterns import pattern
 
 _NUMERALS = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6}
 _LEVEL = r"(?:(?-i:IV|VI?|I{1,3})|iv|iii?|[0-6])"
-_STAGE = re.compile(
+_STAGE = pattern(
     rf"[ :=-]{{0,3}}(?:(?:is|was|of|class|category|score|functional) ){{0,3}}"
     rf"(?P<value>G?(?P<low>{_LEVEL})(?P<letter>[a-c]\d?|e)?(?:(?:-| to )(?P<high>{_LEVEL}))?"
     r"|(?P<class>(?-i:[A-D])))(?!\w|\.\d|/\d+/)",
     re.IGNORECASE,
 )
-TNM = re.compile(
+TNM = pattern(
     r"[ycrp]{0,2}T(?:[0-4][a-d]?|is|[xX]),? ?[ycp]{0,2}N(?:[0-3][a-c]?|[xX])"
     r"(?:\((?:sn|i[+-])\)|mi)?"
     r"(?:,? ?[cp]?M(?:[01][a-c]?|[xX]))?(?!\w)"
 )
-_BEFORE_DISEASE = re.compile(r"\)?,? (?:(?!and |with |or )[\w-]+ ){0,2}")
-_AFTER_DISEASE = re.compile(r"[ ,(:-]{1,3}(?:(?!and |with |or )\w+ ){0,2}")
+_BEFORE_DISEASE = pattern(r"\)?,? (?:(?!and |with |or )[\w-]+ ){0,2}")
+_AFTER_DISEASE = pattern(r"[ ,(:-]{1,3}(?:(?!and |with |or )\w+ ){0,2}")
 
 
 def stage_rows(text: str, name: Name, names: Names) -> tuple[list[Row], int]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from s3cas.facts.measurements.names import Name
+from s3cas.facts.patterns import pattern
 
-_BETWEEN = re.compile(r"(?: ?\([^()\n]{1,12}\))?[ \t|]+")
-_CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
-_WORD = re.compile(r"[^\s|]+")
-_RULE = re.compile(r"[-=+_| \t\r]*")
+_BETWEEN = pattern(r"(?: ?\([^()\n]{1,12}\))?[ \t|]+")
+_CELL = pattern(r"[^\s|]+(?: [^\s|]+)*")
+_WORD = pattern(r"[^\s|]+")
+_RULE = pattern(r"[-=+_| \t\r]*")
 _MAX_LINE = 300
 
 
@@ -54,9 +55,9 @@ def _rows(text: str, header: Sequence[Name], begin: int, end: int) -> Iterator[t
 def _columns(top: str, header: Sequence[Name], begin: int, line: str) -> Iterator[tuple[Name, int]]:
     """Pair cells with headings by their order or, where some are empty, by their position."""
     delimiter = next((each for each in "\t|" if each in top and each in line), None)
-    patterns = [re.compile(f"(?:^|(?<=[{delimiter}]))[^{delimiter}]*")] if delimiter else []
-    for pattern in (*patterns, _CELL, _WORD):
-        headings, cells = list(pattern.finditer(top)), list(pattern.finditer(line))
+    delimited = [re.compile(f"(?:^|(?<=[{delimiter}]))[^{delimiter}]*")] if delimiter else []
+    for divider in (*delimited, _CELL, _WORD):
+        headings, cells = list(divider.finditer(top)), list(divider.finditer(line))
         if len(headings) == len(cells) > 1:
             for heading, cell in zip(headings, cells, strict=True):
                 own = (n for n in header if heading.start() <= n.begin - begin < heading.end())

@@ -7,28 +7,29 @@ from s3cas.facts.measurements.gaps import is_reference
 from s3cas.facts.measurements.names import SUBSTANCE, TEST, Name
 from s3cas.facts.measurements.rules import Rules
 from s3cas.facts.measurements.values import LAB_UNIT, Value
+from s3cas.facts.patterns import pattern
 from s3cas.vocabulary.words import FUNCTION_WORDS
 
 _REACH = 90
-_WORD = re.compile(r"\([^()]{1,30}\)|[^\s,:=(\[<>~≤≥]+")
-_NO_NAME = re.compile(
+_WORD = pattern(r"\([^()]{1,30}\)|[^\s,:=(\[<>~≤≥]+")
+_NO_NAME = pattern(
     r"\W|\d(?!\d?[-–]\d$)|.*[.;)]$|[a-z]{3,}(?:ed|ing|ly)$|than$|greater$|less$|reveals$"
 )
-_STRENGTH = re.compile(r"%|(?:mg|ug|U|meq|g)/(?:mL|g)")
-_SAID_OF = re.compile(r"level|conc|trough|\b(?:was|were|is|of)\b", re.IGNORECASE)
-_REPORTS = re.compile(r"show|reveal|with|\b(?:on|in|by|after|before)\W*$", re.IGNORECASE)
-_PLACES = re.compile(r"(?:levels?|area|volume)$", re.IGNORECASE)
+_STRENGTH = pattern(r"%|(?:mg|ug|U|meq|g)/(?:mL|g)")
+_SAID_OF = pattern(r"level|conc|trough|\b(?:was|were|is|of)\b", re.IGNORECASE)
+_REPORTS = pattern(r"show|reveal|with|\b(?:on|in|by|after|before)\W*$", re.IGNORECASE)
+_PLACES = pattern(r"(?:levels?|area|volume)$", re.IGNORECASE)
 """These are also numbered: the neck's level 2."""
 _OTHER_UNITS = ("ms", "/min", "m/s", "cm/s", "cm2", "L/min/m2", "{score}", "dB", "mV", "g/m2")
-_ELSEWHERE = re.compile(r"\b(?:to|at|with|from|in|on)\b")
+_ELSEWHERE = pattern(r"\b(?:to|at|with|from|in|on)\b")
 """After one of these, as in `gas to a pressure of`, a quantity is not the name's own."""
-_WORD_FOLLOWS = re.compile(r" (?!and|or|with|of|in|on|at|by|to)[a-z]")
-_NEEDS_UNIT = re.compile(r"(?:time|rate|diameter|thickness)$", re.IGNORECASE)
-_SECOND = re.compile(r" and [\d.]+")
+_WORD_FOLLOWS = pattern(r" (?!and|or|with|of|in|on|at|by|to)[a-z]")
+_NEEDS_UNIT = pattern(r"(?:time|rate|diameter|thickness)$", re.IGNORECASE)
+_SECOND = pattern(r" and [\d.]+")
 _ANALYTES = ("bacs", "enzy", "horm", "aapp", "elii", "vita", "inch", "lipd")
-_DIRECT = re.compile(r":? +(?:(?:was|is|of) )?[<>]?")
-_IN_PANEL = re.compile(r"\*?[,;]? {1,3}([A-Z][A-Za-z]*[A-Z][A-Za-z\d]*|B12)(?:[ =-]|: )[<>]?")
-_PANEL_GOES_ON = re.compile(r"\*?(?:[,;.]|[ \r]*(?:\n|$)| {1,3}\w+[ :=-]{1,2}[<>]?\d)")
+_DIRECT = pattern(r":? +(?:(?:was|is|of) )?[<>]?")
+_IN_PANEL = pattern(r"\*?[,;]? {1,3}([A-Z][A-Za-z]*[A-Z][A-Za-z\d]*|B12)(?:[ =-]|: )[<>]?")
+_PANEL_GOES_ON = pattern(r"\*?(?:[,;.]|[ \r]*(?:\n|$)| {1,3}\w+[ :=-]{1,2}[<>]?\d)")
 _DRUGS = ("phsu", "antb", "clnd", "orch")
 
 

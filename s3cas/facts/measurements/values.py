@@ -4,37 +4,43 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from s3cas.facts.patterns import pattern
 from s3cas.facts.words import NUMBER, Phrases, number
 
 _RANGE = rf"{NUMBER}(?:'?s\b)?(?:%?(?: ?[-–] ?| to ){NUMBER}(?:'?s\b)?)?"
-NUMBERS = re.compile(rf"(?=[\d.]){_RANGE}(?:(?: ?/ ?| over |:(?=\d)|-(?=\d)){_RANGE}){{0,5}}")
+NUMBERS = pattern(rf"(?=[\d.]){_RANGE}(?:(?: ?/ ?| over |:(?=\d)|-(?=\d)){_RANGE}){{0,5}}")
 """Numbers that are written as one: a range, a blood pressure, a date or a time."""
-_NUMBER = re.compile(NUMBER)
-_SLASH = re.compile(r" ?/ ?| over ")
-_FRACTION = re.compile(r"(\d+)-([13])/([248])")
-_FRACTION_AFTER = re.compile(r" ([13])/([248])(?![\d/])")
-_DATE_OR_TIME = re.compile(
+_NUMBER = pattern(NUMBER)
+_SLASH = pattern(r" ?/ ?| over ")
+_FRACTION = pattern(r"(\d+)-([13])/([248])")
+_FRACTION_AFTER = pattern(r" ([13])/([248])(?![\d/])")
+_DATE_OR_TIME = pattern(
     r"\d\d?/\d\d?/\d\d(?:\d\d)?|\d+-\d+-\d+|\d\d?/(?:19|20)\d\d|\d\d?(?::[0-5]\d){1,2}|0\d{3}"
 )
+MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|[eyt])?\b"
+)
+_MONTH_BEFORE = pattern(rf"\b{MONTH}\.? (?:\d\d?,? )?\Z", re.IGNORECASE)
+_MONTH_AFTER = pattern(rf"[ -]{MONTH}", re.IGNORECASE)
 _COMPARATORS = {
     "<=": r"<=|≤|=<|</=|(?:less than or equal to|at most|no (?:more|greater|higher) than)",
     ">=": r">=|≥|>/=|(?:greater than or equal to|at least)",
     "<": r"<|(?:less|lower) than|below|under",
     ">": r"(?<![-=])>|(?:greater|more|higher) than|above|over|exceed(?:s|ed|ing)?|in excess of",
 }
-_COMPARATOR = re.compile(
-    "(?:" + "|".join(f"({pattern})" for pattern in _COMPARATORS.values()) + r") ?\Z", re.IGNORECASE
+_COMPARATOR = pattern(
+    "(?:" + "|".join(f"({source})" for source in _COMPARATORS.values()) + r") ?\Z", re.IGNORECASE
 )
-_PER = re.compile(r" ?/| per ")
-_SPACE = re.compile(r"\*? {0,2}|-(?=[a-z])")
+_PER = pattern(r" ?/| per ")
+_SPACE = pattern(r"\*? {0,2}|-(?=[a-z])")
 _SMALLER = {"[lb_av]": ("[oz_av]", 16), "[ft_i]": ("[in_i]", 12), "[stone_av]": ("[lb_av]", 14)}
-_SECOND_PART = re.compile(rf",? ?(?:and )?({NUMBER})")
-LAB_UNIT = re.compile(
+_SECOND_PART = pattern(rf",? ?(?:and )?({NUMBER})")
+LAB_UNIT = pattern(
     r".*/(?:[dum]?L|mm3|\[HPF\]|mol|g)|10\*.*|.*%|mm\[Hg\]|cm\[H2O\]|fL|kPa|mm/h"
     r"|.*/\(24\.h\)"
 )
 """The units that show a number to be a measurement."""
-NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+)(?![:\w]|\s?[-=]?\d)")
+NEXT_WORD = pattern(r"[ -]?([^\W\d_]+)(?![:\w]|\s?[-=]?\d)")
 """The word after a number, unless it has a value of its own."""
 
 Range = tuple[float, float | None]
@@ -62,7 +68,7 @@ class Units:
         """The unit at `start` and its end, or None and `start`."""
         code, end = "", start
         after = start + text.startswith(("*", "-"), start)
-        if "\n" not in text[start : start + 2] and (found := self._phrases.match(text, after)):
+        if (found := self._phrases.match(text, after)) and "\n" not in text[start : found[1]]:
             code, end = found
             if code.startswith("10*") and (cells := self._phrases.match(text, end)):
                 end = cells[1] if cells[0] == "{cells}" else end
@@ -80,7 +86,12 @@ class Units:
             parts = ((float(written), None),)
             if half := _FRACTION_AFTER.match(text, end):
                 parts, end = ((float(written) + int(half[1]) / int(half[2]), None),), half.end()
-            elif len(written) == 4 and _DATE_OR_TIME.fullmatch(written):
+            elif (
+                written.isdecimal()
+                and _is_in_date(text, begin, end, int(written))
+                or len(written) == 4
+                and _DATE_OR_TIME.fullmatch(written)
+            ):
                 return None
         elif mixed := _FRACTION.fullmatch(written):
             parts = ((int(mixed[1]) + int(mixed[2]) / int(mixed[3]), None),)
@@ -119,6 +130,14 @@ def split_comparator(gap: str) -> tuple[str, str | None]:
     if not found or (found[0][0].isalpha() and gap[found.start() - 1 : found.start()].isalpha()):
         return gap, None
     return gap[: found.start()], list(_COMPARATORS)[(found.lastindex or 1) - 1]
+
+
+def _is_in_date(text: str, begin: int, end: int, whole: int) -> bool:
+    """Whether a whole number is the day or year beside a month's name."""
+    if not (whole <= 31 or 1900 < whole < 2100):
+        return False
+    after = whole <= 31 and _MONTH_AFTER.match(text, end)
+    return bool(after or _MONTH_BEFORE.search(text, max(0, begin - 16), begin))
 
 
 def _range(written: str) -> Range:

@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_right
 
-_CELL = re.compile(r"\S+(?: \S+)*")
-_NEW_ROW = re.compile(r"\s*(?:$|[•*-]\s|\d+[.)]\s)")
-_QUANTITY = re.compile(r"\d+(?: [A-Za-z]+)?(?: \d+)?")
+from s3cas.facts.patterns import pattern
+
+_CELL = pattern(r"\S+(?: \S+)*")
+_NEW_ROW = pattern(r"\s*(?:$|[•*-]\s|\d+[.)]\s)")
+_QUANTITY = pattern(r"\d+(?: [A-Za-z]+)?(?: \d+)?")
 """The cell for how many are dispensed, or for the refills."""
 
 

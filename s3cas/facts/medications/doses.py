@@ -1,15 +1,15 @@
 """Telling a product's strength from the dose, which is the amount taken at one time."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from s3cas.facts.medications.parts import AMOUNT, BARE, COUNT, FREQUENCY, Amount, Part
 from s3cas.facts.medications.tokens import ACTION
+from s3cas.facts.patterns import pattern
 
 _DIVIDED = (None, "{tbl}", "{capsule}", "{suppository}", "{packet}", "{lozenge}")
 """The units of the counts that multiply a strength."""
-_PIECE_FOLLOWS = re.compile("R?C")
+_PIECE_FOLLOWS = pattern("R?C")
 
 
 class Dose(NamedTuple):

@@ -9,15 +9,16 @@ from s3cas.facts.medications.names import Drug, Name, joined_names
 from s3cas.facts.medications.regimen import Before, Regimen
 from s3cas.facts.medications.sides import Sides, left_side, regimens
 from s3cas.facts.medications.tokens import Tokenizer
+from s3cas.facts.patterns import pattern
 from s3cas.framework.memo import memo
 
 _BEFORE, _AFTER = 60, 260
 """How many characters on each side of a name are read."""
-_CLAUSE_START = re.compile(r".*(?:[a-z]{3}[.;]\s|\n\s*\n|\n(?=\s*\d+[.)]\s))", re.DOTALL)
-_CLAUSE_END = re.compile(r"(?<=[A-Za-z]{3}\.)\s+(?!Take|TAKE|Sig|Inject|Apply|Inhale)[A-Z\d]")
-_JOINED = re.compile(r",?\s{0,3}(?:and|or|/|\+|,)\s{0,3}", re.IGNORECASE)
-_LISTED = re.compile(r"[^.;:\n]{0,50}(?:,|\band|/)\s{0,3}(?:[Ii][Vv] |oral |his |her )?")
-_LIST_HEADING = re.compile(
+_CLAUSE_START = pattern(r".*(?:[a-z]{3}[.;]\s|\n\s*\n|\n(?=\s*\d+[.)]\s))", re.DOTALL)
+_CLAUSE_END = pattern(r"(?<=[A-Za-z]{3}\.)\s+(?!Take|TAKE|Sig|Inject|Apply|Inhale)[A-Z\d]")
+_JOINED = pattern(r",?\s{0,3}(?:and|or|/|\+|,)\s{0,3}", re.IGNORECASE)
+_LISTED = pattern(r"[^.;:\n]{0,50}(?:,|\band|/)\s{0,3}(?:[Ii][Vv] |oral |his |her )?")
+_LIST_HEADING = pattern(
     r"""\n[ \t]{0,20}(?:
         (?P<start>start|new) | (?P<stop>stop|stopped|discontinued?) | (?P<hold>hold|held|pause)
         | (?P<continue>continued?|unchanged) | change | changed | ask
@@ -26,9 +27,9 @@ _LIST_HEADING = re.compile(
         |(?P<hold2>hold|held)|(?P<continue2>continu))[^\n.]{0,30}(?=\n)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LINE_START = re.compile(r"\n[ \t]{0,20}(?:(?:[-*•]|\d{1,2}[.)])[ \t]{0,9})?\Z")
-_LIST_END = re.compile(r":[ \r]*\n|\n\s*\n[^\n]*\w[^\n]*\n")
-_LEVEL = re.compile(r":? +((?:was|were|is|of) )?[<>]?\d")
+_LINE_START = pattern(r"\n[ \t]{0,20}(?:(?:[-*•]|\d{1,2}[.)])[ \t]{0,9})?\Z")
+_LIST_END = pattern(r":[ \r]*\n|\n\s*\n[^\n]*\w[^\n]*\n")
+_LEVEL = pattern(r":? +((?:was|were|is|of) )?[<>]?\d")
 _NOTHING = Regimen()
 
 

@@ -4,14 +4,16 @@ import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-_ALIAS = re.compile(
+from s3cas.facts.patterns import pattern
+
+_ALIAS = pattern(
     r"""[\s"®™]{0,9}[(\[]["\s]{0,3}(?:(?:aka|generic|brand)\W{1,3})?"""
     r"|[^\n]{0,60}\n?\s{0,20}(?:commonly known as|generic drug):? {0,9}",
     re.IGNORECASE,
 )
-_DOSE_SOON = re.compile(r" (?:[A-Z]{2,3} )?\(?\d")
-_DILUTED = re.compile(r"[^\n]*\d[^\n]{0,12} in (?:\d+ ?(?:ml|cc) (?:of )?)?(?:[\d.]+ ?% )?", re.I)
-_DILUENT = re.compile(
+_DOSE_SOON = pattern(r" (?:[A-Z]{2,3} )?\(?\d")
+_DILUTED = pattern(r"[^\n]*\d[^\n]{0,12} in (?:\d+ ?(?:ml|cc) (?:of )?)?(?:[\d.]+ ?% )?", re.I)
+_DILUENT = pattern(
     r"(?:sodium chloride|(?:normal )?saline|ns|dextrose|d5w)\b(?: [\d.]+ ?%)?(?: \d+ ?ml)?", re.I
 )
 _MAX_GAP = 110

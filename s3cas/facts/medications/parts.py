@@ -2,7 +2,8 @@
 
 The patterns are over the letters of `tokens.py`: N is a number, U a unit, P a unit of time,
 C a form that is counted, E `every`, X `times`, O `once` or `twice`, L `daily` or `weekly`,
-Q a listed frequency, W a weekday, `_` a filler, and t, o, v, r, p are to, or, of, for and per.
+Q a listed frequency, W a weekday, y `am` or `pm`,
+`_` a filler, and t, o, v, r, p are to, or, of, for and per.
 """
 
 import re
@@ -19,6 +20,7 @@ from s3cas.facts.medications.tokens import (
     UNKNOWN,
     Token,
 )
+from s3cas.facts.patterns import pattern
 from s3cas.facts.words import plain
 
 AMOUNT, COUNT, BARE, FREQUENCY, DURATION = "M", "K", "B", "Q", "Y"
@@ -26,7 +28,7 @@ AMOUNT, COUNT, BARE, FREQUENCY, DURATION = "M", "K", "B", "Q", "Y"
 _SPELT = r"(?:\(N\))?"  # The number once more, as in "Two (2)".
 _NUMBERS = rf"N{_SPELT}(?:(?:-|t|o|-t-)N{_SPELT})?"
 _PER = r"(?:[/p]N?U|/N?P|/C)"
-_PART = re.compile(
+_PART = pattern(
     rf"""
       (?P<frequency>
           (?:{_NUMBERS}-?X|O(?:[ot]O)?)-?(?:[a/pE_]?P|L|E{_NUMBERS}P)   # 3 times a day
@@ -34,7 +36,7 @@ _PART = re.compile(
         | EN(?:-N)?(?![UC/N])                                           # q8
         | N(?:-N)?-?H                                                   # 6 hourly
         | E?W(?:[,&/-]{{0,2}}W)*
-        | O?Q | O | L | [ap]P(?!w) | XN(?![-PDU_wtNC])
+        | (?<=[RUC])y | O?Q | O | L | [ap]P(?!w) | XN(?![-PDU_wtNC])
       )
     | (?P<duration>[rX][_av]{{0,6}}{_NUMBERS}[_-]?[PD]|raP|N-?P(?=w?v))
     | (?P<amount>
@@ -46,9 +48,9 @@ _PART = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_BRITISH_DURATION = re.compile(r"\d\d?/(?:7|52)")
+_BRITISH_DURATION = pattern(r"\d\d?/(?:7|52)")
 """So many days or weeks."""
-_RATE = re.compile(r"\s*(?:per|an?)\s+(?:hour|hr|minute|min)\b", re.IGNORECASE)
+_RATE = pattern(r"\s*(?:per|an?)\s+(?:hour|hr|minute|min)\b", re.IGNORECASE)
 
 
 class Amount(NamedTuple):
@@ -144,6 +146,8 @@ def _numbers(tokens: Sequence[Token]) -> list[float]:
 
 def _times_a_day(kinds: str, tokens: Sequence[Token]) -> float | None:
     """The rate of a frequency. A range such as `every 4-6 hours` has none, nor has `once`."""
+    if kinds == "y":
+        return 1.0
     if kinds[-1] == "Q":
         return tokens[-1].value
     if "W" in kinds:

@@ -7,25 +7,27 @@ from typing import NamedTuple
 from s3cas.facts.medications.doses import strength_and_dose
 from s3cas.facts.medications.parts import AMOUNT, BARE, COUNT, DURATION, FREQUENCY, Part
 from s3cas.facts.medications.tokens import ACTION, FORM, PIECE, ROUTE, STOP, UNKNOWN
+from s3cas.facts.patterns import pattern
 
 _SAID = AMOUNT + COUNT + FREQUENCY + DURATION + ROUTE + FORM + PIECE + "Z"
 """The kinds of part that say something of a drug."""
 _PATIENCE = {AMOUNT: 2, COUNT: 2, FORM: 1, PIECE: 0}
 """How many unknown words may come before a part, where that is fewer than four."""
 _SEPARATORS = ",&o\n."
-_PARTICIPLE = re.compile(r"(?:ed|eld|'d|on hold)$", re.IGNORECASE)
-_VAGUE = re.compile(r"with |before |ac$|once$|in the |at ", re.IGNORECASE)
-_NOT_DOSES = re.compile(r"^(?:kg|m2)$|/d?L$")
-_BRITISH_NIGHT = re.compile(r"(?:ON|o\.n\.?)(?![ \t]*\w)|ON(?=[ \t]+(?:[a-z]|PRN))")
-_LEADING = re.compile(
+_GIVEN = pattern(r"\b(?:received|given|gave|got) $", re.IGNORECASE)
+_PARTICIPLE = pattern(r"(?:ed|eld|'d|on hold)$", re.IGNORECASE)
+_VAGUE = pattern(r"with |before |ac$|once$|in the |at ", re.IGNORECASE)
+_NOT_DOSES = pattern(r"^(?:kg|m2)$|/d?L$")
+_BRITISH_NIGHT = pattern(r"(?:ON|o\.n\.?)(?![ \t]*\w)|ON(?=[ \t]+(?:[a-z]|PRN))")
+_LEADING = pattern(
     r"""(?:Y[w_]?v)?                                 # a 5-day course of
     (?: [KB]?[MK][CFRQ_w]{0,2}?v[a_]{0,2}(?:M_?)?    # two 20 mg tablets of; 5 mL of 1%
       | R?(?<![/\#])B?[MK]_?                         # 80 mg
-      | (?<![/\#w])B_?                               # takes two
+      | (?<![/\#wP])B[_v]?                             # takes two
     )?[RQZ]{0,3}$""",
     re.VERBOSE,
 )
-_ACTION_BEFORE = re.compile(r"(n[_V]{0,3})?A(?:[_avtVbmRFMKQYZ]|(?<=[_a])w){0,8}$")
+_ACTION_BEFORE = pattern(r"(n[_V]{0,3})?A(?:[_avtVbmRFMKQYZ]|(?<=[_a])w){0,8}$")
 
 
 class Regimen(NamedTuple):
@@ -62,9 +64,12 @@ def read_before(text: str, parts: Sequence[Part], after_drug: bool) -> Before:
     if own and own[0].kind == BARE and AMOUNT not in kinds[start:]:
         # A digit there is a count only after a verb. Otherwise it numbers a list.
         is_count = text[own[0].begin].isalpha() or kinds[start - 1 : start] == "V"
-        own = own if is_count and max(own[0].value.numbers) <= 4 else own[1:]
+        is_count = is_count and max(own[0].value.numbers) <= 4
+        is_dose = kinds[start + 1 :][:1] == "v" and _GIVEN.search(text, 0, own[0].begin)
+        own = own if is_count or is_dose else own[1:]
     # In "aspirin 81 mg daily metoprolol", all of it is the aspirin's.
     runs_on = after_drug and not re.search("[,&obT.!\nAw]", kinds[:start])
+    runs_on = runs_on or (after_drug and AMOUNT in kinds[start:] and FREQUENCY in kinds[start:])
     if "v" not in kinds[start:] and (runs_on or (start and kinds[start - 1] in _SAID + BARE)):
         own = []
     cue = _ACTION_BEFORE.search(kinds)

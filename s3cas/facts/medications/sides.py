@@ -9,19 +9,20 @@ from s3cas.facts.medications.names import BLANK
 from s3cas.facts.medications.parts import AMOUNT, read_parts
 from s3cas.facts.medications.regimen import Before, Regimen, combine, read_before, steps_after
 from s3cas.facts.medications.tokens import Tokenizer
+from s3cas.facts.patterns import pattern
 
 # The column at the right of a VA medication list, which interrupts a wrapped instruction.
-_STATUS_COLUMN = re.compile(
+_STATUS_COLUMN = pattern(
     r"(?<=  )(?:ACTIVE|PENDING|EXPIRED|SUSPENDED|(HOLD)|(DISCONTINUED))(?: \(\w+\))?(?=[ \r]*$)",
     re.MULTILINE,
 )
-_SUPPLY = re.compile(
+_SUPPLY = pattern(
     r"\b(?:qty|quantity|disp|dispensed?|refills?)\b[ :#*]{1,4}\d+(?: (?:tab|cap)\w*| ml)?"
     r"(?: for \d+ days)?|^,(?-i:[A-Z]{3,})",
     re.IGNORECASE,
 )
 """How much was dispensed, and the end of a name such as `INSULIN,GLARGINE`."""
-_LEVEL = re.compile(r"[ :=-]{0,3}(?:\w+ ){0,2}[<>]?[\d.]+ ?[a-zµμ]{1,4}/(?:d?l|ml)\b", re.I)
+_LEVEL = pattern(r"[ :=-]{0,3}(?:\w+ ){0,2}[<>]?[\d.]+ ?[a-zµμ]{1,4}/(?:d?l|ml)\b", re.I)
 
 
 class Sides(NamedTuple):

@@ -3,11 +3,11 @@
 The letters of a stretch of text make a string, so that the grammar can be regular expressions.
 """
 
-import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from s3cas.facts.lexicon import Rule, fraction
+from s3cas.facts.patterns import pattern
 from s3cas.facts.words import Phrases, number
 
 NUMBER, UNIT, PERIOD, PIECE, FORM, ROUTE = "N", "U", "P", "C", "F", "R"
@@ -19,6 +19,7 @@ _LISTS = {
     "times": "X",
     "weekday": "W",
     "doses": "D",
+    "half of the day": "y",
     "then": "T",
     "taking": "V",
     "not": "n",
@@ -50,8 +51,8 @@ _GRAMMAR = {
 DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1.0, "wk": 7.0, "mo": 30.0, "a": 365.0}
 """The length of each unit of time."""
 _PERIODIC = {"hourly": "h", "daily": "d", "weekly": "wk", "monthly": "mo", "yearly": "a"}
-_LIST_MARKER = re.compile(r"\d{1,2}[.)](?!\d)|[-*#]")
-_NEW_SENTENCE = re.compile(r"\s*(?:[^\sa-z]|$)")
+_LIST_MARKER = pattern(r"\d{1,2}[.)](?!\d)|[-*#]")
+_NEW_SENTENCE = pattern(r"\s*(?:[^\sa-z]|$)")
 _PATIENCE = 7
 """Reading ends after this many unknown words."""
 
