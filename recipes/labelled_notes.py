@@ -67,7 +67,7 @@ def _mentions(cas: Cas, passage: Passage, lexicon: Lexicon, matcher: NameLookup)
     found: Mentions = {}
     sites = set()
     for mapping in s3cas.select(cas, "Mapping"):
-        if mapping.fragments or mapping.nested:
+        if mapping.fragments or mapping.nested or not mapping.conceptId:
             continue
         [(start, stop)] = span = passage.tokens(((mapping.begin, mapping.end),))
         text = passage.covered(span)

@@ -45,6 +45,7 @@ CELLS = [
     (r"{\rtf1 a{\pict\bin3 }{}}b}{\rtf1 Addendum}", "ab\nAddendum"),
     (r'{\rtf1{\field{\*\fldinst{HYPERLINK "x"}}{\fldrslt gout}} and rash}', "gout and rash"),
     (base64.b64encode(rb"{\rtf1\ansi No fever\par Gout}").decode(), "No fever\nGout"),
+    (ORU + "OBX|1|TX|||BP 120/80 | HR 72 | has gout||||||F", "BP 120/80 | HR 72 | has gout"),
     (ORU + "OBR|1||7\rOBX|1|TX|||No fever~Gout", "No fever\nGout"),
     ("No fever\nGout\n<p>Signed\n by Lee</p>", "No fever\nGout\nSigned by Lee"),
     ("No fever\nGout<p>No rash\nAsthma", "No fever\nGout\nNo rash\nAsthma"),

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import count, groupby, takewhile
 
 import hl7
 
@@ -109,7 +109,11 @@ class _Segment:
 
     def text(self, number: int) -> str:
         """A field as prose, a line for each repetition. Senders seldom escape `^` and `&` in it."""
-        lines = self.raw(number).replace(self.delimiters[2], "\n")
+        pieces = [self.raw(number)]
+        if self.raw(0) == "OBX" and self.raw(2) in ("TX", "FT"):
+            # Prose has no units, so what fills that field follows a separator left unescaped.
+            pieces += takewhile(lambda piece: " " in piece, map(self.raw, count(number + 1)))
+        lines = self.delimiters[0].join(pieces).replace(self.delimiters[2], "\n")
         return "" if lines == '""' else unescape(lines, self.delimiters)
 
 
