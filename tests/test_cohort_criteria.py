@@ -241,3 +241,15 @@ def test_a_table_that_a_spreadsheet_has_saved_again(tmp_path):
 def test_notes_of_one_name_stay_with_their_patients():
     rows = [row("a", "asthma", document="visit"), row("b", "gout", document="visit")]
     assert kept(rows, concept="asthma") == "a"
+
+
+def test_a_missing_number_meets_no_bound_and_an_edited_cell_is_refused():
+    assert (
+        kept([value("a", "PSA", float("nan")), value("b", "PSA", 9)], measurement="PSA", above=4)
+        == "b"
+    )
+    assert kept([value("a", "PSA", "9", "NA", value_high="NA")], measurement="PSA", above=4) == "a"
+    with pytest.raises(s3cas.S3casError, match="no number like"):
+        ask([value("a", "PSA", "1,200")], measurement="PSA", above=4)
+    with pytest.raises(s3cas.S3casError, match="a status that is none of"):
+        ask([row("a", "asthma", "yes")], concept="asthma")

@@ -52,24 +52,23 @@ def expanded_to(expansion: Expansion) -> str:
     """What a criterion looks for, in words."""
     named = [f"{each.name} ({each.id})" for each in expansion.named]
     others = len({each.id for each in expansion.members} - {each.id for each in expansion.named})
-    if not named:
-        named = [f"a value set of {plural(others, 'concept')}"]
-    elif others:
-        named.append(plural(others, "more concept"))
+    parts = [_some(named) or f"a value set of {plural(others, 'concept')}"]
+    if named and others:
+        parts.append(plural(others, "more concept"))
     without = [each.name for each in expansion.excluded]
-    return _some(named, " and ") + (f", without {_some(without, ', ')}" if without else "")
+    return " and ".join(parts) + (f", without {_some(without)}" if without else "")
 
 
 def found_as(outcome: Outcome) -> list[str]:
     """A remark on the concepts that counted, if there was a choice of them."""
     if not outcome.found or len(outcome.expansion.members) == 1:
         return []
-    return [f"Found: {_some([f'{name} ({count:,})' for name, count in outcome.found], ', ')}."]
+    return [f"Found: {_some([f'{name} ({count:,})' for name, count in outcome.found])}."]
 
 
-def _some(names: list[str], separator: str) -> str:
+def _some(names: list[str]) -> str:
     more = len(names) - _NAMES_SHOWN
-    return separator.join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def load_tables(

@@ -17,6 +17,7 @@ from s3cas.cohort.columns import NOTE_COLUMNS, OWN_COLUMNS, Choice, choose_colum
 from s3cas.cohort.database import Database
 from s3cas.cohort.dates import read_dates
 from s3cas.cohort.sources import Run
+from s3cas.framework.annotations.mentions import STATUSES
 from s3cas.framework.errors import S3casError, plural
 from s3cas.framework.files import blaming
 
@@ -25,17 +26,29 @@ _SAMPLED_ROWS = 2_000
 _MACROS = r"""
 -- A cell without the apostrophes that guard CSV against formulas, and without surrounding space.
 CREATE MACRO unguarded(x) AS regexp_replace(x, '(^|[;\t\r\n])''(["\s]*[-+=@])', '\1\2', 'g');
-CREATE MACRO cell(x) AS nullif(nullif(trim(if(contains(x, ''''), unguarded(x), x)), ''), 'NULL');
+CREATE MACRO words(x) AS nullif(trim(if(contains(x, ''''), unguarded(x), x)), '');
+-- R, pandas and databases each have their word for an empty cell.
+CREATE MACRO cell(x) AS if(x IN ('NA', 'NaN', 'nan', 'NULL'), NULL, words(x));
 -- A data frame writes the id 7 as 7.0 when another in its column is missing.
 CREATE MACRO id(x) AS regexp_replace(cell(x), '^(\d+)\.0$', '\1');
 CREATE MACRO one_line(x) AS trim(regexp_replace(x, '[\s\p{Z}]+', ' ', 'g'));
 CREATE MACRO number(x) AS try_cast(replace(cell(x), ',', '.') AS DOUBLE);
 -- 1,200 has a thousands separator in one country and a decimal comma in another.
 CREATE MACRO is_unclear(x) AS cell(x) IS NOT NULL
-    AND (number(x) IS NULL OR regexp_full_match(cell(x), '[1-9]\d{0,2},\d{3}'));
+    AND (isfinite(number(x)) IS NOT TRUE OR regexp_full_match(cell(x), '[1-9]\d{0,2},\d{3}'));
 """
 _NOTE_CELLS = """run, id(document) AS document, id(patient) AS patient_id,
     cell(note_date) AS written_date, cell(note_type) AS note_type"""
+_FAULTS = {
+    'cell(document) IS NULL OR number("begin") IS NULL OR number("end") IS NULL': (
+        "lacks its document, begin or end"
+    ),
+    "is_unclear(value) OR is_unclear(value_high)": "has a value that is no number like 1200 or 1.2",
+    "NOT list_contains($statuses, lower(cell(status)))": (
+        f"has a status that is none of {', '.join(STATUSES)}"
+    ),
+}
+"""What can be wrong with a row that somebody has edited, as SQL and in words."""
 
 
 @dataclass
@@ -108,6 +121,7 @@ class Loader:
         """Make `notes` and `mentions`, and return what the user should know about them."""
         self._make_notes()
         remarks = [*self._check_patients(), *self._read_dates(date_order)]
+        self._check_rows()
         self._make_mentions()
         return remarks
 
@@ -189,23 +203,23 @@ class Loader:
             ]
         return []
 
+    def _check_rows(self) -> None:
+        for condition, problem in _FAULTS.items():
+            if found := self.database.execute(
+                f"SELECT kind, document FROM read_rows WHERE {condition} ORDER BY ALL LIMIT 1",
+                statuses=list(STATUSES),
+            ):
+                [(table, document)] = found
+                raise S3casError(f"in the {table}, a row of the note '{document or ''}' {problem}")
+
     def _make_mentions(self) -> None:
-        if name := self.database.value(
-            """SELECT min(coalesce(cell(document), 'without a name')) FROM read_rows
-            WHERE cell(document) IS NULL OR number("begin") IS NULL OR number("end") IS NULL
-                OR is_unclear(value) OR is_unclear(value_high)"""
-        ):
-            raise S3casError(
-                f"a row of the note {name} lacks its document, begin or end, or has a value that "
-                "is no plain number such as 1200 or 1.2"
-            )
         self.database.execute(f"""
             CREATE TABLE mentions AS
             SELECT row_number() OVER () AS mention, * FROM (
                 SELECT DISTINCT note, patient, moment, n.note_type, kind,
                     try_cast(number("begin") AS INTEGER) AS "begin",
                     try_cast(number("end") AS INTEGER) AS "end",
-                    one_line(cell(text)) AS text, cell(concept_id) AS concept_id,
+                    one_line(words(text)) AS text, cell(concept_id) AS concept_id,
                     cell(name) AS name, lower(cell(status)) AS status,
                     upper(cell("group")) = 'CHEM' AS is_drug, lower(cell(section)) AS section,
                     cell(loinc) AS loinc, cell(comparator) AS comparator, number(value) AS value,
