@@ -5,7 +5,7 @@
 A dose counts for each Medication whose Dosage starts with an amount, and is right if its first
 number is that amount. A value counts for each Diagnostic_procedure whose Lab_value starts with a
 number, and is right if a row on that test has that number. Precision is over the rows with a
-number that lie on a labelled test, and again over all rows other than sizes and stages.
+number that lie on a labelled test, and again over all rows other than sizes and stages of disease.
 """
 
 import re
