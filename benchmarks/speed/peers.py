@@ -97,6 +97,8 @@ ANNOTATORS: dict[str, Peers] = {
         ctakes("fast lookup", "some", "TermAnnotator"),
     ],
     "features": "no peer has this step",
+    "medications": "no peer here reads doses",
+    "measurements": "no peer here reads values",
     "s3": [medcat("linker", "some", "step linking")],
     "assertion": [
         Job("medspacy", "ConText", "some", "run_medspacy.context {rrf}"),
@@ -151,6 +153,8 @@ WRITERS: dict[str, Peers] = {
     "cohort": [dumps("stdlib", "csv_rows", "written_csv", "writes CSV, without the notes")],
     "omop": [dumps("stdlib", "csv_rows", "written_omop")],
     "jsonl": [dumps("stdlib", "json_lines", "written_jsonl")],
+    "parquet": [dumps("stdlib", "csv_rows", "written_csv", "writes CSV")],
+    "fhir": [dumps("stdlib", "json_lines", "written_jsonl", "writes the tables' rows")],
     "html": [Job("spacy", "displaCy", "written_pubtator", "run_spacy.html", "marks spans only")],
     "penn": [dumps("nltk", "trees", "written_penn")],
     "pubtator": [dumps("bioc", "pubtator", "written_pubtator")],
