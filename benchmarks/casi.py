@@ -32,11 +32,17 @@ class Outcome(NamedTuple):
     right: bool
 
 
-def judge(pipeline: Pipeline, path: Path) -> Iterator[Outcome]:
+def read_uses(path: Path) -> list[dict[str, str]]:
     with gzip.open(path, "rt", encoding="utf-8", newline="") as stream:
-        uses = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
-    texts = (f"{use['left']} {use['abbreviation']} {use['right']}" for use in uses)
-    for use, cas in zip(uses, pipeline.pipe(texts), strict=True):
+        return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def snippet(use: dict[str, str]) -> str:
+    return f"{use['left']} {use['abbreviation']} {use['right']}"
+
+
+def judge(pipeline: Pipeline, uses: Sequence[dict[str, str]]) -> Iterator[Outcome]:
+    for use, cas in zip(uses, pipeline.pipe(map(snippet, uses)), strict=True):
         begin = len(use["left"]) + 1
         end = begin + len(use["abbreviation"])
         # The abbreviation may be part of a longer term, as in "CA 125". The shortest one counts.
@@ -92,18 +98,18 @@ def main() -> None:
     parser.add_argument("--schema", type=Path, help="a schema other than the shipped one")
     parser.add_argument("--vocabulary", type=Path, help="a vocabulary other than the starter")
     arguments = parser.parse_args()
-    # A sense such as "over the counter" only gives context, and so has no Mapping by default.
-    settings = {"s3.context_words": True}
-    pipeline = s3cas.load(
-        schema=arguments.schema, vocabulary=arguments.vocabulary, settings=settings
-    )
+    # A route after a dose only gives context, and so has no Mapping by default.
+    variants = {"default": {}, "`s3.context_words`": {"s3.context_words": True}}
     confident = f"Right at confidence {CONFIDENT} or more"
     print_heading(
         "Part", "Uses", "Accuracy", "Mean over senses", "Answered", confident, "Most frequent sense"
     )
     for part in ("dev",) if arguments.dev else ("dev", "test"):
-        outcomes = list(judge(pipeline, arguments.data / "casi" / f"{part}.tsv.gz"))
-        print_totals(part, outcomes)
+        uses = read_uses(arguments.data / "casi" / f"{part}.tsv.gz")
+        for label, settings in variants.items():
+            models = {"schema": arguments.schema, "vocabulary": arguments.vocabulary}
+            outcomes = list(judge(s3cas.load(settings=settings, **models), uses))
+            print_totals(f"{part}, {label}", outcomes)
     if arguments.dev:
         print_senses(outcomes)
 

@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from unittest import mock
 
 import s3cas
 from benchmarks.results import print_heading, print_row
@@ -57,9 +56,11 @@ def medmentions(data: Path, scratch: Path, dev: bool) -> None:
     print_heading("MedMentions", *COLUMNS)
     row("default", default := task.score({})[0])
     # The shipped weights of the evidence were fitted to labels. These owe nothing to any.
-    equal = dict.fromkeys(weighting.shipped_weights(), [1.0, 1.0])
-    with mock.patch.object(weighting, "shipped_weights", return_value=equal):
-        row("equal weights", task.score({})[0])
+    equal = weighting.blank_schema()
+    equal.weights = dict.fromkeys(equal.weights, [1.0] * 3)
+    equal.save(scratch / "equal", {"trained_on": {"vocabulary": None}})
+    row("`--from none`", task.score({}, start=None)[0])
+    row("`--from none`, equal weights", task.score({}, start=scratch / "equal")[0])
     if not dev:
         row("`--reviewed` with the training part", task.score({}, reviewed=task.train)[0])
     row("the paper's classifier alone", task.score({"s3.features": "paper"})[0])
@@ -86,8 +87,8 @@ def sizes(data: Path, scratch: Path, dev: bool) -> None:
     task = MedMentions(data, scratch, "train")
     print_heading("Features", "Records", "Accuracy", "Training, CPU s")
     for features, records in (
-        *((count, 150_000) for count in (100, 1_000, 10_000, 30_000)),
-        *((30_000, count) for count in (1_000, 10_000, 50_000)),
+        *((count, 60_000) for count in (100, 1_000, 10_000, 30_000)),
+        *((30_000, count) for count in (1_000, 10_000, 150_000)),
     ):
         report, seconds = task.score({}, max_features=features, records=records)
         accuracy = report["ambiguous"]["accuracy"]

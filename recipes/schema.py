@@ -1,11 +1,17 @@
-"""The default schema, learned from four fifths of MTSamples with the starter vocabulary."""
+"""The default schema, learned from four fifths of MTSamples with the starter vocabulary.
+
+It starts from the model-written shares and cues of the short forms' senses.
+"""
 
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from recipes import mtsamples
+from recipes import mtsamples, written_senses
+from s3cas.senses import weighting
 from s3cas.senses.training import train_schema
+
+RECORDS = 150_000
 
 
 def build(data: Path, out: Path) -> None:
@@ -13,4 +19,7 @@ def build(data: Path, out: Path) -> None:
         notes = Path(scratch, "notes.jsonl")
         lines = (json.dumps({"text": text}) for _, text in mtsamples.notes(data, held_out=False))
         notes.write_text("\n".join(lines), encoding="utf-8")
-        train_schema(notes, out)
+        start = weighting.blank_schema()
+        start.general = written_senses.tables()
+        start.save(Path(scratch, "written-senses"), {"trained_on": {"vocabulary": None}})
+        train_schema(notes, out, start=Path(scratch, "written-senses"), records=RECORDS)

@@ -50,7 +50,7 @@ def site(tmp_path_factory):
     chooser = random.Random(0)
     notes = [{"type": kind, "text": note(chooser, kind)} for kind in ["Heart", "Nerves"] * 60]
     write(folder / "notes.jsonl", "\n".join(map(json.dumps, notes)))
-    s3cas.train_schema(folder / "notes.jsonl", folder / "s", vocabulary=folder / "v")
+    s3cas.train_schema(folder / "notes.jsonl", folder / "s", vocabulary=folder / "v", start=None)
     return folder
 
 
@@ -164,7 +164,7 @@ def test_the_formats_of_table_3_4():
 def test_pattern_probabilities_are_conditional_frequencies(site, tmp_path):
     notes = ["severe fever"] * 6 + ["severe surgery"] * 2
     write(tmp_path / "t.csv", "\n".join(["text", *notes]))
-    s3cas.train_schema(tmp_path / "t.csv", tmp_path / "s", vocabulary=site / "v")
+    s3cas.train_schema(tmp_path / "t.csv", tmp_path / "s", vocabulary=site / "v", start=None)
     found = s3cas.select(load(site, tmp_path / "s", patterns="all")("severe discharge"), "Pattern")
     assert {(each.level, each.semanticType): each.probability for each in found} == {
         (1, "sosy"): 6 / 8,
@@ -183,7 +183,19 @@ def test_a_schema_holds_no_names(site):
 
 
 def test_training_is_the_same_with_workers(site, command, tmp_path):
-    command("train", "schema", site / "notes.jsonl", "--vocabulary", site / "v", "-o", "s", "-j", 2)
+    command(
+        "train",
+        "schema",
+        site / "notes.jsonl",
+        "--vocabulary",
+        site / "v",
+        "-o",
+        "s",
+        "-j",
+        2,
+        "--from",
+        "none",
+    )
     assert Schema.open(tmp_path / "s")[1].label == Schema.open(site / "s")[1].label
 
 
@@ -194,7 +206,9 @@ def test_training_needs_terms(site, command, tmp_path):
 
 
 def test_note_types_are_chosen_by_column_or_by_text(site):
-    s3cas.train_schema(site / "notes.jsonl", site / "typed", vocabulary=site / "v", by_type=True)
+    s3cas.train_schema(
+        site / "notes.jsonl", site / "typed", vocabulary=site / "v", by_type=True, start=None
+    )
     pipeline = load(site, "typed")
 
     def choice(text, note_type=None):

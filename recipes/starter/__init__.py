@@ -15,6 +15,7 @@ from recipes.starter import (
     parents,
     problems,
     pruning,
+    short_forms,
 )
 from recipes.starter.draft import Draft
 from recipes.starter.rxnorm import RxNorm
@@ -55,9 +56,12 @@ def assemble(data: Path) -> Draft:
     tabular_list = read_icd10cm(folder / "icd10cm-tabular-2026-04.xml.gz", inclusion_terms=False)
     problems.add_icd10cm(draft, sources, list(tabular_list))
     parents.add_to(draft, sources, coded_drugs, rxnorm)
+    short_forms.add_to(draft, data)
     for concept in general_words.learn(data / "medmentions" / "train.conll.gz", draft.concepts):
         draft.add(concept)
     cuis.add_to(draft, sources, data)
+    for concept in draft.concepts:
+        names.prefer_spoken_order(concept)
     return draft
 
 

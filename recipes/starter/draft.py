@@ -66,6 +66,14 @@ class Draft:
         concept.synonyms.append(name)
         self._holders[key] = [concept]
 
+    def share(self, concept: Concept, name: str) -> None:
+        """Give a name to `concept` too, whichever others have it."""
+        holders = self._holders[names.key(name)]
+        if name not in concept.names:
+            concept.synonyms.append(name)
+        if not any(holder is concept for holder in holders):
+            holders.append(concept)
+
     def release(self, name: str) -> None:
         """Take a synonym from the concepts that have it."""
         key = names.key(name)

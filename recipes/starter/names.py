@@ -14,6 +14,7 @@ from s3cas.vocabulary.semantic_types import GROUP
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PREFIX = re.compile(r"\b(ante|anti|in|inter|intra|mid|non|peri|post|pre|re|sub)-", re.IGNORECASE)
+_SIDED_TITLE = re.compile(r"(Pain|Stiffness|Effusion) (?:in|of) ((?:left|right) [a-z ]+)")
 
 
 @cache
@@ -56,6 +57,12 @@ def ordinary_language(data: Path) -> Callable[[str], bool]:
         return all(len(part) < 3 or is_everyday(part) or key(part) in known for part in parts)
 
     return is_ordinary
+
+
+def prefer_spoken_order(concept: Concept) -> None:
+    """Call a concept `Left knee pain`, as notes do, where its title is `Pain in left knee`."""
+    if title := _SIDED_TITLE.fullmatch(concept.name):
+        concept.name, *concept.synonyms = f"{title[2]} {title[1]}".capitalize(), *concept.names
 
 
 def keep(concept: Concept, wanted: Callable[[str], bool]) -> bool:

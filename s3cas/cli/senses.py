@@ -8,7 +8,7 @@ from s3cas.cli import options as shared
 from s3cas.framework.errors import S3casError
 
 log = logging.getLogger(__name__)
-_FEW_WORDS = 400_000  # About half of what the default schema learned from.
+_FEW_WORDS = 30_000  # Where the gain begins, as benchmarks/adapting.py measures it.
 
 
 def add_commands(commands: shared.Commands) -> None:
@@ -20,9 +20,16 @@ def add_commands(commands: shared.Commands) -> None:
         metavar="GOLD",
         help="also learn from the reviewed Mappings in GOLD or, without it, in INPUT",
     )
+    parser.add_argument(
+        "--from",
+        dest="start",
+        default=SUPPRESS,
+        metavar="S",
+        help="the schema to adapt, or `none` to learn from the notes alone (default: the shipped)",
+    )
     parser.add_argument("--by-type", action="store_true", help="also learn each note type apart")
     for flag, text in (
-        ("--records", "how many terms the context classifier learns from (default: 150000)"),
+        ("--records", "how many terms the context classifier learns from (default: 60000)"),
         ("--max-features", "how many features to keep, by information gain (default: 30000)"),
         ("--seed", "for sampling"),
     ):
@@ -46,10 +53,12 @@ def add_commands(commands: shared.Commands) -> None:
 
 
 def schema(options: Namespace) -> int:
-    """Learn to choose senses from thousands of raw notes, with no labels."""
+    """Learn to choose senses from your raw notes, with no labels."""
     from s3cas.senses.training import train_schema
 
     given = {k: v for k, v in vars(options).items() if k in ("records", "max_features", "seed")}
+    if "start" in options:
+        given["start"] = None if options.start == "none" else options.start
     if not options.inputs and not options.reviewed:
         raise S3casError("give the notes to learn from: s3cas train schema INPUT... -o S")
     only_gold = options.reviewed == [] or not options.inputs
@@ -67,8 +76,8 @@ def schema(options: Namespace) -> int:
     )
     if summary.words < _FEW_WORDS:
         log.warning(
-            "from so little text, this schema may choose worse than the default one, which has "
-            "seen about 2,000 notes. Train on more, or compare them with `s3cas evaluate senses`"
+            f"expect little gain from so little text: it begins at about {_FEW_WORDS:,} words. "
+            "Train on more, or compare the schemas with `s3cas evaluate senses`"
         )
     return shared.close(summary, f"schema written to {options.output}")
 

@@ -1,10 +1,15 @@
-"""`s3cas vocabulary build`, `lookup` and `expand`"""
+"""`s3cas vocabulary build`, `lookup`, `expand` and `suggest`"""
 
 import csv
+import logging
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from s3cas.cli import options as shared
+from s3cas.framework.errors import S3casError
+
+log = logging.getLogger(__name__)
 
 
 def add_commands(commands: shared.Commands) -> None:
@@ -47,6 +52,16 @@ def add_commands(commands: shared.Commands) -> None:
         parser = shared.add_command(group, name, command)
         parser.add_argument("term", nargs="+", metavar="TERM", help="a name, id, CUI or code")
         parser.add_argument("--vocabulary", default="starter", metavar="V", help="default: starter")
+
+    parser = shared.add_command(group, "suggest", suggest)
+    parser.add_argument(
+        "-o", "--output", metavar="CSV", help="a new file for the table (default: print it)"
+    )
+    parser.add_argument(
+        "--min-notes", type=int, default=2, metavar="N", help="that must have a term (default: 2)"
+    )
+    shared.add_inputs(parser, "NOTES")
+    shared.add_pipeline(parser)
 
 
 def build(options: Namespace) -> int:
@@ -97,6 +112,31 @@ def expand(options: Namespace) -> int:
         cells = codes.code_cells(concept.codes)
         table.writerow([concept.id, concept.name, concept.cui, *cells, "|".join(concept.parents)])
     return 0
+
+
+def suggest(options: Namespace) -> int:
+    """List frequent unlisted terms and ill-fitting short forms, as a table of changes."""
+    from s3cas.senses.suggestions import Suggestion, suggest_changes
+    from s3cas.writers.cells import csv_bytes, csv_line
+
+    output = options.output and Path(options.output)
+    if output and output.exists():
+        raise S3casError(f"{output} exists, and may hold your edits. Name a new file")
+    rows, summary = suggest_changes(
+        shared.corpus(options),
+        shared.pipeline(options),
+        min_notes=options.min_notes,
+        jobs=options.jobs,
+        progress=True,
+    )
+    lines = list(map(csv_line, [Suggestion._fields, *rows]))
+    log.warning("the table holds words from the notes. Treat it as patient data until you read it")
+    if not output:
+        print(*lines, sep="\n")
+        return shared.SOME_FAILED if summary.failures else 0
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_bytes(csv_bytes(lines))
+    return shared.close(summary, f"suggestions written to {output}")
 
 
 def _items(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from s3cas.profiling.analysis import Transfer
 from s3cas.profiling.groups import NoteProfile
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.decision import by_paper
-from s3cas.senses.evidence import Contest
+from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.learning import Settings
 from s3cas.senses.passage import Passage
 from s3cas.senses.schema import Tables
@@ -81,9 +81,11 @@ def _hidden(passage: Passage, types: Array) -> tuple[Passage, Array] | None:
 def _accuracy(tables: Tables, tests: Sequence[tuple[Passage, Array]]) -> float:
     right = []
     for passage, truth in tests:
-        contest = Contest(passage, paper_features=True)
-        patterns = contest.pattern_probabilities(tables)
-        chosen = by_paper(contest, patterns, contest.classifier_probabilities(tables), 2, 0).rival
+        ambiguous = AmbiguousTerms(passage, paper_features=True)
+        patterns = ambiguous.pattern_probabilities(tables)
+        chosen = by_paper(
+            ambiguous, patterns, ambiguous.classifier_probabilities(tables), 2, 0
+        ).rival
         right.append(passage.rivals.type[chosen] == truth)
     return _mean(right)
 

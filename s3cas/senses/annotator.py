@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import Literal
 
@@ -13,13 +13,13 @@ from cassis import Cas
 
 from s3cas.framework.annotator import Annotator, Explanation, parameter
 from s3cas.framework.cas import metadata, select
-from s3cas.framework.store import Stored
-from s3cas.senses import decision, sublanguages
-from s3cas.senses.evidence import Contest
+from s3cas.framework.store import Array, Stored
+from s3cas.senses import decision, short_forms, sublanguages
+from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.explanation import explain
 from s3cas.senses.passage import Passage, blocks
 from s3cas.senses.reading import ReadNote, read_passage
-from s3cas.senses.results import Outcome, write_results
+from s3cas.senses.results import Outcome, Policy, write_results
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import group_starts, pair, softmax_within, sum_alike
 from s3cas.vocabulary.wanted import wanted_concepts
@@ -53,7 +53,7 @@ class S3(Annotator):
         2, "The lowest pattern level that the paper's rule tries; 3 tries none.", between=(0, 3)
     )
     threshold: float = parameter(
-        0.0, "An ambiguous term whose best probability is lower gets no Mapping.", between=(0, 1)
+        0.0, "An ambiguous term or short form of lower confidence gets no Mapping.", between=(0, 1)
     )
     patterns: Literal["strongest", "all", "none"] = parameter(
         "strongest", "Which known patterns to write for each ambiguous term."
@@ -75,7 +75,8 @@ class S3(Annotator):
     def load(self, earlier: Mapping[str, Stored]) -> Mapping[str, Stored]:
         self._schema, stored = Schema.open(self.schema)
         trained, used = stored.manifest["trained_on"]["vocabulary"], earlier.get("vocabulary")
-        self._wanted = wanted_concepts(self.groups or (), self.value_set, used)
+        wanted = wanted_concepts(self.groups or (), self.value_set, used)
+        self._policy = Policy(wanted, self.context_words, self.threshold)
         # After `disorders`, which ranks by itself, the schema has only a few short forms to decide.
         ranked = any(each.manifest["kind"] == "disorder model" for each in earlier.values())
         if trained and used and not ranked and not trained.endswith(used.manifest["fingerprint"]):
@@ -95,11 +96,9 @@ class S3(Annotator):
             about.sublanguage = sublanguages.choose(self._schema, about.noteType, note)
             by_sublanguage[about.sublanguage].append(note)
         for name, alike in by_sublanguage.items():
-            any_open = not all(all(note.found.settled) for note in alike)
-            parts = blocks(read_passage(alike)) if any_open else ()
-            outcomes = chain.from_iterable(self._decide(part, name) for part in parts)
+            outcomes, doubts = self._decide_all(alike, name)
             for note in alike:
-                write_results(note, outcomes, self._wanted, self.context_words)
+                write_results(note, outcomes, doubts, self._policy)
 
     def explain(self, cas: Cas) -> Mapping[tuple[int, int], Explanation]:
         by_all_evidence = (self.rule, self.features) == ("model", "all")
@@ -111,31 +110,49 @@ class S3(Annotator):
             if abbreviation.inferred:
                 abbreviation.expansion = abbreviation.inferred = None
 
-    def _decide(self, passage: Passage, sublanguage: str | None) -> Iterator[Outcome]:
-        schema, contest = self._schema, Contest(passage, self.features == "paper")
-        local, group = schema.sublanguages.get(sublanguage or ""), contest.group
-        patterns = contest.pattern_probabilities(schema.general, local)
+    def _decide_all(
+        self, notes: Sequence[ReadNote], sublanguage: str | None
+    ) -> tuple[Iterator[Outcome], Iterator[float]]:
+        """The outcome of each ambiguous term, and each term's probability of "none of these"."""
+        if not any(note.found.terms for note in notes):
+            return iter(()), iter(())
+        passage, schema, outcomes = read_passage(notes), self._schema, list[Outcome]()
+        best_names = passage.units.name[passage.terms.unit]
+        for block in blocks(passage):
+            winners, decided = self._decide(block, sublanguage)
+            best_names[block.rivals.term[winners]] = block.rivals.name[winners, 0]
+            outcomes += decided
+        if "paper" in (self.rule, self.features):
+            return iter(outcomes), repeat(0.0)
+        doubts = short_forms.none_of_these(schema.general, schema.none_weights, passage, best_names)
+        return iter(outcomes), iter(doubts.tolist())
+
+    def _decide(self, passage: Passage, sublanguage: str | None) -> tuple[Array, Iterator[Outcome]]:
+        """For each ambiguous term, the place of its best rival and the outcome."""
+        schema, ambiguous = self._schema, AmbiguousTerms(passage, self.features == "paper")
+        local, group = schema.sublanguages.get(sublanguage or ""), ambiguous.group
+        patterns = ambiguous.pattern_probabilities(schema.general, local)
         if self.features == "paper":
-            of_type = contest.classifier_probabilities(schema.general, local)
+            of_type = ambiguous.classifier_probabilities(schema.general, local)
             probabilities = softmax_within(np.log(of_type + 1e-9), group)
-            reasons: Sequence[str | None] = ["neighbours"] * len(contest.terms)
+            reasons: Sequence[str | None] = ["neighbours"] * len(ambiguous.terms)
         else:
-            votes = contest.votes(schema.general, schema.weights, local)
+            votes = ambiguous.votes(schema.general, schema.weights, local)
             probabilities = softmax_within(votes.sum(axis=0), group)
             reasons = decision.reasons(votes, tuple(schema.weights), group)
         if self.rule == "model":
-            found = decision.by_model(contest, probabilities, self.threshold)
+            found = decision.by_model(ambiguous, probabilities, self.threshold)
         else:
             if self.features == "all":
-                of_type = sum_alike(probabilities, pair(group, contest.rivals.type))
-            found = decision.by_paper(contest, patterns, of_type, self.level, self.threshold)
+                of_type = sum_alike(probabilities, pair(group, ambiguous.rivals.type))
+            found = decision.by_paper(ambiguous, patterns, of_type, self.level, self.threshold)
         starts, flat = group_starts(group), probabilities.round(3).tolist()
-        return zip(
+        return found.rival, zip(
             np.where(found.decided, found.rival - starts, -1).tolist(),
             np.minimum(found.confidence, decision.MAX_CONFIDENCE).astype(float).round(3).tolist(),
             np.where(found.by_pattern, decision.PATTERN, decision.CLASSIFIER).tolist(),
             [flat[start:stop] for start, stop in pairwise([*starts.tolist(), len(flat)])],
             reasons,
-            decision.known_patterns(contest, patterns, self.patterns),
+            decision.known_patterns(ambiguous, patterns, self.patterns),
             strict=True,
         )

@@ -19,8 +19,11 @@ TYPES = ("", *sorted(TUI))
 TYPE_NUMBER: dict[str | None, int] = {name: number for number, name in enumerate(TYPES)}
 PUNCTUATION, NUMBER, SUPPORTING, CONTENT = range(4)
 NAME_WORDS = 4
+TOKEN_CODES = 5
+"""How many numbers `describe_token` gives."""
 
 _RIVAL = struct.Struct(f"2IiI{NAME_WORDS}I")
+_DIGITS = re.compile(r"\d+")
 _WORD_CLASS = re.compile(r"(?<=...)(?:ing|ed|ly|al|ic|ous|ive|ary|ar|ion|ment|ity|y|s)$")
 
 
@@ -31,26 +34,39 @@ def code(text: str | None) -> int:
 
 @memo
 def describe_token(text: str) -> bytes:
-    """A token's word, a class that stands in for a missing tag, and its kind.
+    """A token's word or shape, a class that stands in for a missing tag, its kind, its code as a
+    cue, and whether that may be learned.
 
     They are packed, because joining bytes is the fastest way to a matrix.
     """
-    return struct.pack("3I", *_token(text))
+    word, word_class, kind = _token(text)
+    return struct.pack(
+        "5I", word, word_class, kind, cue_word(text), word != word_class or kind == NUMBER
+    )
+
+
+def cue_word(text: str) -> int:
+    """The code of a word as a cue. Numbers are all alike, and so are `C5` and `C6`."""
+    if not any(map(str.isalpha, text)):
+        return code("#")
+    return code(_DIGITS.sub("#", words.singular(text)))
 
 
 @memo
 def describe_term(text: str) -> tuple[str, bytes]:
-    """A term's form, and packed, the code of its words and that of its last word."""
+    """A term's form and three packed numbers: the code of its words, that of its last word, and
+    its length if it is a short form."""
     parts = words.split(text)[1::2] or [text]
     form, singulars = " ".join(map(words.fold, parts)), list(map(words.singular, parts))
-    form = form.upper() if words.is_acronym(text) else form
-    return form, struct.pack("2I", code(" ".join(singulars)), code(singulars[-1]))
+    letters = sum(map(str.isupper, text)) if words.is_acronym(text) else 0
+    packed = struct.pack("3I", code(" ".join(singulars)), code(singulars[-1]), letters)
+    return form.upper() if letters else form, packed
 
 
 @memo
 def describe_rival(rival: terms.Rival) -> bytes:
-    """Its concept, type and score, its name as a term and the first content words of that,
-    packed."""
+    """A candidate as packed numbers: its concept, type and score, its preferred name, and the
+    first content words of that name."""
     name, main = rival[terms.NAME], main_type(rival[terms.TYPES] or ())
     parts = list(map(words.singular, words.split(name or "")[1::2]))
     content = [code(part) for part in parts if part.isalpha() and part not in words.FUNCTION_WORDS]
@@ -60,7 +76,7 @@ def describe_rival(rival: terms.Rival) -> bytes:
 
 @memo
 def name_code(name: str | None) -> int:
-    """A preferred name, by which a concept is known across vocabularies."""
+    """The code of a preferred name, by which a concept is known across vocabularies."""
     return _joined(map(words.singular, words.split(name or "")[1::2]))
 
 

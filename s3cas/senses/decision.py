@@ -1,4 +1,4 @@
-"""Choosing one rival for each open term."""
+"""Choosing one rival for each ambiguous term."""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,36 +6,38 @@ from typing import NamedTuple
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.senses.evidence import Contest
+from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.patterns import LEVELS, pattern_keys
 from s3cas.senses.tables import best_within, group_starts, pair
 
 CLASSIFIER, PATTERN = "classifier", "pattern"
 MAX_CONFIDENCE = 0.999
-"""For a term that has rivals."""
+"""The highest confidence of a term that has rivals."""
 
 
 class Decisions(NamedTuple):
+    """The choice for each ambiguous term."""
+
     rival: Array
-    """For each open term, the place of the winner among all rivals."""
+    """For each term, the place of the winner among all rivals."""
     confidence: Array
     by_pattern: Array
     decided: Array
 
 
-def by_model(contest: Contest, probabilities: Array, threshold: float) -> Decisions:
-    """The most probable concept."""
-    best = best_within(probabilities, contest.group)
+def by_model(ambiguous: AmbiguousTerms, probabilities: Array, threshold: float) -> Decisions:
+    """Choose each term's most probable rival, if it passes `threshold`."""
+    best = best_within(probabilities, ambiguous.group)
     confidence = probabilities[best]
     return Decisions(best, confidence, np.zeros(len(best), bool), confidence >= threshold)
 
 
 def by_paper(
-    contest: Contest, patterns: Array, classifier: Array, level: int, threshold: float
+    ambiguous: AmbiguousTerms, patterns: Array, classifier: Array, level: int, threshold: float
 ) -> Decisions:
     """Patterson's rule (4.3): patterns from level 2 down to `level`, then the classifier if it
     passes `threshold`; then the best-scored concept of the type, which comes first."""
-    group, rivals = contest.group, contest.rivals
+    group, rivals = ambiguous.group, ambiguous.rivals
     starts = group_starts(group)
     scores, matched = classifier, np.zeros(len(starts), bool)
     for current in range(2, level - 1, -1):
@@ -44,7 +46,7 @@ def by_paper(
         scores = np.where(first_match[group], strongest, scores)
         matched |= first_match
     # The third test of unambiguity has already settled the type of these.
-    known = contest.passage.terms.type[contest.terms] != 0
+    known = ambiguous.passage.terms.type[ambiguous.terms] != 0
     scores = np.where(known[group], 1.0, scores)
     best = best_within(scores, group)
     same = (rivals.type == rivals.type[best][group]) & (rivals.score == rivals.score[best][group])
@@ -59,6 +61,7 @@ _REASONS = {
     "definition": ("defined",),
     "reviews": ("reviewed_concept", "reviewed_type", "reviewed_topic"),
     "neighbours": ("context", "context_in_note"),
+    "cues": ("nearby_cues", "nearby_cues_in_note", "adjacent_cues"),
     "patterns": ("pattern",),
     "topic": ("topic", "topic_in_note", "sense_topic"),
     "note": ("type_in_note", "head_in_note", "concept_in_note", "name_in_note"),
@@ -68,6 +71,7 @@ _REASONS = {
         "concept_frequency",
         "concept_in_type",
         "term_prior",
+        "usual_share",
     ),
     "wording": ("form", "same_stems", "same_starts", "same_head"),
     "score": ("score",),
@@ -102,15 +106,17 @@ def _phrase(*places: int) -> str | None:
 
 
 def known_patterns(
-    contest: Contest, probabilities: Array, which: str
+    ambiguous: AmbiguousTerms, probabilities: Array, which: str
 ) -> list[list[tuple[int, float]]]:
     """For each term whose type is ambiguous, the keys and probabilities of `all` its patterns, of
     `none`, or of the `strongest`: the highest in level, and then in probability."""
-    group, types = contest.group, contest.rivals.type
-    found: list[list[tuple[int, float]]] = [[] for _ in contest.forms]
+    group, types = ambiguous.group, ambiguous.rivals.type
+    found: list[list[tuple[int, float]]] = [[] for _ in ambiguous.forms]
     if which == "none":
         return found
-    known = (probabilities > 0) & (contest.passage.terms.type[contest.rivals.term] == 0)[:, None]
+    known = (probabilities > 0) & (ambiguous.passage.terms.type[ambiguous.rivals.term] == 0)[
+        :, None
+    ]
     if which == "all":
         _, firsts = np.unique(pair(group, types), return_index=True)
         rows, formats = np.nonzero(known[firsts])
@@ -122,7 +128,7 @@ def known_patterns(
         rows = best_within(strongest, group)
         rows = rows[strongest[rows] > 0]
         formats = formats[rows]
-    keys = pattern_keys(contest.windows[group[rows]], types[rows])[np.arange(len(rows)), formats]
+    keys = pattern_keys(ambiguous.windows[group[rows]], types[rows])[np.arange(len(rows)), formats]
     odds = probabilities[rows, formats].astype(float).round(4)
     for term, key, probability in zip(
         group[rows].tolist(), keys.tolist(), odds.tolist(), strict=True

@@ -17,12 +17,13 @@ class Defined(NamedTuple):
 
     term: int
     fits: list[float]
-    """For each rival: half for the long form's type, and all for its very concept."""
+    """For each rival: 1 if it is the long form's concept, 0.5 if it has that type, else 0."""
     contradicted: bool
     """Whether the long form is something that none of the rivals is."""
 
 
 def definitions(cas: Cas, note: NoteTerms) -> Iterator[Defined]:
+    """The terms that the note defines, as `mitral stenosis (MS)` does `MS`."""
     abbreviations = layer(cas, "Abbreviation").rows("begin", "end", "expansion")
     long_forms = {(begin, end): expansion for begin, end, expansion in abbreviations if expansion}
     if not long_forms:
@@ -52,6 +53,7 @@ def _fit(rival: Rival, long_form: str, meanings: Sequence[Rival]) -> float:
 
 
 def _may_mean(name: str, short_form: str, long_form: str) -> bool:
+    """Whether the concept of this name could still be the long form: they share a word."""
     named, short, long = (set(words.normal_form(s).split()) for s in (name, short_form, long_form))
     # A concept that is named only by the abbreviation cannot be told from the long form.
     return named == short or bool(named & long)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, corpus_for, process
 from s3cas.framework.scores import ratio
+from s3cas.senses.annotator import S3
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.gold import fitting, reviewed_mappings
 from s3cas.senses.intervals import ratio_intervals
@@ -28,6 +29,8 @@ _FIGURES = ("precision", "recall", "f_score", "accuracy")
 
 
 class Sense(NamedTuple):
+    """One candidate of a gold mention, and whether it is right."""
+
     concept: str
     type: str
     right: bool
@@ -74,7 +77,7 @@ def evaluate_senses(
     """
     if not 0 < confidence < 1:
         raise S3casError(f"the confidence lies between 0 and 1, as 0.95 does; not {confidence}")
-    pipeline = pipeline or load()
+    pipeline = _mapping_context_words(pipeline or load())
     summary = Summary()
 
     def mentions(inputs: Inputs | Corpus) -> list[list[Mention]]:
@@ -94,6 +97,19 @@ def evaluate_senses(
     }
     report = score_mentions(documents, mentions(counts_from) if counts_from else None, frequency)
     return report | _with_intervals(documents, confidence) | {"failures": summary.failures}
+
+
+def _mapping_context_words(pipeline: Pipeline) -> Pipeline:
+    """The pipeline with `s3.context_words` set, since a choice counts even if it gets no row."""
+    descriptor = pipeline.descriptor
+    steps = {
+        name: {**parameters, "context_words": True}
+        for name, parameters in descriptor.annotators.items()
+        if issubclass(descriptor.classes[name], S3) and not parameters.get("context_words")
+    }
+    if not steps:
+        return pipeline
+    return Pipeline(replace(descriptor, annotators=descriptor.annotators | steps))
 
 
 class Judge:
@@ -151,6 +167,7 @@ def score_mentions(
     counted: Sequence[Sequence[Mention]] | None,
     type_frequency: dict[str | None, float],
 ) -> dict[str, Any]:
+    """The report's figures. The most frequent sense is that in `counted`, if it is given."""
     mentions = [mention for document in documents for mention in document]
     precision, recall, f_score, accuracy = (ratio(*each) for each in _fractions(mentions))
     ambiguous = [mention for mention in mentions if mention.ambiguous and mention.labelled]
@@ -215,7 +232,7 @@ def _baselines(
     counted: Sequence[Sequence[Mention]] | None,
     type_frequency: dict[str | None, float],
 ) -> dict[str, float]:
-    """On the same mentions as the accuracy."""
+    """The accuracy of three simple ways to choose, on the mentions that the pipeline answered."""
     counts = _sense_counts(mention for document in counted or documents for mention in document)
     scores = defaultdict(list)
     for document in documents:

@@ -1,34 +1,45 @@
-"""The evidence for each rival of each open term, as one column for each kind."""
+"""The evidence for each rival of each ambiguous term, as one column for each kind."""
 
 import numpy as np
 
 from s3cas.framework.store import Array
-from s3cas.senses import features, patterns, vectors
+from s3cas.senses import cues, features, patterns, short_forms, vectors
 from s3cas.senses.codes import TYPES, code
 from s3cas.senses.passage import Passage
-from s3cas.senses.schema import WEIGHT_STEP, Sublanguage, Tables, Weights
+from s3cas.senses.schema import USUAL_SHARES, WEIGHT_STEP, Sublanguage, Tables, Weights
 from s3cas.senses.tables import Table, group_starts, pair, runs, softmax_within
 
 Evidence = dict[str, Array]
 
 _OF_REVIEWS = ("reviewed_concept", "reviewed_type", "reviewed_topic")
+_GUESSES_AT_SHARES = (
+    *("type_frequency", "type_breadth", "concept_frequency", "term_prior"),
+    *("form", "same_stems", "same_starts", "same_head"),
+)
+"""The evidence that is the same for every use of a term. Usual shares take its place."""
 _CLOSE_SCORE = 100
-# In mentions: what a concept's name is worth beside its own, and they beside a term's uses.
+# In a topic, a concept's name counts as 1.5 of its mentions, and the concept as 8 uses of the term.
 _NAME_WEIGHT, _CONCEPT_WEIGHT = 1.5, 8
 
 
-class Contest:
-    """The open terms of a passage, with the features that do not depend on any schema."""
+class AmbiguousTerms:
+    """The ambiguous terms of a passage. It gives the evidence that a schema has for their rivals.
+
+    The features that depend on no schema are computed once, here.
+    """
 
     def __init__(self, passage: Passage, paper_features: bool = False) -> None:
         self.passage, self.rivals = passage, passage.rivals
         self.terms, self.group = runs(passage.rivals.term)
-        """The open terms, and for each rival its term's place among them."""
+        """The ambiguous terms, and for each rival its term's place among them."""
         self.forms = [passage.terms.forms[term] for term in self.terms.tolist()]
         self.form_codes = np.fromiter(map(code, self.forms), np.uint32)
         self.windows = features.neighbour_types(passage, self.terms)
         self.context = features.context_features(passage, self.terms, paper_features)
         self.senses = pair(self.form_codes[self.group], self.rivals.concept)
+        """For each rival, a key for its term's form and its concept. The next two have the
+        concept's preferred name and its type instead."""
+        self.named_senses = pair(self.form_codes[self.group], self.rivals.name[:, 0])
         self.typed_senses = pair(self.form_codes[self.group], self.rivals.type)
         first = group_starts(self.group)[self.group]
         names, scores = self.rivals.name[:, 0], self.rivals.score
@@ -41,7 +52,10 @@ class Contest:
     def pattern_probabilities(
         self, tables: Tables, sublanguage: Sublanguage | None = None
     ) -> Array:
-        """For each rival and format. What the sublanguage lacks, the general tables give."""
+        """The probability of each rival's type under each format of pattern.
+
+        Where the sublanguage lacks a pattern, the general tables give it.
+        """
         if id(tables) not in self._patterns:
             self._patterns[id(tables)] = patterns.probabilities(
                 tables.patterns, self.windows, self.group, self.rivals.type
@@ -65,18 +79,22 @@ class Contest:
         return sublanguage.blend(general, self.classifier_probabilities(sublanguage.tables))
 
     def evidence(self, tables: Tables, sublanguage: Sublanguage | None = None) -> Evidence:
+        """Each kind of evidence by its name, with a number for each rival."""
         found = self._local(tables) | self._of_form(tables) | self._of_note(tables)
         if sublanguage:
             for name, column in self._local(sublanguage.tables).items():
                 found[name] = sublanguage.blend(found[name], column)
         found["concept_in_type"] = self._affinity(tables, sublanguage)
-        found |= self._of_topic(tables) | self.of_reviews(tables)
+        found |= self._of_topic(tables) | self._of_cues(tables) | self.of_reviews(tables)
         found["score"], found["defined"] = self.rivals.score / 100, self.rivals.defined
+        has_no_shares = self.kinds(tables) != USUAL_SHARES
+        for name in _GUESSES_AT_SHARES:
+            found[name] = found[name] * has_no_shares
         # A term tends to keep its sense throughout a note.
         notes = self.passage.units.note[self.passage.terms.unit[self.rivals.term]]
         senses = pair(np.sort(self.senses).searchsorted(self.senses), notes)
         same = np.sort(senses).searchsorted(senses)
-        for name in ("context", "topic"):
+        for name in ("context", "topic", "nearby_cues"):
             found[f"{name}_in_note"] = (
                 np.bincount(same, found[name])[same] / np.bincount(same)[same]
             )
@@ -85,6 +103,7 @@ class Contest:
     def probabilities(
         self, tables: Tables, weights: Weights, sublanguage: Sublanguage | None = None
     ) -> Array:
+        """Each rival's probability among its term's rivals."""
         return softmax_within(self.votes(tables, weights, sublanguage).sum(axis=0), self.group)
 
     def votes(
@@ -93,7 +112,12 @@ class Contest:
         """The weighted evidence: a row for each kind, in the order of `weights`."""
         evidence = self.evidence(tables, sublanguage)
         columns = np.array([evidence[name] for name in weights], np.float64)
-        return columns * np.array(list(weights.values()))[:, self.distinct]
+        return columns * np.array(list(weights.values()))[:, self.kinds(tables)]
+
+    def kinds(self, tables: Tables) -> Array:
+        """For each rival, which of the three weights of each kind of evidence its term takes."""
+        has_shares = short_forms.usual_shares(tables.usual, self.named_senses, self.group)[1]
+        return np.where(has_shares & (self.distinct > 0), USUAL_SHARES, self.distinct)
 
     def surroundings(self, tables: Tables, rivals: Array) -> Array:
         """The vectors around the terms of the given rivals."""
@@ -101,7 +125,7 @@ class Contest:
         return vectors.surroundings(tables.word_vectors, self.passage, terms)[places]
 
     def topics(self, tables: Tables, rivals: Array) -> Array:
-        """The unit vectors of the given rivals. A name stands in for missing mentions."""
+        """The topic of each given rival's concept: its mentions' surroundings, and its name."""
         names = vectors.of_names(tables.word_vectors, self.rivals.name[rivals])
         return vectors.unit(
             tables.concept_vectors[self.rivals.name[rivals, 0]] + _NAME_WEIGHT * names
@@ -132,6 +156,7 @@ class Contest:
         return np.log((local[concepts] + 1) / (expected + 1))
 
     def _of_topic(self, tables: Tables) -> Evidence:
+        """How like a term's surroundings are to those of each rival's concept, and sense."""
         of_concept, of_sense = np.zeros((2, len(self.group)))
         if len(rivals := np.flatnonzero(self.distinct)):
             around, topics = self.surroundings(tables, rivals), self.topics(tables, rivals)
@@ -139,6 +164,16 @@ class Contest:
             of_concept[rivals] = vectors.similarity(topics, around)
             of_sense[rivals] = vectors.similarity(uses, around)
         return {"topic": of_concept, "sense_topic": of_sense}
+
+    def _of_cues(self, tables: Tables) -> Evidence:
+        """How well the words around a term fit each rival, and how usual that sense is."""
+        fit = np.zeros((len(self.group), 2))
+        if len(rivals := np.flatnonzero(self.distinct)):
+            terms, places = runs(self.rivals.term[rivals])
+            names, around = self.rivals.name[rivals, 0], cues.around(self.passage, terms)[places]
+            fit[rivals] = cues.fit(tables.written_cues, tables.counted_cues, names, around)
+        shares, _ = short_forms.usual_shares(tables.usual, self.named_senses, self.group)
+        return {"nearby_cues": fit[:, 0], "adjacent_cues": fit[:, 1], "usual_share": np.log(shares)}
 
     def _local(self, tables: Tables) -> Evidence:
         """The evidence that differs from one note type to another."""
@@ -156,7 +191,10 @@ class Contest:
         }
 
     def _of_form(self, tables: Tables) -> Evidence:
-        """It depends on the form and the type alone, and most such pairs recur."""
+        """Score each rival by its term's spelling.
+
+        It is computed once for each pair of form and type, since most pairs recur.
+        """
         _, firsts, alike = np.unique(self.typed_senses, return_index=True, return_inverse=True)
         terms, group = np.unique(self.group[firsts], return_inverse=True)
         forms, types = [self.forms[term] for term in terms.tolist()], self.rivals.type[firsts]
@@ -166,6 +204,7 @@ class Contest:
         return {"form": own[alike], **dict(zip(names, votes[alike].T, strict=True))}
 
     def _of_note(self, tables: Tables) -> Evidence:
+        """Whether the rest of the note has a rival's type, its concept or its name's words."""
         passage, terms, rivals = self.passage, self.passage.terms, self.rivals
         # A note's number and a type's fit into one half of a key.
         notes = passage.units.note[terms.unit].astype(np.intp) << 8
@@ -187,7 +226,7 @@ class Contest:
 
 
 def _classify(classifier: Table, vectors: Array, group: Array, types: Array) -> Array:
-    """The score of each type, given the vector that `group` names for it."""
+    """A classifier's score for each of `types`, given the feature vector that `group` names."""
     vectors = vectors[:, vectors.any(axis=0)]
     rows = classifier.rows(vectors) * len(TYPES)  # No feature has the key 0.
     cells = rows.take(group, axis=0)

@@ -17,15 +17,15 @@ from s3cas.framework.annotator import Explanation
 from s3cas.framework.cas import metadata
 from s3cas.framework.store import Array
 from s3cas.senses import codes
-from s3cas.senses.evidence import Contest
+from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.passage import Passage, Rivals, blocks
 from s3cas.senses.reading import ReadNote, read_passage
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import best_within
 
 # Many words are hidden at once, so far apart that each term sees only one of them. A term sees
-# content words up to twelve away, and other words up to three away.
-_CONTENT_STRIDE, _OTHER_STRIDE = 25, 7
+# content words up to twelve away, and other words up to ten away.
+_CONTENT_STRIDE, _OTHER_STRIDE = 25, 21
 _HIDDEN_COLUMNS = ("word", "type", "name")
 _MAX_WORDS = 3
 _LEAST_EFFECT = 0.15
@@ -39,15 +39,15 @@ def explain(cas: Cas, schema: Schema | None, threshold: float) -> dict[Span, Exp
     note = ReadNote.of(cas)
     terms = note.found.terms
     contradicted = {each.term for each in note.defined if each.contradicted}
-    reasons, contested = {}, []
+    reasons, decided = {}, []
     for term, (shares, omitted) in enumerate(terms.rows("probabilities", "omitted")):
         if term in contradicted:
             reasons[term] = "The note defines it as something that none of its candidates is."
         elif shares and max(shares) < threshold:
             reasons[term] = f"No candidate reaches the threshold of {threshold:.0%}."
         elif shares and not omitted:
-            contested.append(term)
-    words = dict(_deciding_words(note, schema, contested)) if schema and contested else {}
+            decided.append(term)
+    words = dict(_deciding_words(note, schema, decided)) if schema and decided else {}
     spans = list(terms.rows("begin", "end"))
     return {
         spans[term]: Explanation(words.get(term, ()), reasons.get(term))
@@ -77,27 +77,29 @@ def _deciding_words(
 
 
 def _effects(passage: Passage, schema: Schema, sublanguage: str | None) -> tuple[Array, Array]:
-    """How much of each open term's lead depends on each unit near it, and which units those are.
+    """How much of each ambiguous term's lead depends on each unit near it, and those units.
 
     Both arrays have a row for each term.
     """
     local = schema.sublanguages.get(sublanguage or "")
     # Evidence that is pooled over a note would credit a word with what happened far from it.
     is_nearby = np.array([not kind.endswith("_in_note") for kind in schema.weights])
-    contest = Contest(passage)
-    votes = contest.votes(schema.general, schema.weights, local)
+    ambiguous = AmbiguousTerms(passage)
+    votes = ambiguous.votes(schema.general, schema.weights, local)
     totals = votes.sum(axis=0)
-    best = best_within(totals, contest.group)
+    best = best_within(totals, ambiguous.group)
     totals[best] = -np.inf
-    second = best_within(totals, contest.group)
+    second = best_within(totals, ambiguous.group)
 
     def lead(votes: Array) -> Array:
         return np.asarray((votes[:, best] - votes[:, second])[is_nearby].sum(axis=0))
 
-    whole_lead, own_units = lead(votes), passage.terms.unit[contest.terms]
+    whole_lead, own_units = lead(votes), passage.terms.unit[ambiguous.terms]
     effects, units = [], []
     for hidden, nearest in _hidings(passage.units.content, own_units):
-        without = Contest(_without(passage, hidden)).votes(schema.general, schema.weights, local)
+        without = AmbiguousTerms(_without(passage, hidden)).votes(
+            schema.general, schema.weights, local
+        )
         effects.append((whole_lead - lead(without)) * (nearest != own_units))
         units.append(nearest)
     return np.transpose(effects), np.transpose(units)
@@ -121,7 +123,9 @@ def _without(passage: Passage, hidden: Array) -> Passage:
     columns = {name: getattr(passage.units, name).copy() for name in _HIDDEN_COLUMNS}
     for column in columns.values():
         column[hidden] = 0
-    return replace(passage, units=replace(passage.units, **columns))
+    cue_words = passage.tokens.word * ~np.isin(passage.tokens.unit, hidden)
+    tokens = replace(passage.tokens, word=cue_words)
+    return replace(passage, tokens=tokens, units=replace(passage.units, **columns))
 
 
 def _unit_spans(note: ReadNote, passage: Passage) -> list[Span]:
@@ -130,7 +134,7 @@ def _unit_spans(note: ReadNote, passage: Passage) -> list[Span]:
     of_terms = dict(zip(passage.terms.unit.tolist(), (each[0] for each in pieces), strict=True))
     tokens = list(note.tokens.rows("begin", "end"))
     packed = b"".join(map(codes.describe_token, note.tokens.words(note.cas.sofa_string)))
-    token_codes = np.frombuffer(packed, np.uint32)[::3].tolist()
+    token_codes = np.frombuffer(packed, np.uint32)[:: codes.TOKEN_CODES].tolist()
     spans, next_token = [], 0
     for unit, word in enumerate(passage.units.word.tolist()):
         if unit in of_terms:

@@ -30,6 +30,7 @@ def neighbours(passage: Passage, terms: Array) -> tuple[Array, Array]:
 
 
 def neighbour_types(passage: Passage, terms: Array) -> Array:
+    """The types of the units in each term's window; 0 where there is none or it is ambiguous."""
     places, inside = neighbours(passage, terms)
     return passage.units.type[places] * inside
 

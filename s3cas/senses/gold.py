@@ -12,6 +12,7 @@ from s3cas.senses.terms import SETTLED
 
 
 def reviewed_mappings(cas: Cas) -> list[Structure]:
+    """The Mappings that a person decided."""
     return list(filter(is_reviewed, select(cas, "Mapping")))
 
 
@@ -40,7 +41,7 @@ def fitting(gold: Structure, candidates: Sequence[Structure]) -> list[bool]:
 
 
 def chosen_rivals(cas: Cas, terms: Sequence[Structure]) -> Array:
-    """For each rival of each open term, whether a reviewer chose it."""
+    """For each rival of each ambiguous term, whether a reviewer chose it."""
     gold = {(mapping.begin, mapping.end): mapping for mapping in reviewed_mappings(cas)}
     flags: list[bool] = []
     for term in terms:

@@ -115,6 +115,11 @@ class _Grouping:
         if not self.types[outer[0]]:
             return list(inner)
         outer_types = {name for place in outer for name in self.types[place] or ()}
+        if len(inner) > 1 and any(
+            self.finders[place] and outer_types.intersection(self.types[place] or ())
+            for place in inner
+        ):
+            return []  # "CA" can be a site, but in "CA of the colon" it is the cancer itself.
 
         def is_implied(place: int) -> bool:
             types = self.types[place] or ()

@@ -27,21 +27,26 @@ def in_batches(notes: Iterable[Passage]) -> Iterator[Passage]:
 
 def _joined(notes: Sequence[Passage]) -> Passage:
     """One passage, in which the numbers of notes, sentences, units and terms run on."""
+    tokens = _concatenated([note.tokens for note in notes])
     units = _concatenated([note.units for note in notes])
     terms = _concatenated([note.terms for note in notes])
     rivals = _concatenated([note.rivals for note in notes])
+    token_counts = [len(note.tokens.word) for note in notes]
     unit_counts = [len(note.units.word) for note in notes]
     term_counts = [len(note.terms.unit) for note in notes]
     rival_counts = [len(note.rivals.term) for note in notes]
     sentence_counts = [int(note.units.sentence.max(initial=0)) + 1 for note in notes]
     numbers = np.arange(len(notes))
 
+    tokens.unit = tokens.unit + _starts(unit_counts).repeat(token_counts)
+    terms.tokens = terms.tokens + _starts(token_counts).repeat(term_counts)[:, None]
     units.note = numbers.repeat(unit_counts)
     units.sentence = units.sentence + _starts(sentence_counts).repeat(unit_counts)
     terms.unit = terms.unit + _starts(unit_counts).repeat(term_counts)
     rivals.term = rivals.term + _starts(term_counts).repeat(rival_counts)
     words = np.concatenate([note.words for note in notes])
-    return Passage(units, terms, rivals, words, numbers.repeat([len(note.words) for note in notes]))
+    word_notes = numbers.repeat([len(note.words) for note in notes])
+    return Passage(tokens, units, terms, rivals, words, word_notes)
 
 
 def _starts(counts: list[int]) -> Array:

@@ -1,37 +1,40 @@
 """From statistics to a schema's tables. No label is needed: unambiguous terms are the examples."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from s3cas.framework.store import Array
-from s3cas.senses import classifier, features, vectors
+from s3cas.senses import adapting, classifier, cues, features, short_forms, vectors
 from s3cas.senses.codes import TYPES
-from s3cas.senses.evidence import Contest
+from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.joining import in_batches
 from s3cas.senses.passage import Passage, blocks
 from s3cas.senses.patterns import learn_patterns
 from s3cas.senses.sample import Sample
-from s3cas.senses.schema import Schema, Sublanguage, Tables, Weights
+from s3cas.senses.schema import USUAL_SHARES, Schema, Sublanguage, Tables
 from s3cas.senses.statistics import Statistics
 from s3cas.senses.tables import Table, pair
 
 _MAX_MENTIONS = 300
 _MAX_USES = 200_000
 _NEGLIGIBLE = 0.02
-_EVEN_TRUST = 50_000
-"""With this many unambiguous terms, a note type's own tables weigh as much as the general ones."""
+_SURE = 0.8
+"""A use teaches its cues to a sense that is at least this probable."""
 
-Uses = Iterator[tuple[Contest, Array]]
-"""Notes, each with the probability of every rival."""
+Uses = Iterator[tuple[AmbiguousTerms, Array]]
+"""Batches of ambiguous terms, each with the probability of every rival."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    records: int = 150_000
+    """The options of training."""
+
+    records: int = 60_000
     """How many unambiguous terms the context classifier learns from."""
     max_features: int = 30_000
     """How many features each classifier keeps, by information gain."""
@@ -40,7 +43,7 @@ class Settings:
 
 
 class _Outline(NamedTuple):
-    """The few columns of a batch of sampled notes that decide what to learn from.
+    """A summary of one batch of sampled notes: the few columns that decide what to learn from.
 
     They are kept in memory, since each pass over the sample reads it from disk.
     """
@@ -51,37 +54,43 @@ class _Outline(NamedTuple):
     names: Array
     """Each term's preferred name, if it is unambiguous."""
     rivals: Array
-    """The distinct preferred names of the rivals."""
+    """The distinct preferred names of the rivals and of the short forms' concepts."""
 
 
 def _outline(passage: Passage) -> _Outline:
     terms, units = passage.terms, passage.units
     words = np.where(terms.type != 0, units.word[terms.unit], 0)
-    return _Outline(words, terms.type, units.name[terms.unit], np.unique(passage.rivals.name[:, 0]))
+    names = units.name[terms.unit]
+    rivals = np.union1d(passage.rivals.name[:, 0], names[terms.letters > 0])
+    return _Outline(words, terms.type, names, rivals)
 
 
 def learn_tables(
-    statistics: Statistics, weights: Weights, contested: Array, settings: Settings
+    statistics: Statistics, start: Schema, contested: Array, settings: Settings
 ) -> Tables:
-    """Learn the general tables, which serve every note type.
+    """Learn the general tables, which serve every note type, by adapting those of `start`.
 
-    `contested` names concepts that will have rivals in other notes, if not in these.
+    `contested` has the names of the concepts that can be rivals, in these notes or in others.
     """
-    sample = statistics.sample
+    sample, before = statistics.sample, start.general
     outlines = list(map(_outline, in_batches(sample)))
-    tables = Tables(
-        patterns=learn_patterns(statistics.patterns),
-        context=_context_classifier(sample, outlines, settings),
-        form=_form_classifier(statistics, settings),
-        families=_families(statistics),
-        concepts=statistics.concepts.table(),
+    trust, patterns = adapting.trust(statistics.unambiguous), learn_patterns(statistics.patterns)
+    blended = partial(adapting.blended, weight=trust)
+    tables = replace(
+        before,
+        patterns=adapting.blended_patterns(before.patterns, patterns, trust),
+        context=blended(before.context, _context_classifier(sample, outlines, settings)),
+        form=blended(before.form, _form_classifier(statistics, settings)),
+        families=blended(before.families, _families(statistics)),
+        concepts=adapting.added(before.concepts, statistics.concepts.table()),
+        word_vectors=vectors.learn_words(sample, settings.seed, before.word_vectors),
     )
+    if not len(before.word_vectors.keys):
+        written = cues.nearby_words(before.written_cues)
+        tables.concept_vectors = vectors.of_cues(tables.word_vectors, *written)
     contested = np.concatenate([contested, *(outline.rivals for outline in outlines)])
-    tables.word_vectors = vectors.learn_words(sample, settings.seed)
-    tables.concept_vectors = _concept_vectors(
-        sample, outlines, tables.word_vectors, np.unique(contested), settings.seed
-    )
-    uses = _decide_uses(sample, settings, lambda contest: contest.probabilities(tables, weights))
+    _learn_concepts(sample, outlines, tables, start, np.unique(contested), settings.seed)
+    uses = _decide_uses(sample, settings, lambda terms: terms.probabilities(tables, start.weights))
     _learn_senses(uses, tables)
     return tables
 
@@ -95,12 +104,12 @@ def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings
         _context_classifier(sample, outlines, settings),
         statistics.concepts.table(),
     )
-    share = statistics.unambiguous / (statistics.unambiguous + _EVEN_TRUST)
+    share = adapting.trust(statistics.unambiguous)
     local = Sublanguage(tables, round(share, 4))
     general, weights = schema.general, schema.weights
     uses = _decide_uses(sample, settings, lambda c: c.probabilities(general, weights, local))
-    if shares := [(contest.senses, probabilities) for contest, probabilities in uses]:
-        tables.senses = _sense_shares(shares)
+    if shares := [(ambiguous.senses, probabilities) for ambiguous, probabilities in uses]:
+        tables.senses = _sense_shares(tables.senses, shares)
     return local
 
 
@@ -148,61 +157,94 @@ def _families(statistics: Statistics) -> Table:
     return Table.summing(pair(groups, np.array([number for _, number in senses])[:, None]))
 
 
-def _concept_vectors(
-    sample: Sample, outlines: Sequence[_Outline], words: Table, contested: Array, seed: int
-) -> Table:
-    """For each contested concept, the summed surroundings of its unambiguous mentions."""
+def _learn_concepts(
+    sample: Sample,
+    outlines: Sequence[_Outline],
+    tables: Tables,
+    start: Schema,
+    contested: Array,
+    seed: int,
+) -> None:
+    """Add to `tables` the topics and cues of the contested concepts' unambiguous mentions."""
     wanted = Table.of(contested.astype(np.uint64), contested)
-    names = [wanted[outline.names] for outline in outlines]
-    chosen = _balanced(names, None, seed)
-    mentions = zip(in_batches(sample), chosen, strict=True)
-    return vectors.summed(
-        np.concatenate([each[terms] for each, terms in zip(names, chosen, strict=True)]),
-        np.concatenate([vectors.surroundings(words, *each) for each in mentions]),
-    )
+    chosen = _balanced([wanted[outline.names] for outline in outlines], None, seed)
+    names, topics = [], []
+
+    def mentions() -> Iterator[tuple[Array, Array, Array]]:
+        for passage, outline, terms in zip(in_batches(sample), outlines, chosen, strict=True):
+            # A short form may mean something that the vocabulary lacks, and must not teach that.
+            doubts = short_forms.none_of_these(
+                start.general, start.none_weights, passage, outline.names
+            )
+            terms = terms[doubts[terms] < short_forms.DOUBTFUL]
+            names.append(outline.names[terms])
+            topics.append(vectors.surroundings(tables.word_vectors, passage, terms))
+            yield names[-1], cues.around(passage, terms), np.ones(len(terms))
+            others = _spread(passage)
+            any_concept = np.full(len(others), cues.ANY_CONCEPT)
+            yield any_concept, cues.around(passage, others), np.ones(len(others))
+
+    tables.counted_cues = adapting.added(tables.counted_cues, cues.count(mentions()))
+    own = vectors.summed(np.concatenate(names), np.concatenate(topics))
+    tables.concept_vectors = adapting.added(tables.concept_vectors, own)
 
 
-def _decide_uses(sample: Sample, settings: Settings, decide: Callable[[Contest], Array]) -> Uses:
-    """Decide the ambiguous terms as well as can be done so far, to learn from the decisions.
+def _spread(passage: Passage) -> Array:
+    """Every fourth term of each note, which is enough to tell how common a cue is."""
+    notes = passage.units.note[passage.terms.unit]
+    return np.flatnonzero((np.arange(len(notes)) - notes.searchsorted(notes)) % 4 == 0)
 
-    A concept is not abbreviated as often, nor in the same places, as it is spelt out.
+
+def _decide_uses(
+    sample: Sample, settings: Settings, decide: Callable[[AmbiguousTerms], Array]
+) -> Uses:
+    """Decide the sample's ambiguous terms with the tables so far, to learn from the decisions.
+
+    Unambiguous mentions are not enough: a concept is not abbreviated as often, nor in the same
+    places, as it is spelt out.
     """
     rivals = 0
     for passage in in_batches(sample):
         if len(passage.rivals.term) and rivals < _MAX_USES:
-            contest = Contest(next(blocks(passage)), settings.paper_features)
-            yield contest, decide(contest)
+            ambiguous = AmbiguousTerms(next(blocks(passage)), settings.paper_features)
+            yield ambiguous, decide(ambiguous)
             rivals += len(passage.rivals.term)
 
 
-def _sense_shares(shares: Sequence[tuple[Array, Array]]) -> Table:
-    """Each sense's share of its term's uses, from rivals' senses and their probabilities."""
-    counts = Table.summing(*map(np.concatenate, zip(*shares, strict=True)))
-    forms = counts.keys >> np.uint64(32)
-    totals = Table.summing(forms, counts.values[:-1])[forms]
-    return Table.of(counts.keys, counts.values[:-1] / (totals + 2))
-
-
 def _learn_senses(uses: Uses, tables: Tables) -> None:
-    """Learn how often and in which surroundings each sense of an ambiguous term is used.
+    """Add to `tables` how often, and among which words, each sense of an ambiguous term is used.
 
-    The tables are set only at the end, since they are what decides the uses.
+    The tables are changed only at the end, since they are what decides the uses.
     """
-    shares, keys, weighted = [], [], []
-    for contest, probabilities in uses:
-        shares.append((contest.senses, probabilities))
-        rivals = np.flatnonzero(contest.distinct * (probabilities > _NEGLIGIBLE))
-        keys.append(contest.senses[rivals])
+    shares, usual, keys, topics, mentions = [], [], [], [], []
+    for ambiguous, probabilities in uses:
+        shares.append((ambiguous.senses, probabilities))
+        has_usual = ambiguous.kinds(tables) == USUAL_SHARES
+        usual.append((ambiguous.named_senses[has_usual], probabilities[has_usual]))
+        rivals = np.flatnonzero(ambiguous.distinct * (probabilities > _NEGLIGIBLE))
+        keys.append(ambiguous.senses[rivals])
         weights = probabilities[rivals, None].astype(np.float32)
-        weighted.append(contest.surroundings(tables, rivals) * weights)
+        topics.append(ambiguous.surroundings(tables, rivals) * weights)
+        sure = rivals[probabilities[rivals] > _SURE]
+        around = cues.around(ambiguous.passage, ambiguous.rivals.term[sure])
+        mentions.append((ambiguous.rivals.name[sure, 0], around, probabilities[sure]))
     if shares:
-        tables.senses = _sense_shares(shares)
-        tables.sense_vectors = vectors.summed(np.concatenate(keys), np.concatenate(weighted))
+        tables.senses = _sense_shares(tables.senses, shares)
+        tables.usual = _sense_shares(tables.usual, usual)
+        tables.counted_cues = adapting.added(tables.counted_cues, cues.count(mentions))
+        own = vectors.summed(np.concatenate(keys), np.concatenate(topics))
+        tables.sense_vectors = adapting.added(tables.sense_vectors, own)
+
+
+def _sense_shares(start: Table, uses: Sequence[tuple[Array, Array]]) -> Table:
+    """Each sense's share of its term's uses, from batches of senses and their probabilities."""
+    return adapting.shares(start, *map(np.concatenate, zip(*uses, strict=True)))
 
 
 def _balanced(kinds: Sequence[Array], limit: int | None, seed: int) -> list[Array]:
-    """For each passage, the places of a sample of its terms whose kind is not 0.
+    """Sample terms evenly by kind, and give for each passage the places of those that are taken.
 
+    `kinds` has a code for each term of each passage, and a term with 0 is never taken.
     The commonest kinds are thinned first: to `limit` terms in all or, without one, to
     _MAX_MENTIONS of each.
     """

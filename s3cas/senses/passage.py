@@ -1,4 +1,8 @@
-"""Notes as the schema sees them: plain arrays of codes."""
+"""A passage: one or more notes as a schema sees them, in plain arrays of codes.
+
+A *settled* term has one concept, which the tests of unambiguity give it. The others are
+*ambiguous*, and their candidates are *rivals*.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,6 +12,17 @@ from s3cas.framework.store import Array
 
 MAX_RIVALS = 20_000
 """How many are scored at once, which bounds memory on a huge note."""
+
+
+@dataclass
+class Tokens:
+    """The tokens other than punctuation, in text order. Cues are read from these."""
+
+    word: Array
+    public: Array
+    """Whether the word is a common one or part of a listed term, and so may be learned."""
+    unit: Array
+    """The place of the unit that it belongs to."""
 
 
 @dataclass
@@ -30,7 +45,10 @@ class Units:
 
 @dataclass
 class Terms:
+    """The terms, settled or not, in text order."""
+
     unit: Array
+    """Its place among the units."""
     forms: list[str]
     """Each term's text, folded; an acronym keeps its capitals."""
     head: Array
@@ -42,11 +60,15 @@ class Terms:
     marks: Array
     """The punctuation just before and just after."""
     section: Array
+    tokens: Array
+    """The place of its first token, and that after its last."""
+    letters: Array
+    """The length of a short form in capitals, and 0 for any other term."""
 
 
 @dataclass
 class Rivals:
-    """The candidates of the terms whose concept is not settled, grouped by term."""
+    """The candidates of the ambiguous terms, grouped by term."""
 
     term: Array
     concept: Array
@@ -60,6 +82,7 @@ class Rivals:
 
 @dataclass
 class Passage:
+    tokens: Tokens
     units: Units
     terms: Terms
     rivals: Rivals
@@ -69,7 +92,7 @@ class Passage:
 
 
 def blocks(passage: Passage) -> Iterator[Passage]:
-    """The passage again and again, each time with the rivals of some of its terms."""
+    """Split the work on a passage: each block is the whole of it, with only some terms' rivals."""
     terms = passage.rivals.term
     cuts = sorted(set(terms.searchsorted(terms[::MAX_RIVALS]).tolist()))
     for start, stop in pairwise([*cuts, len(terms)]):

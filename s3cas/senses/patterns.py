@@ -16,7 +16,10 @@ MIN_COUNT = 2
 
 
 class Format(NamedTuple):
+    """Which of a term's six neighbours a pattern looks at."""
+
     level: int
+    """The number of those neighbours."""
     number: int
     """From 1 within the level; at level 2, as in Table 3.4."""
     places: tuple[int, ...]
@@ -41,6 +44,7 @@ def pattern_keys(windows: Array, types: Array) -> Array:
 
 
 def _contexts(windows: Array) -> tuple[Array, Array]:
+    """For each window and format, a key for the neighbours' types, and whether all have one."""
     padded = np.zeros((len(windows), len(WINDOW) + 1), np.int32)
     padded[:, :-1] = windows
     first, second = padded[:, _FIRST], padded[:, _SECOND]
@@ -49,6 +53,7 @@ def _contexts(windows: Array) -> tuple[Array, Array]:
 
 
 def learn_patterns(tally: Tally) -> Table:
+    """Turn the counts of patterns into each type's probability given the neighbours."""
     keys, counts = tally.counts()
     contexts = keys >> np.uint64(8)
     probabilities = counts / Table.summing(contexts, counts)[contexts]

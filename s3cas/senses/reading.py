@@ -6,24 +6,27 @@ begins with a blank token, sentence and section, so that nothing reaches from on
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, compress, count, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework.annotations.layers import Layer, layer
+from s3cas.framework.annotations.layers import Layer, layer, pick
 from s3cas.framework.annotations.spans import pieces_column
 from s3cas.framework.memo import memo
 from s3cas.framework.store import Array
 from s3cas.senses import codes
 from s3cas.senses.codes import CONTENT, NUMBER, PUNCTUATION
 from s3cas.senses.definitions import Defined, definitions
-from s3cas.senses.passage import Passage, Rivals, Terms, Units
+from s3cas.senses.passage import Passage, Rivals, Terms, Tokens, Units
 from s3cas.senses.tables import group_starts, pair
-from s3cas.senses.terms import SOURCES, NoteTerms
+from s3cas.senses.terms import ID, SOURCES, NoteTerms
 
 MAX_SOURCES = 12
-_BLANK = bytes(12)
+_BLANK = bytes(4 * codes.TOKEN_CODES)
+_UNLISTED = "unlisted term"
+"""Stands for the words of a term that no vocabulary lists, since they could be a name."""
 _code = memo(codes.code)
 
 
@@ -42,11 +45,13 @@ class ReadNote(NamedTuple):
 
 
 def content_words(note: ReadNote) -> Array:
-    word, _, kind = _token_codes([note]).T
+    """The codes of the note's distinct content words."""
+    word, _, kind, *_ = _token_codes([note]).T
     return np.unique(word[kind == CONTENT])
 
 
 def read_passage(notes: Sequence[ReadNote]) -> Passage:
+    """The notes as one passage."""
     origins = np.array([*accumulate((len(n.cas.sofa_string) + 2 for n in notes[:-1]), initial=0)])
     tokens, terms = [n.tokens for n in notes], [n.found.terms for n in notes]
     sentences, sections = ([layer(n.cas, name) for n in notes] for name in ("Sentence", "Section"))
@@ -58,11 +63,14 @@ def read_passage(notes: Sequence[ReadNote]) -> Passage:
     def places(layers: list[Layer], wanted: Array) -> Array:
         return offsets(layers).searchsorted(wanted, "right") - 1
 
-    word, word_class, kind = _token_codes(notes).T
+    word, word_class, kind, cue, is_common = _token_codes(notes).T
     tags, syntax = _tags(tokens, "pos"), _tags(tokens, "syntaxType")
-    texts = chain.from_iterable(n.found.terms.words(n.cas.sofa_string) for n in notes)
+    texts = list(chain.from_iterable(n.found.terms.words(n.cas.sofa_string) for n in notes))
+    is_listed = np.fromiter(chain.from_iterable(map(_are_listed, notes)), bool, len(texts))
+    for term in np.flatnonzero(~is_listed).tolist():
+        texts[term] = _UNLISTED
     described = list(map(codes.describe_term, texts))
-    term_word, head = _rows([row[1] for row in described], 2).T
+    term_word, head, letters = _rows([row[1] for row in described], 3).T
     numbers = map(codes.TYPE_NUMBER.get, _column(terms, "semanticType"), repeat(0))
     types = np.fromiter(numbers, np.uint8, len(described))
     concept, name, rivals = _read_rivals(notes, types)
@@ -98,6 +106,14 @@ def read_passage(notes: Sequence[ReadNote]) -> Passage:
         content=merged(kind == CONTENT, np.ones(len(begins), bool)),
     )
     beside = np.stack((starts.searchsorted(begins) - 1, heads + 1), axis=1)
+    worded = np.flatnonzero(kind[:-1] != PUNCTUATION)
+    token_spans = starts[worded].searchsorted(np.stack((begins, ends), axis=1)).astype(np.int32)
+    hidden = _within(token_spans[~is_listed], len(worded))
+    read_tokens = Tokens(
+        word=cue[worded],
+        public=(is_common[worded] > 0) | (covered[worded] & ~hidden),
+        unit=(offset[order].searchsorted(starts[worded], "right") - 1).astype(np.int32),
+    )
     read_terms = Terms(
         unit=np.flatnonzero(order >= len(kept)).astype(np.int32),
         forms=[row[0] for row in described],
@@ -106,12 +122,25 @@ def read_passage(notes: Sequence[ReadNote]) -> Passage:
         concept=concept,
         marks=word[beside] * (kind[beside] == PUNCTUATION),
         section=_codes(_column(sections, "category", [None]))[places(sections, begins)],
+        tokens=token_spans,
+        letters=letters.astype(np.uint8),
     )
     content = np.flatnonzero(kind == CONTENT)
     keys = np.sort(pair(word[content], token_note[content]))
     keys = keys[group_starts(keys)]
     words = (keys >> np.uint64(32)).astype(np.uint32)
-    return Passage(units, read_terms, rivals, words, keys.astype(np.uint16))
+    return Passage(read_tokens, units, read_terms, rivals, words, keys.astype(np.uint16))
+
+
+def _are_listed(note: ReadNote) -> Iterable[bool]:
+    """For each term, whether a vocabulary lists it, so that its words are nobody's name."""
+    return map(bool, map(itemgetter(ID), pick(note.found.rivals, note.found.links.bounds[:-1])))
+
+
+def _within(spans: Array, size: int) -> Array:
+    """For each of `size` places, whether one of the spans holds it."""
+    opened, closed = (np.bincount(side, minlength=size + 1) for side in spans.T)
+    return (opened - closed).cumsum()[:size] > 0
 
 
 def _solid_ends(notes: Sequence[ReadNote], ends: Array, begins: Array) -> Array:
@@ -123,12 +152,12 @@ def _solid_ends(notes: Sequence[ReadNote], ends: Array, begins: Array) -> Array:
 
 
 def _token_codes(notes: Sequence[ReadNote]) -> Array:
-    """One more blank row stands for what lies after the last token."""
+    """A row of `describe_token` for each token, with a blank row before and after each note."""
     packed = [_BLANK]
     for note in notes:
         packed += map(codes.describe_token, note.tokens.words(note.cas.sofa_string))
         packed.append(_BLANK)
-    return _rows(packed, 3)
+    return _rows(packed, codes.TOKEN_CODES)
 
 
 def _read_rivals(notes: Sequence[ReadNote], types: Array) -> tuple[Array, Array, Rivals]:
@@ -158,7 +187,7 @@ def _read_rivals(notes: Sequence[ReadNote], types: Array) -> tuple[Array, Array,
 
 
 def _sources(notes: Sequence[ReadNote], width: int) -> Array:
-    """Of each settled term's concept, in the notes that MetaMap has parsed."""
+    """The source vocabularies of each settled term's concept, in notes that MetaMap has parsed."""
     firsts = [*accumulate((len(note.found.terms) for note in notes), initial=0)]
     sources = np.zeros((firsts[-1], width), np.uint32)
     for note, first in zip(notes, firsts, strict=False):

@@ -4,9 +4,9 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, compress, count, pairwise
+from itertools import accumulate, compress, count, islice, pairwise
 from operator import itemgetter, not_
-from typing import Any
+from typing import Any, NamedTuple
 
 from cassis import Cas
 
@@ -23,7 +23,7 @@ from s3cas.vocabulary.semantic_types import main_type
 from s3cas.vocabulary.wanted import Wanted
 
 Outcome = tuple[int, float, str, list[float], str | None, Sequence[tuple[int, float]]]
-"""For an open term: the winner's place or -1, the confidence, the method, every rival's
+"""For an ambiguous term: the winner's place or -1, the confidence, the method, every rival's
 probability, the evidence, and the keys and probabilities of its patterns."""
 
 UNLISTED = "unlisted"
@@ -42,10 +42,22 @@ class _Choices:
     methods: list[str | None]
 
 
+class Policy(NamedTuple):
+    """Which of the chosen concepts get a Mapping; these are parameters of `s3`."""
+
+    wanted: Wanted | None
+    context_words: bool
+    threshold: float
+
+
 def write_results(
-    read: ReadNote, outcomes: Iterator[Outcome], wanted: Wanted | None, context_words: bool
+    read: ReadNote, outcomes: Iterator[Outcome], doubts: Iterator[float], policy: Policy
 ) -> None:
-    """Write one note's results. It takes one of the `outcomes` for each term that is open."""
+    """Write one note's results.
+
+    It takes one of `outcomes` for each ambiguous term, and for every term one of `doubts`, the
+    probability of "none of these".
+    """
     cas, _, note, defined = read
     terms, size = note.terms, len(note.terms)
     choices = _Choices(list(note.links.bounds[:-1]), [1.0] * size, list(terms["test"]))
@@ -64,6 +76,15 @@ def write_results(
                 patterns.append((term, probability, *describe_pattern(key)))
         elif methods[term] not in (SINGLE, RANKED):
             confidences[term] = _confidence(note.rivals_of(term))
+    own_doubts, explained = list(islice(doubts, size)), {each.term for each in defined}
+    for term in compress(count(), own_doubts):
+        if term not in explained and methods[term] != RANKED:
+            listed = min(1 - own_doubts[term], decision.MAX_CONFIDENCE)
+            confidences[term] = confidence = round((confidences[term] or 0) * listed, 3)
+            if among_rivals := shares[term]:
+                shares[term] = [round(share * listed, 3) for share in among_rivals]
+            if confidence < policy.threshold:
+                unmapped.add(term)
     _mark_unlisted(note, choices)
     if RANKED in methods:
         _take_over_rankings(note, choices)
@@ -71,10 +92,10 @@ def write_results(
     _write_patterns(cas, terms, patterns)
     unmapped.update(_reviewed(cas, terms))
     omitted: set[int] = set()
-    if not context_words:
+    if not policy.context_words:
         omitted.update(compress(count(), map(_CONTEXT, pick(note.rivals, choices.winners))))
-    if wanted:
-        omitted.update(_unwanted(note, choices, wanted))
+    if policy.wanted:
+        omitted.update(_unwanted(note, choices, policy.wanted))
     omitted -= unmapped
     terms["omitted"] = [True if term in omitted else None for term in range(size)]
     unmapped |= omitted

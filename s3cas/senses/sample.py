@@ -11,11 +11,14 @@ from itertools import accumulate, islice
 
 import numpy as np
 
-from s3cas.senses.passage import Passage, Rivals, Terms, Units
+from s3cas.senses.passage import Passage, Rivals, Terms, Tokens, Units
 
 
 class Sample:
-    """Those with the lowest ranks stay, so no order of arrival changes it."""
+    """A sample of passages of limited size.
+
+    It keeps those whose rank, a hash, is lowest. So the order of the notes does not change it.
+    """
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -54,8 +57,9 @@ class Sample:
 
 
 def _packed(passage: Passage) -> tuple[str, bytes]:
-    parts = (vars(part).values() for part in (passage.units, passage.terms, passage.rivals))
-    columns = [*(column for part in parts for column in part), passage.words, passage.word_notes]
+    parts = passage.tokens, passage.units, passage.terms, passage.rivals
+    columns = [column for part in parts for column in vars(part).values()]
+    columns += [passage.words, passage.word_notes]
     arrays = [column for column in columns if isinstance(column, np.ndarray)]
     layout = passage.terms.forms, [(each.dtype.str, each.shape, each.nbytes) for each in arrays]
     return json.dumps(layout), b"".join([each.tobytes() for each in arrays])
@@ -68,6 +72,7 @@ def _unpacked(layout: str, packed: bytes) -> Passage:
         np.frombuffer(packed[stop - size : stop], dtype).reshape(shape)
         for (dtype, shape, size), stop in zip(kinds, stops, strict=True)
     )
+    tokens = Tokens(*islice(arrays, len(fields(Tokens))))
     units = Units(*islice(arrays, len(fields(Units))))
     terms = Terms(*(forms if each.name == "forms" else next(arrays) for each in fields(Terms)))  # type: ignore[arg-type]
-    return Passage(units, terms, Rivals(*islice(arrays, len(fields(Rivals)))), *arrays)
+    return Passage(tokens, units, terms, Rivals(*islice(arrays, len(fields(Rivals)))), *arrays)

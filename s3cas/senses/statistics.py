@@ -16,7 +16,7 @@ from s3cas.senses.tables import Tally
 
 @dataclass
 class Observation:
-    """One note, as a worker hands it over."""
+    """What training needs of one note. A worker process makes it and hands it over."""
 
     passage: Passage
     note_type: str | None
@@ -31,6 +31,7 @@ class Observation:
     @classmethod
     def of(cls, passage: Passage, note_type: str | None, chosen: Array | None) -> "Observation":
         terms, rivals = passage.terms, passage.rivals
+        passage.tokens.word *= passage.tokens.public  # Any other word could be a name.
         typed = np.flatnonzero(terms.type)
         keys = pattern_keys(neighbour_types(passage, typed), terms.type[typed])
         types: list[tuple[int, ...]] = [(number,) for number in terms.type.tolist()]
@@ -44,6 +45,8 @@ class Observation:
 
 
 class Statistics:
+    """The counts over all notes so far, and the sample of them."""
+
     def __init__(self, sample_size: int) -> None:
         """`sample_size` counts the words and terms of the sampled notes."""
         self.notes = self.terms = self.unambiguous = 0

@@ -14,6 +14,7 @@ _MAX_WORDS = 20_000
 
 
 def type_key(note_type: str | None) -> str:
+    """A note type without differences of case and spacing."""
     return " ".join((note_type or "").split()).casefold()
 
 

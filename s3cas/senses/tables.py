@@ -19,19 +19,21 @@ def pair(high: Array, low: Array | int) -> Array:
 
 @dataclass
 class Table:
+    """A mapping from keys to numbers or rows, which looks up a whole array of keys at once."""
+
     keys: Array
-    """Sorted."""
+    """In rising order."""
     values: Array
     """A number or a row for each key, and one more, of zeros, for any other key."""
 
     @classmethod
     def of(cls, keys: Array, values: Array) -> "Table":
-        """From sorted, distinct keys."""
+        """Make a table from sorted, distinct keys and a value for each."""
         return cls(keys, np.concatenate((values, np.zeros((1, *values.shape[1:]), values.dtype))))
 
     @classmethod
     def summing(cls, keys: Array, values: Array | None = None) -> "Table":
-        """The sum of the values under each key, or else how often it occurs."""
+        """Make a table of the sum of each key's values or, without values, of its count."""
         distinct, places = np.unique(keys, return_inverse=True)
         sums = np.bincount(
             places.ravel(), None if values is None else values.ravel(), len(distinct)
@@ -83,6 +85,7 @@ class Tally:
             self.counts()
 
     def counts(self) -> tuple[Array, Array]:
+        """The distinct keys so far, in order, and the count of each."""
         keys = np.concatenate((self._keys, *self._waiting))
         weights = np.concatenate((self._counts, np.ones(self._size)))
         self._keys, places = np.unique(keys, return_inverse=True)

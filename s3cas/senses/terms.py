@@ -81,7 +81,7 @@ class Features(Annotator):
 
 
 class NoteTerms(NamedTuple):
-    """A note's Terms with their rivals, which are numbered through from term to term."""
+    """A note's Terms with their candidates, which stand in one list, term after term."""
 
     terms: Layer
     settled: list[bool]
@@ -99,13 +99,16 @@ class NoteTerms(NamedTuple):
         return cls(terms, settled, links, tuple(links.rows(*CANDIDATE)) if terms else ())
 
     def rivals_of(self, term: int) -> Sequence[Rival]:
+        """The candidates of the term at this place, best score first."""
         return self.rivals[self.links.bounds[term] : self.links.bounds[term + 1]]
 
 
 def unambiguity(
     scores: Sequence[int], types: Sequence[Sequence[str]], identical: bool = False
 ) -> tuple[str | None, str | None]:
-    """The test that candidates, best score first, pass, and their type; or neither.
+    """Apply Patterson's tests of unambiguity to a term's candidates, which come best score first.
+
+    The result is the name of the test that they pass and the term's type, or None for both.
 
     `identical` says that the first, and no other, matched by the very words of the term.
     """
@@ -120,6 +123,7 @@ def unambiguity(
 
 
 def score(given: int | None) -> int:
+    """A candidate's score, which another tool may have left out."""
     return UNSCORED if given is None else given
 
 

@@ -18,14 +18,14 @@ from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, corpus_for, process
 from s3cas.framework.running.workers import Annotating
-from s3cas.framework.store import Array, check_target
+from s3cas.framework.store import Array, check_target, locate
 from s3cas.senses import sublanguages, weighting
 from s3cas.senses.codes import name_code
-from s3cas.senses.evidence import Contest
+from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.gold import chosen_rivals
 from s3cas.senses.learning import Settings, learn_sublanguage, learn_tables
 from s3cas.senses.reading import ReadNote, read_passage
-from s3cas.senses.schema import KIND, Schema, Weights
+from s3cas.senses.schema import KIND, Schema
 from s3cas.senses.statistics import Observation, Statistics
 from s3cas.vocabulary import Vocabulary
 from s3cas.vocabulary.note_types import shown_names
@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 
 MAX_NOTE_TYPES = 500
 MIN_NOTES_OF_TYPE = 10
+SHIPPED_START = "default"
+_MIN_SAMPLE = 1_200_000
 _SAMPLE_PER_RECORD = 8
 """Words of sampled notes for each record wanted; about one word in three is an unambiguous term."""
 
@@ -45,6 +47,7 @@ def train_schema(
     pipeline: str | Path = DEFAULT,
     vocabulary: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
+    start: str | Path | None = SHIPPED_START,
     reviewed: Inputs | Corpus | None = None,
     by_type: bool = False,
     records: int = Settings.records,
@@ -53,11 +56,18 @@ def train_schema(
     jobs: int = 1,
     progress: bool = False,
 ) -> Summary:
-    """Learn a schema from raw notes. Labels are read only from `reviewed`."""
+    """Learn a schema from raw notes. Labels are read only from `reviewed`.
+
+    It adapts the schema `start`, or with None learns from the notes alone. By default it adapts the
+    shipped one, unless the pipeline is not English or is set to the paper's features.
+    """
     if min(records, max_features) < 1 or seed < 0:
         raise S3casError("records and max_features must be at least 1, and seed at least 0")
     check_target(Path(output), KIND)
     upstream, paper_features = term_pipeline(pipeline, gather(settings, vocabulary=vocabulary))
+    if start == SHIPPED_START:
+        start = "mtsamples" if upstream.descriptor.language == "en" and not paper_features else None
+    starting, started_from = Schema.open(locate(start)) if start else (None, None)
     learner = Learner(Settings(records, max_features, paper_features, seed), by_type)
     summary = Summary()
 
@@ -82,7 +92,7 @@ def train_schema(
         if source and labelled and not learner.reviewed:
             raise S3casError("no reviewed Mapping names a rival of an ambiguous term at its span")
     stored = upstream.models.get("vocabulary")
-    schema = learner.learn(contested_concepts(upstream))
+    schema = learner.learn(contested_concepts(upstream), starting)
     general = learner.general
     trained_on = {
         "notes": general.notes,
@@ -90,6 +100,7 @@ def train_schema(
         "unambiguous_terms": general.unambiguous,
         "reviewed_notes": len(learner.reviewed),
         "vocabulary": stored and stored.label,
+        "started_from": started_from and started_from.label,
     }
     schema.save(Path(output), {"trained_on": trained_on, "settings": asdict(learner.settings)})
     return summary
@@ -107,12 +118,13 @@ def term_pipeline(pipeline: str | Path, settings: Mapping[str, Any]) -> tuple[Pi
 
 
 def contested_concepts(pipeline: Pipeline) -> Array:
+    """The codes of the preferred names of the concepts that share a name with another."""
     stored = pipeline.models.get("vocabulary")
     return np.fromiter(map(name_code, Vocabulary(stored).contested() if stored else []), np.uint32)
 
 
 def observe(pipeline: Pipeline, labelled: bool, document: Document) -> tuple[Observation, int]:
-    """A note as training sees it, and its number of words."""
+    """Annotate a note, and give what training needs of it and its number of words."""
     return _observe(labelled, pipeline(document), document)
 
 
@@ -128,36 +140,40 @@ class Learner:
 
     def __init__(self, settings: Settings, by_type: bool = False) -> None:
         self.settings, self.by_type = settings, by_type
-        self.general = Statistics(_SAMPLE_PER_RECORD * max(settings.records, Settings.records))
+        self.general = Statistics(max(_SAMPLE_PER_RECORD * settings.records, _MIN_SAMPLE))
         self.types: dict[str, Statistics] = {}
-        self.reviewed: list[tuple[Contest, Array]] = []
+        self.reviewed: list[tuple[AmbiguousTerms, Array]] = []
         self._labelled: set[bytes] = set()
         self._names: dict[str, str] = {}
 
     def add(self, note: Observation) -> bool:
-        """Whether the note is new. One that was given as reviewed too counts once."""
+        """Count a note, and say whether it was new. One that is also given as gold counts once."""
         if note.chosen is not None:
             self._labelled.add(note.rank)
         elif note.rank in self._labelled:
             return False
         if note.chosen is not None and note.chosen.any():
-            self.reviewed.append((Contest(note.passage, self.settings.paper_features), note.chosen))
+            self.reviewed.append(
+                (AmbiguousTerms(note.passage, self.settings.paper_features), note.chosen)
+            )
         self.general.add(note)
         if self.by_type and (key := sublanguages.type_key(note.note_type)):
             name = self._names.setdefault(key, " ".join(str(note.note_type).split()))
             self._of_type(name).add(note)
         return True
 
-    def learn(self, contested: Array, weights: Weights | None = None) -> Schema:
+    def learn(self, contested: Array, start: Schema | None = None) -> Schema:
+        """The schema, adapted from `start` if there is one. See `contested_concepts`."""
         if not self.general.unambiguous:
             raise S3casError(
                 "the notes hold no unambiguous term; is the vocabulary in their language?"
             )
-        weights = weights or weighting.shipped_weights()
-        schema = Schema(learn_tables(self.general, weights, contested, self.settings), weights)
+        start = start or weighting.blank_schema()
+        tables = learn_tables(self.general, start, contested, self.settings)
+        schema = Schema(tables, start.weights, start.none_weights)
         if self.reviewed:
             schema.general = weighting.with_reviews(schema.general, self.reviewed)
-            schema.weights = weighting.fit_weights([(self.reviewed, schema.general)], weights)
+            schema.weights = weighting.fit_weights([(self.reviewed, schema.general)], start.weights)
         if self.by_type:
             self._add_sublanguages(schema)
         return schema

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from s3cas.framework.store import Array
+from s3cas.senses import adapting
 from s3cas.senses.passage import Passage
 from s3cas.senses.sample import Sample
 from s3cas.senses.tables import Table
@@ -20,6 +21,7 @@ _REACH = np.array([*range(-12, 0), *range(1, 13)])
 _CLOSENESS = (np.abs(_REACH) ** -0.5).astype(np.float32)
 _COOCCURRENCE = 5
 _MAX_WORDS = 20_000
+_CUE_MENTIONS = 8
 _MEAN = np.zeros(1, np.uint64)
 """The key of the average surroundings, which is no word's code."""
 
@@ -40,10 +42,20 @@ def surroundings(words: Table, passage: Passage, terms: Array) -> Array:
 
 
 def of_names(words: Table, names: Array) -> Array:
+    """For each row of a name's words, the unit vector of their sum."""
     return unit(words[names].sum(axis=1, dtype=np.float32))
 
 
+def of_cues(words: Table, names: Array, cue_words: Array, shares: Array) -> Table:
+    """For each concept, a topic made of its written cues, as long as that of a few mentions."""
+    sums = summed(names, words[cue_words] * shares[:, None].astype(np.float32))
+    topics = unit(sums.values.astype(np.float32))
+    topics -= words[_MEAN] / np.float32(127) * topics.any(axis=1, keepdims=True)
+    return Table(sums.keys, (_CUE_MENTIONS * unit(topics)).astype(np.float16))
+
+
 def unit(vectors: Array) -> Array:
+    """The rows scaled to length 1. A row of zeros stays so."""
     return vectors / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + np.float32(1e-9))
 
 
@@ -60,17 +72,24 @@ def summed(keys: Array, vectors: Array) -> Table:
     return Table.of(distinct.astype(np.uint64), sums.astype(np.float16))
 
 
-def learn_words(sample: Sample, seed: int) -> Table:
-    """Factorise the positive mutual information of neighbouring words. Rare words weigh more."""
+def learn_words(sample: Sample, seed: int, start: Table) -> Table:
+    """Learn word vectors from the positive mutual information of neighbouring words.
+
+    Without `start` that matrix is factorised. Otherwise the words of `start` keep their vectors,
+    which its other tables depend on, and a new word gets the mean of its neighbours' vectors.
+    Rare words get longer vectors, so that they weigh more.
+    """
     texts = [passage.units.word[passage.units.content] for passage in sample]
     codes, notes = np.unique(np.concatenate(list(map(np.unique, texts))), return_counts=True)
     kept = np.sort(np.argsort(-notes, kind="stable")[: min(_MAX_WORDS, np.sum(notes > 1))])
     index = Table.of(codes[kept].astype(np.uint64), notes[kept])
     information = _mutual_information([index.rows(t).astype(np.int32) for t in texts], len(kept))
+    rarity = np.sqrt(np.log((len(sample) + 1) / notes[kept]))[:, None]
+    if len(start.keys) > 1:
+        return _with_new_words(start, index.keys, information, rarity)
     vectors = np.zeros((len(kept) + 1, DIMENSIONS), np.float32)
     if information.nnz:
         found = _leading_directions(information, seed)
-        rarity = np.sqrt(np.log((len(sample) + 1) / notes[kept]))[:, None]
         vectors[1:, : found.shape[1]] = unit(found - found.mean(axis=0)) * rarity
     scale = 127 / max(np.abs(vectors).max(), 1e-9)
     words = Table.of(np.append(_MEAN, index.keys), np.rint(vectors * scale).astype(np.int8))
@@ -79,6 +98,18 @@ def learn_words(sample: Sample, seed: int) -> Table:
     ]
     words.values[0] = np.rint(127 * np.concatenate(around).mean(axis=0))
     return words
+
+
+def _with_new_words(start: Table, words: Array, information: Any, rarity: Array) -> Table:
+    """The vectors of `start`, and one for each of `words` that it lacks."""
+    is_new = start.rows(words) == len(start.keys)
+    if not is_new.any():
+        return start
+    found = unit(information @ unit(start[words].astype(np.float32)))
+    longest = np.linalg.norm(start.values[1:].astype(np.float32), axis=1).max()
+    found = unit(found - found.mean(axis=0)) * (rarity / rarity.max() * longest)
+    new = np.rint(found[is_new]).clip(-127, 127).astype(np.int8)
+    return adapting.added(start, Table.of(words[is_new], new))
 
 
 def _mutual_information(texts: Sequence[Array], words: int) -> Any:

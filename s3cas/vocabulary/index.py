@@ -30,7 +30,7 @@ LOOSE_ARRAYS = ("loose_keys", "loose_owners", "loose_bits")
 MULTIPLIER = 0x9E3779B97F4A7C15
 MAX_WORDS = 60
 
-ACRONYM, POSSESSIVE, INVERTED = 1, 2, 4
+ACRONYM, POSSESSIVE, INVERTED, SYMBOL = 1, 2, 4, 8
 
 _QUALIFIER = re.compile(
     r"^\[[A-Z]\] ?|,? [(\[]?NOS[)\]]?$| \((?:disorder|finding|procedure|substance|product"
@@ -173,6 +173,7 @@ def _entries(reading: _Reading) -> Iterator[tuple[tuple[int, ...], int, int]]:
     if len(parts) > MAX_WORDS or not any(map(str.isalpha, text)):
         return
     flags |= ACRONYM * words.is_acronym(text) | POSSESSIVE * words.ends_in_possessive(text)
+    flags |= SYMBOL * (len(text) == 2 and text.isalpha() and text.istitle())
     spelling = words.spelling(parts)
     yield _tail_hashes(parts), spelling, flags
     if text.isascii() and "-" not in text and "." not in text:

@@ -27,6 +27,10 @@ _TITLES = re.compile(r"D(?<!\w.)(?:r\.?|R\.) +"), re.compile(r"M(?<!\w.)(?:rs?\.
 _MEASURED = frozenset(("lbpr", "clna", "phsu", "antb", "vita"))
 _STAGE = re.compile(r"[1-5][a-dA-D]?\b")
 _VALUE = re.compile(r"\d[\d.]")
+_DOSE_UNIT = re.compile(
+    r"(?:(?:[- ]| to )\d+)? ?(?:mg|mcg|ml|cc|tsp|teaspoon|tab(?:let)?|cap(?:sule)?)s?\b",
+    re.IGNORECASE,
+)
 _PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t,-]|$|(\w+))")
 
 
@@ -184,6 +188,8 @@ class Vocabulary:
             hits, spare = plain.get(term) or self._in_context(text, begin, end, entries)
             if not hits or (begin in surnames and term[0].isupper()):
                 continue
+            if term[-1].isdigit() and _ends_in_dose(term, hits, text, end):
+                continue
             end -= spare
             if token_ends is not None and end not in token_ends:
                 if text[end : end + 1] == "." and end + 1 in token_ends:
@@ -193,9 +199,12 @@ class Vocabulary:
             if not is_inner:
                 matches.append((begin, end, hits))
                 limit, inner_limit = begin, end
-            elif (begin, end) != matches[-1][:2] and (hits := implied_hits((hits, matches[-1][2]))):
-                nested.append((begin, end, hits))
-                inner_limit = begin
+            elif (begin, end) != matches[-1][:2]:
+                true = implied_hits((hits, matches[-1][2]))
+                # "CA" can be a site, the coronary artery, but is none in "colon CA".
+                if true and (len(true) == len(hits) or not words.is_acronym(term)):
+                    nested.append((begin, end, true))
+                    inner_limit = begin
         return matches[::-1], nested[::-1]
 
     def _in_context(
@@ -255,6 +264,9 @@ class Vocabulary:
                 fits = False  # "pain, chest" is not in "neck pain, chest tightness".
             if fits:
                 entries.append((self._owners[entry], flags, exact))
+        if term.islower():
+            # A symbol gives way to a name in lower case: "mg" is the unit, and only "Mg" the metal.
+            entries = [entry for entry in entries if not entry[1] & index.SYMBOL] or entries
         as_acronym = not shouted and any(flags & index.ACRONYM for _, flags, _ in entries)
         scores: dict[int, int] = {}
         for owner, flags, exact in entries:
@@ -323,6 +335,12 @@ def _is_glued(term: str, hits: tuple[Hit, ...], text: str, end: int) -> bool:
     if not _MEASURED.isdisjoint(types_of(hits)):
         return len(term) > 3 or _VALUE.match(text, end) is not None
     return len(term) > 5 or (len(term) > 2 and _STAGE.match(text, end) is not None)
+
+
+def _ends_in_dose(term: str, hits: tuple[Hit, ...], text: str, end: int) -> bool:
+    """Whether the number that ends a name is really a dose: `Robitussin DM 2 tsp`."""
+    is_apart = term.rstrip("0123456789").endswith(" ")
+    return is_apart and bool(_DOSE_UNIT.match(text, end)) and _MEASURED.isdisjoint(types_of(hits))
 
 
 def _ends_phrase(text: str, end: int) -> bool:

@@ -13,6 +13,7 @@ from s3cas.vocabulary.kinds import DRUG
 from s3cas.vocabulary.lookup import Found, Vocabulary
 from s3cas.vocabulary.semantic_types import GROUP
 from s3cas.vocabulary.spelling import is_real_word
+from s3cas.vocabulary.words import is_acronym
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 # These two read the text before a number backwards, so that they can start at the number.
@@ -110,6 +111,9 @@ class Measured:
         is_code = glued and len(word) == len(number[0]) == 1 or _PARITY.fullmatch(words)  # G2 P2
         if follows in ("count", "person_or_rate") or is_code:
             return []
+        is_ambiguous = match and len(match[2]) > 1 and is_acronym(text[match[0] : end])
+        if is_ambiguous and len(number[0]) == 1 and not follows:
+            return []  # A lone digit may as well be a count or a list's number, so `s3` decides.
         begin = end - len(word)
         is_dose = follows == "dose" or "@" in text[end : number.start()]
         drug = self._drugs.get(word.lower()) if is_dose else None

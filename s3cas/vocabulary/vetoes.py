@@ -15,7 +15,9 @@ _NUMERAL = re.compile(r"[IVX]{1,4}[ABC]?")
 _UNITS = frozenset(("MG", "MCG", "GM", "ML", "CC", "CM", "MM", "IU", "MEQ", "KG", "HR", "MIN"))
 _SALTS = frozenset(("NA", "K", "CA", "MG", "HCL", "SOD", "SO4", "CL", "BR"))
 _FORMS = frozenset(("TAB", "CAP", "ER", "SR", "XR", "XL", "CR", "DR", "EC", "SA", "LA", "IR", "CD"))
-_SUSPECTS = _MONTHS | _UNITS | _SALTS | _FORMS | {"HCC", "CMS", "HHS"}
+# The routes and times of a dose that are short for other things too.
+_DIRECTIONS = frozenset(("IM", "SC", "SL", "PR", "PV", "TD", "INH", "IVP", "HS", "AC", "PC", "PM"))
+_SUSPECTS = _MONTHS | _UNITS | _SALTS | _FORMS | _DIRECTIONS | {"HCC", "CMS", "HHS"}
 
 _DAY_BEFORE = re.compile(r"\b\d{1,2}[-/ ]?$")
 _DATE_AFTER = re.compile(r"\.?[-/ ]?(?:\d{1,2},? )?(?:19|20)\d\d\b|[-/]\d\d\b")
@@ -28,6 +30,11 @@ _VALUE_AFTER = re.compile(r"[ :=-]*\d")
 _STRENGTH = r"\d[\d.,/-]* ?(?i:mg|mcg|gm?|meq|units?|%)(?:/\w+)?"
 _STRENGTH_AFTER = re.compile(rf" +(?:[A-Z]{{2}} +)?{_STRENGTH}(?!/?\w)")
 _STRENGTH_BEFORE = re.compile(rf"{_STRENGTH},? +(?:(?i:oral|ec|er|sa|dr|24 ?hr) +)*$")
+_DOSE_BEFORE = re.compile(
+    r"\d ?(?:mg|mcg|gm?|ml|meq|units?|puffs?|tab(?:let)?s?),? +(?:(?:po|q|[bqt]id|and) +)*$",
+    re.IGNORECASE,
+)
+_HOUR_BEFORE = re.compile(r"\d ?$")
 _ARTICLE_BEFORE = re.compile(r"\b(?:THE|TO|IN|FROM) +$")
 _BILLING_TAG = re.compile(r"(?i:(?<!carcinoma )(?<!cancer )(?<!hepatoma ))\((?:[A-Z]{3}[/-])?$")
 _HEADING_END = re.compile(r"[ \t]*(?::|\r?\n|\Z)")
@@ -92,6 +99,10 @@ def _is_no_term(text: str, begin: int, end: int, after_drug: bool) -> bool:
     if term in _SALTS | _FORMS and after_drug and after(_STRENGTH_AFTER):
         return True
     if term in _FORMS and before(_STRENGTH_BEFORE):
+        return True
+    if term in _DIRECTIONS and before(_DOSE_BEFORE):
+        return True
+    if term == "PM" and before(_HOUR_BEFORE):
         return True
     if term.lower() in FUNCTION_WORDS:
         left = text[max(0, begin - _AROUND) : begin].rpartition("\n")[2]
