@@ -11,6 +11,7 @@ from recipes import written_senses
 from s3cas.framework.store import SHIPPED
 from s3cas.senses import adapting, codes, cues
 from s3cas.senses.schema import Schema
+from s3cas.senses.suggestions import suggest_changes
 from s3cas.senses.tables import Table, pair
 
 SHIPPED_SCHEMA = SHIPPED / "mtsamples"
@@ -138,4 +139,4 @@ def test_suggestions_are_a_table_of_changes(command, tmp_path):
     terms.write_text(f"id,name,types\n{ejection_fraction},LVEF,clna\n{ejection_fraction},EF,clna\n")
     ours = s3cas.build_vocabulary([terms, table], tmp_path / "ours")
     assert ours.named("zygomaticoplasty") and not ours.named("EF")
-    assert not s3cas.suggest_changes(notes, min_notes=3).rows
+    assert not suggest_changes(notes, min_notes=3).rows
