@@ -10,6 +10,7 @@ from support import write, write_csv
 
 import s3cas
 from s3cas.profiling import clustering, curves
+from s3cas.profiling.gains import GAINS, NO_GAIN, TOO_FEW, judge_gains
 from s3cas.profiling.groups import Group, NoteProfile
 from s3cas.profiling.vectors import tf_idf
 
@@ -60,7 +61,8 @@ def test_the_report(tmp_path, command, vocabulary):
     page = (tmp_path / "profile.html").read_text(encoding="utf-8")
     assert "quillfeather" not in page.lower() and "zorbalina" not in page.lower()
     tree = html.fromstring(page)
-    assert HOSTILE in tree.text_content() and "too few notes: 1" in tree.text_content()
+    assert HOSTILE in tree.text_content() and "notes: rare (1 note)." in tree.text_content()
+    assert tree.find("body/section/h2").text == figures["conclusion"]
     assert len(tree.xpath("//svg")) == 3
     assert not tree.xpath("//script | //link | //*[@src] | //*[@href[not(starts-with(., '#'))]]")
 
@@ -93,6 +95,35 @@ def test_refusals(tmp_path, command, options, message):
     export(tmp_path / "notes.csv", list(notes())[:12])
     assert message in command("profile", "notes.csv", *options, status=2).stderr
     assert not (tmp_path / "profile.html").exists()
+
+
+def test_a_group_that_is_left_out_is_not_named_after_a_person(tmp_path, vocabulary):
+    path = export(tmp_path / "notes.csv", [*list(notes(6))[:12], ("Zorbalina Quill", "angina")])
+    summary = s3cas.profile(path, tmp_path / "p.html", vocabulary=vocabulary)
+    assert summary.figures["left_out"] == {"group 1": 1}
+    assert "Zorbalina" not in (tmp_path / "p.html").read_text(encoding="utf-8")
+
+
+def test_groups_gain_where_the_same_words_lead_to_different_types(tmp_path, vocabulary):
+    rows = [
+        (group, f"Visit {number}. She was seen today because of {WORDS[group][number % 6]}.")
+        for group in ("heart", "skin")
+        for number in range(60)
+    ]
+    path = export(tmp_path / "notes.csv", rows)
+    figures = s3cas.profile(path, tmp_path / "p.html", vocabulary=vocabulary).figures
+    # The one schema can name only one of the two types there, and so fails the other group.
+    assert figures["conclusion"] == "1 of 2 groups gains from a schema of its own"
+
+
+def test_a_gain_must_hold_across_notes():
+    def scores(differences):
+        return np.array([(60, 20, 20 + each) for each in differences]).reshape(-1, 3)
+
+    steady, one_note, short = [2, 1, 3] * 4, [30] + [0] * 11, [9] * 4
+    found = judge_gains([scores(each) for each in (steady, one_note, short, [])], seed=0)
+    assert [gain.verdict for gain in found] == [GAINS, NO_GAIN, TOO_FEW, TOO_FEW]
+    assert found[0].p_value == pytest.approx(4 / 2**12, abs=0.001)
 
 
 def test_a_group_keeps_each_text_once():

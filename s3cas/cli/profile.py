@@ -54,6 +54,7 @@ def profile(options: Namespace) -> int:
         return shared.SOME_FAILED if summary.failures else 0
     return shared.close(
         summary,
+        f"{figures['conclusion']}.\n"
         f"{len(figures['groups'])} groups, purity {figures['purity']:.2f}, "
         f"F-score {figures['f_score']:.2f}; report written to {options.output}",
     )

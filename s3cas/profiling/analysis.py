@@ -9,6 +9,7 @@ import numpy as np
 
 from s3cas.framework.store import Array
 from s3cas.profiling import clustering, curves
+from s3cas.profiling.gains import Gain, judge_gains
 from s3cas.profiling.groups import Group, NoteProfile
 from s3cas.profiling.similarity import Similarity, corpus_similarity
 from s3cas.profiling.vectors import tf_idf
@@ -29,6 +30,8 @@ class Transfer(NamedTuple):
     trained_on: list[int]
     tested_on: list[int]
     """Both count unambiguous terms."""
+    own_tables: list[Array]
+    """For each group, the scores of its held-out notes that `judge_gains` takes."""
 
 
 Scorer = Callable[[list[list[NoteProfile]], list[list[NoteProfile]]], Transfer]
@@ -43,8 +46,8 @@ class Profile:
     sampled: list[int]
     shared_notes: int
     """How many sampled notes have a text that is in another group's sample too."""
-    left_out: int
-    """How many groups were too small."""
+    left_out: dict[str, int]
+    """The groups that were too small, with their numbers of notes."""
     tree: clustering.Cluster
     telling_words: list[list[str]]
     """For each leaf of the tree."""
@@ -52,6 +55,7 @@ class Profile:
     types: list[curves.Curve]
     patterns: list[curves.Curve]
     transfer: Transfer
+    gains: list[Gain]
     similarity: Similarity
 
     def figures(self) -> dict[str, Any]:
@@ -60,10 +64,12 @@ class Profile:
         return {
             "purity": found.purity,
             "f_score": float(found.f_score.mean()),
+            "left_out": self.left_out,
             "groups": {
                 name: {
                     "notes": self.seen[place],
                     "sampled": self.sampled[place],
+                    "own_schema": self.gains[place]._asdict(),
                     "precision": float(found.precision[place]),
                     "recall": float(found.recall[place]),
                     "f_score": float(found.f_score[place]),
@@ -86,7 +92,7 @@ class Profile:
 
 def analyse(
     groups: Sequence[Group],
-    left_out: int,
+    left_out: Sequence[Group],
     score: Scorer,
     stop_words: Collection[str] = (),
     seed: int = 0,
@@ -100,12 +106,13 @@ def analyse(
     groups = [groups[place] for place in order]
     samples = [group.notes for group in groups]
     texts = Counter(note.rank for notes in samples for note in notes)
+    transfer = score(*_split(samples))
     return Profile(
         groups=[group.name for group in groups],
         seen=[group.seen for group in groups],
         sampled=list(map(len, samples)),
         shared_notes=sum(count for count in texts.values() if count > 1),
-        left_out=left_out,
+        left_out=dict(sorted((group.name, group.seen) for group in left_out)),
         tree=tree,
         telling_words=[
             [features[each] for each in clustering.telling_features(vectors, leaf, _TELLING)]
@@ -114,7 +121,8 @@ def analyse(
         agreement=clustering.agreement(order.argsort()[labels], leaves),
         types=list(map(curves.type_curve, samples)),
         patterns=curves.pattern_curves(samples, seed),
-        transfer=score(*_split(samples)),
+        transfer=transfer,
+        gains=judge_gains(transfer.own_tables, seed),
         similarity=corpus_similarity(
             {group.name: [tags for note in group.notes for tags in note.tags] for group in groups},
             seed=seed,

@@ -20,6 +20,7 @@ from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, as_corpus, corpus_for, process
 from s3cas.profiling.analysis import analyse
+from s3cas.profiling.conclusion import headline
 from s3cas.profiling.groups import Group, Groups, NoteProfile
 from s3cas.profiling.report import render
 from s3cas.profiling.transfer import score_schemas
@@ -41,7 +42,7 @@ _AFTER_TITLE = re.compile(
 @dataclass
 class ProfileSummary(Summary):
     figures: dict[str, Any] = field(default_factory=dict)
-    """Purity, F-score, and the figures of each group and cluster."""
+    """The conclusion, purity, F-score, and the figures of each group and cluster."""
 
 
 def profile(
@@ -93,14 +94,14 @@ def profile(
         )
     if sampler.ungrouped:
         log.warning(f"{sampler.ungrouped} notes have no type and no folder, and are left out")
-    left_out = len(sampler.groups) - len(groups)
+    left_out = [group for group in sampler.groups.values() if len(group.notes) < min_notes]
     if not keep_names:
-        _hide_names(groups, from_paths)
+        _hide_names([*groups, *left_out], from_paths)
     found = analyse(groups, left_out, partial(score_schemas, seed), stopped, seed)
     with as_private_as((path for path, _ in corpus.files()), report.parent):
         make_folder(report.parent)
         write_file(report.parent, report.name, render(found).encode(errors="replace"))
-    summary.figures = found.figures()
+    summary.figures = {"conclusion": headline(found), **found.figures()}
     return summary
 
 

@@ -69,4 +69,5 @@ def _matrix(found: Similarity, groups: list[str], order: int, figure: str) -> Ma
         [[np.nan if a == b else get(found.overlaps[a, b][order]) for b in groups] for a in groups]
     )
     low, high = np.nanmin(values), np.nanmax(values)
-    return heat_map(groups, groups, values, (values - low) / max(high - low, 1), "{:.0f}".format)
+    shades, key = (values - low) / max(high - low, 1), (f"{low:,.0f}", f"{high:,.0f}")
+    return heat_map(groups, groups, values, shades, "{:.0f}".format, key=key)

@@ -47,9 +47,13 @@ def heat_map(
     shades: Array,
     shown: Callable[[float], str],
     *,
+    key: tuple[str, str],
     diagonal: bool = False,
 ) -> Markup:
-    """`shades` run from 0 to 1. With `diagonal`, the cells of a group with itself are framed."""
+    """A table of values, with cells coloured by `shades` from 0 to 1.
+
+    `key` says what those two ends mean. With `diagonal`, a group's cell with itself is framed.
+    """
     upright = max(map(len, columns)) > 3
     head = [tag("th", tag("span", c, class_="upright" if upright else None)) for c in columns]
     body = []
@@ -58,19 +62,26 @@ def heat_map(
         for column, other in enumerate(columns):
             known = not np.isnan(values[row, column])
             text, shade = (shown(values[row, column]), shades[row, column]) if known else ("–", 0)
-            light = f"background:hsl(208 62% {99 - 66 * shade:.0f}%)"
             cells.append(
                 tag(
                     "td",
                     text,
                     title=f"{name} / {other}",
-                    style=light + ";color:#fff" * bool(shade > 0.72),
+                    style=_background(shade),
                     class_="own" if diagonal and row == column else None,
                 )
             )
         body.append(tag("tr", tag("th", name), *cells))
-    grid = tag("table", tag("thead", tag("tr", tag("th"), *head)), *body, class_="heat")
-    return tag("div", grid, class_="wide")
+    heading = tag("thead", tag("tr", tag("th"), *head))
+    grid = tag("table", heading, tag("tbody", *body), class_="heat")
+    swatches = (tag("i", style=_background(step / 4)) for step in range(5))
+    scale = tag("p", f"{key[0]} ", *swatches, f" {key[1]}", class_="scale")
+    return tag("div", scale, tag("div", grid, class_="map", tabindex=0))
+
+
+def _background(shade: float) -> str:
+    """From white to a blue on which dark figures are still easy to read."""
+    return f"background:hsl(208 85% {100 - 34 * shade:.0f}%)"
 
 
 def tree(root: Cluster, width: int = 170) -> Markup:

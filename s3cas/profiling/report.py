@@ -8,11 +8,14 @@ import numpy as np
 from s3cas.framework.store import Array
 from s3cas.profiling import plots
 from s3cas.profiling.analysis import Profile
+from s3cas.profiling.conclusion import conclusion
 from s3cas.profiling.curves import COMMONEST, COVERED
 from s3cas.profiling.grammar_report import similarity_section
 from s3cas.profiling.plots import Markup, table, tag
 
 _TITLE = "Sublanguage profile"
+_PALEST = 0.1
+"""A schema that is this far behind the best one has no colour in the heat map."""
 _HEAD = Markup(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
     '<meta http-equiv="Content-Security-Policy" '
@@ -28,7 +31,8 @@ def render(profile: Profile) -> str:
         for n, (title, section) in enumerate(SECTIONS.items(), 1)
     )
     head = tag("head", _HEAD, tag("title", _TITLE), tag("style", style))
-    body = tag("body", tag("h1", _TITLE), *_overview(profile), tag("nav", *links), *sections)
+    opening = tag("h1", _TITLE), conclusion(profile), *_overview(profile)
+    body = tag("body", *opening, tag("nav", *links), *sections)
     return f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}\n"
 
 
@@ -51,8 +55,6 @@ def _overview(profile: Profile) -> list[Markup]:
                 "clustering can part those, which lowers purity and F-score.",
             )
         )
-    if profile.left_out:
-        parts.append(tag("p", f"Groups left out for having too few notes: {profile.left_out}."))
     return parts
 
 
@@ -85,7 +87,12 @@ def _clusters(profile: Profile) -> list[Markup]:
         tag("h3", "Where each group's notes went"),
         tag("p", "Notes by group and cluster. A darker cell holds more of its group."),
         plots.heat_map(
-            profile.groups, numbers, found.counts, shares**0.7, lambda n: str(n) if n else ""
+            profile.groups,
+            numbers,
+            found.counts,
+            shares**0.7,
+            lambda n: str(n) if n else "",
+            key=("none of the group", "all of it"),
         ),
     ]
 
@@ -125,7 +132,7 @@ def _curves(profile: Profile) -> list[Markup]:
 def _transfer(profile: Profile) -> list[Markup]:
     found = profile.transfer
     values = np.vstack((found.accuracy, found.baseline))
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    behind_best = np.fmax.reduce(values) - values
     rows = [*profile.groups, "All groups together", "No schema: the commonest type"]
     return [
         tag(
@@ -141,8 +148,9 @@ def _transfer(profile: Profile) -> list[Markup]:
             rows,
             profile.groups,
             values,
-            ((values - low) / np.maximum(high - low, 0.05)) ** 2,
+            1 - np.minimum(behind_best / _PALEST, 1),
             lambda value: f"{100 * value:.0f}",
+            key=(f"{100 * _PALEST:.0f} or more points behind", "the best of its column"),
             diagonal=True,
         ),
     ]

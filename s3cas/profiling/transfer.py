@@ -9,12 +9,13 @@ import numpy as np
 from s3cas.framework.store import Array
 from s3cas.profiling.analysis import Transfer
 from s3cas.profiling.groups import NoteProfile
+from s3cas.senses.adapting import trust
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.decision import by_paper
 from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.learning import Settings
 from s3cas.senses.passage import Passage
-from s3cas.senses.schema import Tables
+from s3cas.senses.schema import Sublanguage, Tables
 from s3cas.senses.training import Learner
 
 _RIVAL_TYPES, _HIDDEN_PER_NOTE = 20, 60
@@ -30,10 +31,17 @@ def score_schemas(
         [test for note in notes if (test := _hidden(note.extra.passage, rivals))]
         for notes in held_out
     ]
-    accuracy = []
-    for notes in [*training, everything]:
+    shared = _learn(everything, seed)
+    with_shared = [_right(shared, group) for group in tests]
+    accuracy, own_tables = [], []
+    for notes, own_tests, without in zip(training, tests, with_shared, strict=True):
         tables = _learn(notes, seed)
-        accuracy.append([_accuracy(tables, group) if tables else np.nan for group in tests])
+        accuracy.append([_mean(_right(tables, group)) for group in tests])
+        own = Sublanguage(tables, trust(_types(notes).total())) if tables else None
+        pairs = zip(without, _right(shared, own_tests, own), strict=True)
+        scores = [(len(before), before.sum(), after.sum()) for before, after in pairs]
+        own_tables.append(np.array(scores, int).reshape(-1, 3))
+    accuracy.append(list(map(_mean, with_shared)))
     baseline = []
     for notes, group in zip(training, tests, strict=True):
         commonest = max(rivals.tolist(), key=_types(notes).__getitem__, default=0)
@@ -43,6 +51,7 @@ def score_schemas(
         np.array(baseline),
         trained_on=[_types(notes).total() for notes in training],
         tested_on=[sum(len(truth) for _, truth in group) for group in tests],
+        own_tables=own_tables,
     )
 
 
@@ -78,16 +87,20 @@ def _hidden(passage: Passage, types: Array) -> tuple[Passage, Array] | None:
     return hidden, passage.terms.type[terms]
 
 
-def _accuracy(tables: Tables, tests: Sequence[tuple[Passage, Array]]) -> float:
+def _right(
+    tables: Tables | None, tests: Sequence[tuple[Passage, Array]], own: Sublanguage | None = None
+) -> list[Array]:
+    """For each note, which of its hidden types the tables name rightly. Without tables, nothing."""
+    if tables is None:
+        return []
     right = []
     for passage, truth in tests:
         ambiguous = AmbiguousTerms(passage, paper_features=True)
-        patterns = ambiguous.pattern_probabilities(tables)
-        chosen = by_paper(
-            ambiguous, patterns, ambiguous.classifier_probabilities(tables), 2, 0
-        ).rival
+        patterns = ambiguous.pattern_probabilities(tables, own)
+        classifier = ambiguous.classifier_probabilities(tables, own)
+        chosen = by_paper(ambiguous, patterns, classifier, 2, 0).rival
         right.append(passage.rivals.type[chosen] == truth)
-    return _mean(right)
+    return right
 
 
 def _mean(parts: Sequence[Array]) -> float:
