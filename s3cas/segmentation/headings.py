@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 from s3cas.framework.formats.rules import Rules
 from s3cas.framework.memo import CACHED
+from s3cas.segmentation.spelling import Speller
 
 OTHER = "other"
 SUBHEADING = "subheading"
-"""Not a category: these labels belong to the section that they stand in."""
+"""Not a category: these labels belong to the section that they stand in. Under
+`[subheading of CATEGORY ...]` they belong only to sections of those categories."""
+LISTS = ("past_history", "surgical_history", "family_history", "allergies")
+"""The categories that change what their mentions mean, and so must not run on too far."""
 
 _LONGEST = 70
 _ACRONYM = 4
@@ -22,7 +26,7 @@ _DECORATION = re.compile(r"[\s#*_=\[<>|-]*(?:(?:\d\d?|[IVX]{1,4}|[A-H])[.)] *(?=
 _BULLET = re.compile(r"\s*(?:[-•–]|\* |\d\d?[.)])")
 _CLAUSE = re.compile(r".*(?:[.!?;,|](?=[ \tA-Z])|\t|  )\s*", re.DOTALL)
 _DASH = re.compile(r" [-–—]+ |[-–—] ")
-_ASIDE = re.compile(r"\([^()]*\)")
+_ASIDE = re.compile(r"\([^()]*\)| (?i:as of) .*")
 _WORD = re.compile(r"[^\W_]+|[/&+*]")
 _JOINS = re.compile(r" (?:[/&+]|and|und) ")
 
@@ -62,11 +66,20 @@ class Headings:
     def find(self, text: str) -> list[Heading]:
         """The headings that open a section. One that no rule knows is `other`."""
         found: list[Heading] = []
+        adopted = None
         for heading in self._labels(text):
-            if heading.category is None and _is_peer(heading, found[-1] if found else None, text):
-                found.append(heading._replace(category=OTHER))
-            elif heading.category not in (None, SUBHEADING):
-                found.append(heading)
+            current, category = found[-1] if found else None, heading.category
+            if category is None:
+                category = OTHER if _is_peer(heading, current, text) else None
+            elif category.startswith(SUBHEADING):
+                # A section that begins with a subheading is divided by that sort, as a medical
+                # history can be by body system.
+                if current and not _has_content(text, current, heading):
+                    adopted = category
+                category = None if category == adopted or _belongs(category, current) else OTHER
+            if category:
+                found.append(heading._replace(category=category))
+                adopted = None
         return found
 
     def _labels(self, text: str) -> Iterator[Heading]:
@@ -115,6 +128,9 @@ class Headings:
             possible = label[0].isupper() and len(label) > 1 and (opens or stands_out)
             if possible and (category := self._category(label, opens and label.isupper())):
                 return Heading(word.start(), colon, category, None)
+        label = line[clause:colon]
+        if clause > window and label.isupper() and len(label) > _ACRONYM:
+            return Heading(clause, colon, None, None)
         return None
 
     def _without_colon(self, line: str, spaced: bool) -> Heading | None:
@@ -128,7 +144,8 @@ class Headings:
             return None
         capitals, bullet = label.isupper(), _BULLET.match(line)
         category = self._category(label, spaced and not dash)
-        item = bullet and not capitals and not line.lstrip()[0].isdigit()
+        titled = " " in label and label.istitle() and not dash
+        item = bullet and not (capitals or titled or line.lstrip()[0].isdigit())
         is_markdown = line[0] == "#" and line.lstrip("#")[:1] == " " and len(line) < 40
         is_banner = capitals and not (dash or bullet) and label.replace(" ", "").isalpha()
         if category and not item:
@@ -147,9 +164,20 @@ class Headings:
         parts = [self._exact.get(part) for part in _JOINS.split(key)]
         if all(parts):
             return parts[0] if len(set(parts)) == 1 else OTHER
+        if key.count(" ") > 4:
+            return None
+        if (corrected := " ".join(map(self._speller.correct, key.split()))) != key:
+            # One plain word is more likely another word than a slip: "Patients", "Dietary".
+            category = self._category(corrected, loosely) if loosely or " " in key else None
+            if category and not category.startswith(SUBHEADING):
+                return category
         if loosely and self._wild and key.count(" ") < 4 and (found := self._pattern.match(key)):
             return self._wild[int(str(found.lastgroup)[1:])][1]
         return None
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(word for key in self._exact for word in key.split())
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -164,13 +192,24 @@ def _skip(pattern: re.Pattern[str], line: str, start: int, end: int) -> int:
     return found.end() if found else start
 
 
+def _belongs(subheading: str, current: Heading | None) -> bool:
+    """Whether a label of this sort is part of the current section, rather than the end of it."""
+    parents = subheading.split()[2:]
+    return not parents or current is None or current.category in (OTHER, *parents)
+
+
+def _has_content(text: str, current: Heading, following: Heading) -> bool:
+    between = text[current.end : min(following.begin, current.end + 40)]
+    return any(map(str.isalnum, between))
+
+
 def _is_peer(heading: Heading, current: Heading | None, text: str) -> bool:
     """Whether an unknown label is set like the heading above it, and so is not part of that."""
     if heading.style is None:
-        return False
+        return current is not None and current.category in LISTS
     if current is None or current.style is None:
         return heading.style.capitals or heading.style.alone
-    content = heading.begin - current.end > 20 or text[current.end : heading.begin].strip()
+    content = _has_content(text, current, heading)
     as_prominent = (
         heading.style.capitals >= current.style.capitals
         and heading.style.alone >= current.style.alone
@@ -178,4 +217,4 @@ def _is_peer(heading: Heading, current: Heading | None, text: str) -> bool:
     spaced = heading.style.after_blank_line
     # The first heading of a note has nothing above it, which shows no style.
     as_spaced = spaced or not current.style.after_blank_line or current.begin == 0
-    return bool(content) and ((as_prominent and as_spaced) or (spaced and heading.style.alone))
+    return content and ((as_prominent and as_spaced) or (spaced and heading.style.alone))

@@ -12,11 +12,18 @@ from s3cas.framework.annotations.layers import add_layer
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.formats.rules import read_rules, rule_files
 from s3cas.framework.store import Stored
-from s3cas.segmentation.headings import Headings
+from s3cas.segmentation.headings import LISTS, Heading, Headings
 
 _PARAGRAPH = re.compile(r"\S(?:[^\r\n]|\r?\n(?![ \t]*\r?\n))*")
 _PROSE = re.compile(r"[A-ZÄÖÜ][^\s:]*(?: +[^\s:]+){5}")
-_OF_ALLERGY = re.compile(r"allerg|rea[ck]t|intoler|unverträg|sensitiv|caus|g[ai]ve", re.IGNORECASE)
+# Words which show that a further paragraph still belongs to its section.
+_TOPICS = {
+    "allergies": re.compile(r"(?i)allerg|rea[ck]t|intoler|unverträg|sensitiv|caus|g[ai]ve"),
+    "family_history": re.compile(
+        r"(?i)famil|relative|[mp]aternal|parent|mother|father|sister|brother|sibling|aunt|uncle"
+        r"|cousin|daughter|\bsons?\b|children|died|mutter|vater|eltern|schwester|bruder"
+    ),
+}
 
 
 @dataclass
@@ -42,20 +49,25 @@ class Sections(Annotator):
         bounds = zip(begins, [*begins[1:], len(text)], strict=False)
         ends = [begin + len(text[begin:limit].rstrip()) for begin, limit in bounds]
         for place, heading in enumerate(headings):
-            if heading.category == "allergies":
-                ends[place] = _end_of_list(text, heading.begin, ends[place])
+            if heading.category in LISTS:
+                ends[place] = _end_of_list(text, heading, ends[place])
         add_layer(cas, "Section", begins, ends, category=[each.category for each in headings])
 
 
-def _end_of_list(text: str, begin: int, end: int) -> int:
-    """Where an allergy section ends: before the first paragraph of other prose.
+def _end_of_list(text: str, heading: Heading, end: int) -> int:
+    """Where a list of allergies or a history ends: before the first paragraph of other prose.
 
-    The drugs in that paragraph would otherwise be read as allergens.
+    The drugs in that paragraph would otherwise be read as allergens, or its problems as a
+    relative's.
     """
+    topic = _TOPICS.get(heading.category or "")
+    if topic is None and heading.style and heading.style.alone:
+        return end
     listed = None
-    for paragraph in _PARAGRAPH.finditer(text, begin, end):
-        if listed and _PROSE.match(paragraph[0]) and not _OF_ALLERGY.search(paragraph[0]):
+    for paragraph in _PARAGRAPH.finditer(text, heading.begin, end):
+        is_other = heading.style is None or _PROSE.match(paragraph[0])
+        if listed and is_other and not (topic and topic.search(paragraph[0])):
             return listed
-        if paragraph.start() > begin or re.search(r"[:\n-]\W*\w", paragraph[0]):
+        if paragraph.start() > heading.begin or re.search(r"[:\n-]\W*\w", paragraph[0]):
             listed = paragraph.start() + len(paragraph[0].rstrip())
     return end
