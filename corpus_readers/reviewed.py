@@ -18,14 +18,14 @@ from .text import TextReader
 
 # Every run loads every reader, so the formats are imported only when such a file is met.
 if TYPE_CHECKING:
-    from s3cas.external.annotation_tools.marks import Mark, Sense
+    from s3cas.external.annotation_tools.marks import Mark, Reviewed
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class ReviewedDocument(Document):
-    labels: "list[tuple[tuple[int, int], Sense]]" = field(default_factory=list)
+    labels: "list[Reviewed]" = field(default_factory=list)
 
     def to_cas(self, *plugin_types: Path) -> Cas:
         from s3cas.external.annotation_tools.marks import add_reviewed
@@ -99,14 +99,16 @@ def _has_bom(path: Path) -> bool:
         return stream.read(3) == b"\xef\xbb\xbf"
 
 
-def _labels(marks: "list[Mark]", origin: str) -> "list[tuple[tuple[int, int], Sense]]":
-    from s3cas.external.annotation_tools.marks import KEY, answer
+def _labels(marks: "list[Mark]", origin: str) -> "list[Reviewed]":
+    from s3cas.external.annotation_tools.marks import KEY, Reviewed, answer, chosen_status
 
     labels, foreign = [], 0
     for mark in marks:
         try:
-            if (sense := answer(mark)) is not None:
-                labels.append((mark.span, sense))
+            sense = answer(mark)
+            status = chosen_status(mark, sense)
+            if sense is not None:
+                labels.append(Reviewed(mark.span, sense, status))
             else:
                 foreign += KEY not in mark.attributes
         except S3casError as error:

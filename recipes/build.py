@@ -25,6 +25,7 @@ RECIPES = {
     "evidence-weights": "evidence_weights",
     "mtsamples": "schema",
     "disorders": "disorders",
+    "assertion-en": "statuses",
 }
 
 

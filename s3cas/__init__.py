@@ -54,6 +54,7 @@ _PUBLIC = {
     "export_review": "review.export",
     "write_gold": "review.gold",
     "evaluate_assertion": "assertion.evaluation",
+    "train_assertion": "assertion.adapting",
     "evaluate_sentences": "segmentation.evaluation",
     "train_sentences": "segmentation.training",
     "evaluate_senses": "senses.evaluation",

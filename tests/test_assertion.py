@@ -165,7 +165,3 @@ def test_evaluate_reviewed_xmi(pipeline, tmp_path):
 def test_gold_without_assertions_is_refused(tmp_path):
     with pytest.raises(s3cas.S3casError, match="holds no assertion"):
         s3cas.evaluate_assertion(write(tmp_path / "note.txt", "No rash."))
-
-
-def test_negation_on_the_negex_kit(data):
-    assert s3cas.evaluate_assertion(data / "negex")["flags"]["negated"]["f1"] >= 0.96

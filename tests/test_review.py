@@ -359,3 +359,46 @@ def test_a_wrong_command_writes_nothing(command, tmp_path, arguments, message):
     note = write(tmp_path / "a.txt", "...")
     assert message in command("review", *arguments, status=2).stderr
     assert list(tmp_path.iterdir()) == [note]
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_statuses_are_reviewed_too(command, tmp_path, tool):
+    review = export(tmp_path, tool=tool, margin=0.01)
+    answers = {
+        "ana": {"fever": "present", "cough": "past", "rash": "absent"},
+        "ben": {"fever": "Present ", "cough": "absent"},
+    }
+    for name, statuses in answers.items():
+        editor = answer_all(TOOLS[tool](review / "reviewers" / name, "a"))
+        for words, status in statuses.items():
+            editor.find(words).values["chosenStatus"] = status
+        editor.save()
+    assert s3cas.review_agreement(review)["pairs"][0]["status_agreement"] == 0.5
+    assert s3cas.export_conflicts(review)["exported"] == 1
+    editor = answer_all(TOOLS[tool](review / "conflicts" / "round-1", "a"))
+    assert editor.find("cough").values["answers"] == "ana: 1, past; ben: 1, absent"
+    editor.find("cough").values["chosenStatus"] = "past"
+    editor.save()
+    s3cas.write_gold(review, tmp_path / "gold")
+
+    [gold] = s3cas.read(tmp_path / "gold")
+    given = {m.get_covered_text(): m.status for m in s3cas.select(gold.to_cas(), "Mapping")}
+    assert (given["fever"], given["cough"], given["rash"]) == ("present", "past", None)
+    report = json.loads(command("evaluate", "assertion", "gold", "--json").stdout)
+    assert (report["mentions"], report["accuracy"], report["flags"]) == (2, 0.5, {})
+
+
+@pytest.mark.parametrize(
+    ("values", "problem"),
+    [
+        ({"choice": "1", "chosenStatus": "gone"}, "is none of present, past"),
+        ({"chosenStatus": "past"}, "has a status but no choice"),
+    ],
+)
+def test_a_status_that_cannot_be_used_is_reported(tmp_path, values, problem):
+    review = export(tmp_path, margin=0.01)
+    editor = Ehost(review / "reviewers" / "ana", "a")
+    editor.find("fever").values.update(values)
+    editor.save()
+    [reported] = s3cas.review_agreement(review)["problems"]
+    assert problem in reported

@@ -360,8 +360,13 @@
         </featureDescription>
         <featureDescription>
           <name>statusConfidence</name>
-          <description>The probability that the status is right. Not set where rules alone decided.</description>
+          <description>The probability that the status is right. Not set without a model, as for German.</description>
           <rangeTypeName>uima.cas.Double</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>statusUnreviewed</name>
+          <description>On a reviewed mention: only its concept was reviewed, and its status and flags are no gold.</description>
+          <rangeTypeName>uima.cas.Boolean</rangeTypeName>
         </featureDescription>
         <featureDescription>
           <name>assessed</name>

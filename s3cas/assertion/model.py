@@ -1,146 +1,125 @@
-"""The assertion of each mention in a text, from the cues in its sentence and from its section."""
+"""The status of each mention in some notes, from the rules and, if there is one, the model."""
 
-import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
-from s3cas.assertion import cues as c
+import numpy as np
+
 from s3cas.assertion.cues import Cues
-from s3cas.assertion.scope import Clause, Quoted, Span
-from s3cas.framework.annotations.mentions import stated_status
+from s3cas.assertion.evidence import Evidence, Gathered, Note, gather
+from s3cas.assertion.network import IN_STATUS, Network, Part
+from s3cas.assertion.readings import (
+    KINDS_BEHIND,
+    READINGS,
+    Verdict,
+    by_rules,
+    is_answered,
+    meaningful,
+    verdict,
+)
+from s3cas.assertion.scope import Clause
+from s3cas.framework.memo import memo
 
-_SENTENCE = re.compile(r"(?:(?<=[.!?])\s+(?=[^\sa-z])|\n(?=[^a-z]))")
-_HEADING = re.compile(r"[^:\r\n]{1,70}")
-_ITEM = re.compile(r"[-–•*·▪●○]|\(?\w\w?[.)]")
-_ANSWER = re.compile(r"[^\W\d]{1,12}\.?")
-
-
-class Verdict(NamedTuple):
-    negated: bool = False
-    uncertain: bool = False
-    historical: bool = False
-    conditional: bool = False
-    experiencer: str = "patient"
-    section: str | None = None
-    cue: str | None = None
-    status: str | None = "present"
-    statusConfidence: float | None = None
+_HIGHEST_CONFIDENCE = 0.999
 
 
-class Section(NamedTuple):
-    begin: int
-    end: int
-    category: str | None
+@memo
+def _ruled(evidence: Evidence) -> Verdict:
+    return verdict(evidence, by_rules(evidence))
 
 
-def rough_sentences(text: str) -> list[Span]:
-    """For a document that has none of its own."""
-    gaps = [found.span() for found in _SENTENCE.finditer(text)]
-    begins, ends = [0, *(end for _, end in gaps)], [*(begin for begin, _ in gaps), len(text)]
-    return list(zip(begins, ends, strict=True))
+@memo
+def _learned(choice: tuple[Evidence, int]) -> Verdict:
+    """The verdict for the reading with this number."""
+    return verdict(choice[0], READINGS[choice[1]])
+
+
+class Assessed(NamedTuple):
+    """The result for each mention of one note."""
+
+    verdicts: list[Verdict]
+    confidences: list[float | None]
 
 
 class Assessor:
-    def __init__(self, cues: Cues) -> None:
-        self._cues = cues
+    """Gives mentions their verdicts.
 
-    def assess(
+    `shipped` are the cues without a site's own, if it has any. Where the site's rules change what
+    the cues say of a mention, they decide, since the model has never seen them.
+    """
+
+    def __init__(
+        self, cues: Cues, network: Network | None = None, shipped: Cues | None = None
+    ) -> None:
+        self.cues, self.network, self._shipped = cues, network, shipped
+
+    def assess(self, notes: Sequence[Note]) -> list[Assessed]:
+        every_sentence = bool(self.network and self.network.settings["every_sentence"])
+        gathered = [gather(note, self.cues, every_sentence) for note in notes]
+        evidence = [each for found in gathered for each in found.evidence]
+        confidences: list[float | None] = [None] * len(evidence)
+        if self.network and evidence:
+            verdicts, confidences = self._by_model(self.network, notes, gathered, evidence)
+        else:
+            verdicts = list(map(_ruled, evidence))
+        results, start = [], 0
+        for note in notes:
+            stop = start + len(note.begins)
+            results.append(Assessed(verdicts[start:stop], confidences[start:stop]))
+            start = stop
+        return results
+
+    def _by_model(
         self,
-        text: str,
-        begins: Sequence[int],
-        ends: Sequence[int],
-        sentences: Sequence[Span],
-        sections: Sequence[Section],
-    ) -> list[Verdict]:
-        """For the mentions with these offsets. Everything is in text order."""
-        verdicts = [Verdict()] * len(begins)
-        inherited: list[Quoted] = [()] * len(begins)
-        for begin, end, category in sections:
-            first, stop = bisect_left(begins, begin), bisect_left(begins, end)
-            kinds = self._cues.sections.get((category or "").lower(), ())
-            heading = _HEADING.match(text, begin) if kinds else None
-            quoted = tuple((kind, heading[0].strip("#*_= \t") if heading else "") for kind in kinds)
-            verdicts[first:stop] = [_verdict(quoted, category)] * (stop - first)
-            inherited[first:stop] = [quoted] * (stop - first)
-        headings = {section.begin for section in sections}
-        for place, quoted in self._by_cues(text, begins, ends, sentences, headings):
-            inherited[place] += quoted
-            verdicts[place] = _verdict(inherited[place], verdicts[place].section)
-        return verdicts
+        network: Network,
+        notes: Sequence[Note],
+        gathered: Sequence[Gathered],
+        evidence: Sequence[Evidence],
+    ) -> tuple[list[Verdict], list[float | None]]:
+        parts, clauses = read_clauses(network, notes, gathered)
+        shares = network.probabilities(evidence, parts)
+        of_statuses = shares @ IN_STATUS
+        chosen = (shares * IN_STATUS.T[of_statuses.argmax(1)]).argmax(1).tolist()
+        surest = np.minimum(of_statuses.max(1).astype(float), _HIGHEST_CONFIDENCE)
+        confidences: list[float | None] = surest.round(3).tolist()
+        verdicts = list(map(_learned, zip(evidence, chosen, strict=True)))
+        for number, (clause, place) in clauses.items():
+            if not verdicts[number].cue and (kinds := KINDS_BEHIND[READINGS[chosen[number]]]):
+                nearest = clause.nearest_cue(place, kinds, self.cues)
+                verdicts[number] = verdict(evidence[number], READINGS[chosen[number]], nearest)
+        answered = compress(count(), map(is_answered, evidence))
+        for number in (*answered, *self._changed_by_site(notes, evidence)):
+            verdicts[number] = _ruled(evidence[number])
+            confidences[number] = network.settings["rule_confidence"]
+        return verdicts, confidences
 
-    def _by_cues(
-        self,
-        text: str,
-        begins: Sequence[int],
-        ends: Sequence[int],
-        sentences: Sequence[Span],
-        headings: set[int],
-    ) -> Iterator[tuple[int, Quoted]]:
-        """Only the sentences that hold a cue's rarest word are looked at."""
-        starts = [begin for begin, _ in sentences]
-        numbers = {bisect_right(starts, offset) - 1 for offset in self._cues.suspects(text)}
-        windows = {_with_answer(text, sentences, number, headings) for number in numbers - {-1}}
-        for begin, end in sorted(windows):
-            first, stop = bisect_left(begins, begin), bisect_left(begins, end)
-            leads_in = text[end - 1 : end] == ":"
-            if first == stop and not leads_in:
-                continue
-            clause = Clause(text, (begin, end), self._cues, begins[first:stop], ends[first:stop])
-            for place, quoted in clause.assess():
-                yield first + place, quoted
-            if leads_in and (quoted := clause.lead_in()):
-                limit = _list_end(text, sentences, bisect_left(starts, end), headings)
-                yield from ((place, quoted) for place in range(stop, bisect_left(begins, limit)))
+    def _changed_by_site(self, notes: Sequence[Note], evidence: Sequence[Evidence]) -> list[int]:
+        if self._shipped is None:
+            return []
+        usual = [each for note in notes for each in gather(note, self._shipped).evidence]
+        return [
+            number
+            for number, (ours, theirs) in enumerate(zip(usual, evidence, strict=True))
+            if meaningful(ours).keys() != meaningful(theirs).keys()
+        ]
 
 
-def _with_answer(text: str, sentences: Sequence[Span], number: int, headings: set[int]) -> Span:
-    """A question or label, and the single word that answers it, count as one sentence."""
-    for asking in (number - 1, number):
-        end = sentences[asking][1]
-        if text[end - 1 : end] in "?:" and 0 <= asking < len(sentences) - 1:
-            begin, end = sentences[asking + 1]
-            if begin not in headings and _ANSWER.fullmatch(text, begin, end):
-                return sentences[asking][0], end
-    return sentences[number]
+def read_clauses(
+    network: Network, notes: Sequence[Note], gathered: Sequence[Gathered]
+) -> tuple[list[Part], dict[int, tuple[Clause, int]]]:
+    """The sentences that the network reads, and for their mentions the sentence and place in it.
 
-
-def _list_end(text: str, sentences: Sequence[Span], first: int, headings: set[int]) -> int:
-    """Where the list ends that begins with the sentence of this number."""
-    end = sentences[first - 1][1]
-    for number in range(first, len(sentences)):
-        begin = sentences[number][0]
-        if begin in headings or not _is_item(text, end, begin, number == first):
-            break
-        end = sentences[number][1]
-        if text[end - 1 : end] == ":":
-            break
-    return end
-
-
-def _is_item(text: str, last_end: int, begin: int, first: bool) -> bool:
-    """Whether a sentence goes on with a list: it has a marker, or no period closed the last."""
-    gap = text[last_end:begin]
-    if _ITEM.match(text, begin):
-        return first or gap.count("\n") < 2
-    label = ":" in text[begin : begin + 40].partition("\n")[0]
-    return gap.count("\n") == 1 and not label and (first or text[last_end - 1] != ".")
-
-
-@lru_cache(maxsize=10_000)
-def _verdict(quoted: Quoted, section: str | None) -> Verdict:
-    cues = {kind: " ".join(cue.split()) for kind, cue in quoted}
-    if c.NEGATED in cues and c.UNCERTAIN in cues:
-        # "No findings suggestive of", and "possible pneumonia was ruled out".
-        del cues[c.UNCERTAIN]
-    verdict = Verdict(
-        c.NEGATED in cues,
-        c.UNCERTAIN in cues,
-        c.HISTORICAL in cues,
-        c.CONDITIONAL in cues,
-        c.OTHER if c.OTHER in cues else c.FAMILY if c.FAMILY in cues else "patient",
-        section,
-        "; ".join(dict.fromkeys(cues[kind] for kind in c.KINDS if kind in cues)) or None,
-    )
-    return verdict._replace(status=stated_status((None, True, *verdict[:7])))
+    Mentions are numbered through all the notes.
+    """
+    parts: list[Part] = []
+    clauses: dict[int, tuple[Clause, int]] = {}
+    start = 0
+    for note, found in zip(notes, gathered, strict=True):
+        for first, clause in found.clauses:
+            size = len(clause.firsts)
+            parts += network.parts(clause, note.natures[first : first + size], start + first)
+            for place in range(size):
+                clauses[start + first + place] = clause, place
+        start += len(note.begins)
+    return parts, clauses

@@ -1,27 +1,24 @@
 """How far each cue reaches within a sentence. After NegEx and ConText (Chapman, Harkema et al.)."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, repeat
 
 from s3cas.assertion import cues as c
-from s3cas.assertion.cues import Cues, Phrase
-
-Span = tuple[int, int]
-Quoted = tuple[tuple[str, str], ...]
-"""Each kind that holds, with its cue as written."""
+from s3cas.assertion.cues import Cue, Cues, Phrase
+from s3cas.assertion.lists import within
 
 _REACH_FORWARD, _REACH_BACK = 14, 8
 """Words from a cue, or from the last comma or conjunction of its list, to a mention."""
-_LONGEST_LIST, _LONGEST_LABEL, _LONGEST_ITEM = 150, 10, 2
-_JOINING_PLUS = re.compile(r"(?<=[^\W\d])\+(?=\w)|(?<=\w )\+(?= \w)")
+_REACH_SHOWN = 40
+_LEAD_REACH = {c.CONDITIONAL: 25, c.RISK: 12, c.FAMILY: 12}
+"""Words from a cue to the end of a line that leads into a list, where it is more than 5."""
+_LONGEST_LIST, _LONGEST_ITEM = 150, 2
 _DEPTH = {"(": 1, "[": 1, ")": -1, "]": -1}
 _MARKS = frozenset([*_DEPTH, *";:,/"])
-_ANSWERED = frozenset(":?=-–")
-_ANSWER_ENDS = frozenset(".,;|()")
 _PARTING = (",", "and", "und")
 _DENIALS = (c.NEGATED, c.UNCERTAIN)
+_WITHIN_CLAUSE = (*_DENIALS, c.RESOLVED, c.STOPPED, c.ALLERGY)
 _RIVALS = {c.NEGATED: c.UNCERTAIN, c.UNCERTAIN: c.NEGATED, c.FAMILY: c.OTHER, c.OTHER: c.FAMILY}
 _AND, _SPARES, _PREDICATE = ("", c.AND), ("", c.SPARES), ("", c.PREDICATE)
 
@@ -30,11 +27,17 @@ class Clause:
     """One sentence, with the phrases that the rules know, and the offsets of its mentions."""
 
     def __init__(
-        self, text: str, span: Span, cues: Cues, begins: Sequence[int], ends: Sequence[int]
+        self,
+        text: str,
+        small: str,
+        span: tuple[int, int],
+        cues: Cues,
+        begins: Sequence[int],
+        ends: Sequence[int],
     ) -> None:
+        """`small` is the whole text, normalised."""
         self.text = text
-        small = text[span[0] : span[1]].replace("İ", "I").lower()  # Only İ would grow longer.
-        pieces = c.WORD.split(_JOINING_PLUS.sub("/", small) if "+" in small else small)
+        pieces = c.WORD.split(small[span[0] : span[1]])
         offsets = list(accumulate(map(len, pieces), initial=span[0]))
         self.begins, self.ends = offsets[1:-1:2], offsets[2::2]
         self.words = tuple(pieces[1::2])
@@ -47,30 +50,61 @@ class Clause:
                 for place in range(first + 1, stop - 1):
                     if place in self.phrases and self.phrases[place][1] < stop:
                         del self.phrases[place]
+        self._exempt: set[int] = set()
+        """The mentions, by number, that a rule expressly takes out of a denial."""
         self._by_stop: dict[int, list[int]] = {}
         self._ending: dict[int, Phrase] = {}
 
-    def assess(self) -> list[tuple[int, Quoted]]:
+    def is_telling(self, cues: Cues) -> bool:
+        """Whether it has a cue or a hint."""
+        return not cues.hints.isdisjoint(self.words) or any(
+            kind and position != c.STOP
+            for _, _, roles in self.phrases.values()
+            for kind, position in roles
+        )
+
+    def assess(self) -> list[tuple[int, Cue]]:
         """Each mention, by number, with each cue that reaches it."""
-        found: list[tuple[int, Quoted]] = []
+        found: list[tuple[int, Cue]] = []
         for phrase in self.phrases.values():
-            first, stop, roles = phrase
-            answer = first > 0 and self.words[first - 1] in _ANSWERED and self._is_answer(phrase)
-            for kind, position in roles:
-                if not kind or position == c.STOP or answer != (position == c.ANSWER):
-                    continue
-                quoted = ((kind, self.text[self.begins[first] : self.ends[stop - 1]]),)
-                found += [(number, quoted) for number in self._reached(phrase, kind, position)]
+            for kind, position in phrase[2]:
+                if (
+                    kind
+                    and position != c.STOP
+                    and (reached := self._reached(phrase, kind, position))
+                ):
+                    cue = Cue(kind, self._quote(*phrase[:2]), c.SENTENCE)
+                    found += [(number, cue) for number in reached]
+        if self._exempt:
+            exempt = sorted(self._exempt.difference(number for number, _ in found))
+            found += [(number, c.STATED) for number in exempt]
         return found
 
-    def lead_in(self) -> Quoted:
-        """The cues that a final colon hands on to a list, as in "Denies:"."""
+    def lead_in(self) -> tuple[Cue, ...]:
+        """The cues that a line such as `Denies:` or `Call if you have:` hands on to a list."""
         return tuple(
-            (kind, self.text[self.begins[first] : self.ends[stop - 1]])
+            Cue(kind, self._quote(first, stop), c.LIST)
             for first, stop, roles in self.phrases.values()
             for kind, position in roles
-            if position == c.BEFORE and len(self.words) - stop <= 4
+            if position == c.BEFORE and len(self.words) - stop <= _LEAD_REACH.get(kind, 5)
         )
+
+    def nearest_cue(self, number: int, kinds: Sequence[str], cues: Cues) -> str | None:
+        """The words that best explain what the model made of a mention that no rule reached."""
+        first, stop = self.firsts[number], self.stops[number]
+        # Only the surroundings are searched, so that the cost stays linear in long sentences.
+        near = range(max(first - _REACH_SHOWN, 0), min(stop + _REACH_SHOWN, len(self.words)))
+        ranked = []
+        for place in near:
+            _, end, roles = self.phrases.get(place, (place, place + 1, ()))
+            said = [kind for kind, position in roles if kind and position != c.STOP]
+            if said or self.words[place] in cues.hints:
+                distance = min(abs(first - end), abs(place - stop))
+                ranked.append((set(said).isdisjoint(kinds), distance, place, end))
+        return self._quote(*min(ranked)[2:]) if ranked else None
+
+    def _quote(self, first: int, stop: int) -> str:
+        return self.text[self.begins[first] : self.ends[stop - 1]]
 
     def _reached(self, cue: Phrase, kind: str, position: str) -> list[int]:
         first, stop, _ = cue
@@ -87,10 +121,7 @@ class Clause:
             self._ending = {phrase[1] - 1: phrase for phrase in self.phrases.values()}
             for number, place in enumerate(self.stops):
                 self._by_stop.setdefault(place, []).append(number)
-        if position == c.AFTER:
-            places = self._back(cue, kind)
-        else:
-            places = self._label(first) if position == c.ANSWER else [first]
+        places = self._back(cue, kind) if position == c.AFTER else [first]
         return [number for place in places for number in self._by_stop.get(place, ())]
 
     def _forward(self, start: int, kind: str) -> list[int]:
@@ -115,6 +146,7 @@ class Clause:
             if place in phrases:
                 _, stop, roles = phrase = phrases[place]
                 if _PREDICATE in roles and kind in _DENIALS and words[anchor] in _PARTING:
+                    self._exempt.update(within(self.firsts, anchor, place))
                     return [each for each in places if each < anchor]  # "No edema, pulses intact."
                 if not depth and self._ends_scope(phrase, kind, adjacent, c.BEFORE):
                     break
@@ -140,6 +172,8 @@ class Clause:
         first, stop, roles = cue
         following = bisect_left(self.firsts, stop)
         if (kind, c.BEFORE) in roles and self.firsts[following : following + 1] == [stop]:
+            if first and self.words[first - 1] in _PARTING:
+                self._exempt.update(self._by_stop.get(first - 1, ()))
             return []  # "Edema and absent pulses."
         words, places = self.words, list[int]()
         place = anchor = first - 1
@@ -171,7 +205,7 @@ class Clause:
                 continue
             if position == direction and other == kind:
                 return True  # The nearer cue takes over.
-            if kind in _DENIALS and position == c.NEW_CLAUSE:
+            if kind in _WITHIN_CLAUSE and position == c.NEW_CLAUSE:
                 return True
             if kind in _DENIALS and position == c.OUTSIDE_LISTS and direction == c.BEFORE:
                 return not self._in_list(stop)
@@ -190,25 +224,6 @@ class Clause:
             elif roles or ahead - anchor >= _LONGEST_ITEM:
                 return _AND in roles
         return False
-
-    def _is_answer(self, phrase: Phrase) -> bool:
-        """Whether the phrase is all that follows a label, as in "Fever: no"."""
-        (_, stop, roles), words = phrase, self.words
-        if not any(position == c.ANSWER for _, position in roles):
-            return False
-        if stop == len(words) or words[stop] in _ANSWER_ENDS:
-            return True
-        wide = self.begins[stop] - self.ends[stop - 1] > 1 and self._has_capital(stop)
-        return wide or ":" in words[stop + 1 : stop + 3]
-
-    def _label(self, answer: int) -> list[int]:
-        """The places at which a mention in the answered label may stop."""
-        places = []
-        for place in range(answer - 2, max(answer - _LONGEST_LABEL, 0) - 1, -1):
-            if self.words[place] in ":;|,":
-                break
-            places.append(place + 1)
-        return places
 
     def _has_capital(self, place: int) -> bool:
         return self.text[self.begins[place]].isupper()

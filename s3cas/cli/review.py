@@ -100,7 +100,8 @@ def agreement(options: Namespace) -> int:
             [f"{' and '.join(pair['reviewers'])}, {pair['of']}", *list(pair.values())[2:]]
             for pair in report["pairs"]
         ]
-        tables.append(_table(["pair", "terms", "agreement", "kappa", "on type", "kappa"], rows))
+        measures = ["agreement", "kappa", "on type", "kappa", "on status", "kappa"]
+        tables.append(_table(["pair", "terms", *measures], rows))
     return _close(options, report, "\n\n".join(tables) + "\n")
 
 

@@ -56,6 +56,11 @@ def _figures(both: Sequence[tuple[Verdict, Verdict]]) -> dict[str, Any]:
         same = sum(x == y and a.span == b.span for (x, y), (a, b) in zip(pairs, both, strict=True))
         figures[f"{prefix}agreement"] = same / len(both)
         figures[f"{prefix}kappa"] = kappa(pairs, same / len(both))
+    # The status is compared where both chose one.
+    statuses = [(a.status, b.status) for a, b in both if a.status and b.status]
+    share = sum(first == second for first, second in statuses) / max(len(statuses), 1)
+    figures["status_agreement"] = share if statuses else None
+    figures["status_kappa"] = kappa(statuses, share) if statuses else None
     return figures
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from s3cas.external.annotation_tools import ehost
 from s3cas.external.annotation_tools.inception_exports import NO_LAYER, Export, read_exports, titles
-from s3cas.external.annotation_tools.marks import KEY, Mark, Sense, answer, key_of
+from s3cas.external.annotation_tools.marks import KEY, Mark, Sense, answer, chosen_status, key_of
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError, explain
 from s3cas.review.folder import RETURNED, Questions, Review
@@ -23,6 +23,8 @@ class Verdict(NamedTuple):
     span: Span | None
     """None if the reviewer deleted it, or did not add it."""
     sense: Sense = Sense()
+    status: str | None = None
+    """None if the reviewer chose none."""
 
     def category(self, by_type: bool = False) -> str:
         if self.span is None:
@@ -123,11 +125,12 @@ class Desk:
         for key, mark in [*matched.items(), *(("", mark) for mark in added)]:
             try:
                 sense = answer(mark, questions[key].rivals if key else ())
+                status = chosen_status(mark, sense)
                 if sense is None and not key:
                     raise S3casError("was added without a concept id or a semantic type")
                 if sense is not None:
                     key = key or ADDED + key_of(mark.span)
-                    self.verdicts[name, key] = Verdict(mark.span, sense)
+                    self.verdicts[name, key] = Verdict(mark.span, sense, status)
             except S3casError as error:
                 self._report(origin, f"the annotation at {mark.place or 'no offset'} {error}")
 

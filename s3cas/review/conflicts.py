@@ -71,14 +71,14 @@ def _question(note: ReviewNote, key: str, votes: Votes) -> Question:
 
 
 def _answers(text: str, question: Question, votes: Votes) -> str:
-    """What each reviewer said, for the adjudicator: `ana: 2; ben: None`."""
+    """What each reviewer said, for the adjudicator: `ana: 2, past; ben: None`."""
     numbers = {_identity(each): str(number) for number, each in enumerate(question.rivals, 1)}
     parts = []
-    for reviewer, (span, sense) in votes.items():
+    for reviewer, (span, sense, status) in votes.items():
         said = numbers.get(_identity(sense), "None") if span else "not a term"
         if span and span != question.span:
             said += f" for '{' '.join(text[span[0] : span[1]].split())}'"
-        parts.append(f"{reviewer}: {said}")
+        parts.append(f"{reviewer}: {said}, {status}" if status else f"{reviewer}: {said}")
     return "; ".join(parts)
 
 

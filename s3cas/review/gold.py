@@ -9,9 +9,10 @@ from typing import Any
 
 from cassis import Cas
 
-from s3cas.external.annotation_tools.marks import Sense, add_reviewed
+from s3cas.external.annotation_tools.marks import Reviewed, Sense, add_reviewed
+from s3cas.framework.annotations.mentions import has_reviewed_assertion, status_of
 from s3cas.framework.annotations.spans import Span
-from s3cas.framework.cas import is_reviewed, select
+from s3cas.framework.cas import Structure, is_reviewed, select
 from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, explain, plural
 from s3cas.framework.files import blaming
@@ -44,17 +45,18 @@ def write_gold(
     inside = [review.folder / part for part in ("source", "reviewers", "conflicts")]
     if any(map(target.resolve().is_relative_to, map(Path.resolve, inside))):
         raise S3casError(f"{target} is part of the review; choose another folder for the gold")
-    labels: defaultdict[str, dict[Span, Sense]] = defaultdict(dict)
-    for (name, _), (span, sense) in settlement.settled.items():
+    labels: defaultdict[str, dict[Span, Reviewed]] = defaultdict(dict)
+    for (name, _), (span, sense, status) in settlement.settled.items():
         if span:
-            labels[name][span] = sense
+            labels[name][span] = Reviewed(span, sense, status)
     if not labels:
         raise S3casError(
             f"nothing is settled yet: {settlement.waiting:,} terms wait for a reviewer and "
             f"{len(settlement.conflicts):,} are in conflict. See `s3cas review agreement`, and "
             "--min-reviewers"
         )
-    known = _known(review, {s.id for each in labels.values() for s in each.values() if s.id})
+    senses = [label.sense for each in labels.values() for label in each.values()]
+    known = _known(review, {sense.id for sense in senses if sense.id})
     files, mappings, written = {}, 0, _written_before(review)
     for name in review.notes:
         path = target / f"{name}.xmi"
@@ -62,7 +64,10 @@ def write_gold(
         # A note with nothing settled is written only to replace gold that no longer holds.
         if name not in labels and not is_own:
             continue
-        chosen = {span: known.get(sense.id, sense) for span, sense in labels.get(name, {}).items()}
+        chosen = {
+            span: label._replace(sense=known.get(label.sense.id, label.sense))
+            for span, label in labels.get(name, {}).items()
+        }
         try:
             cas = _gold(review.source(name), chosen)
         except S3casError as error:
@@ -84,11 +89,11 @@ def write_gold(
     return counts | settlement.counts() | {"problems": outcome.problems}
 
 
-def _gold(cas: Cas, chosen: dict[Span, Sense]) -> Cas:
+def _gold(cas: Cas, chosen: dict[Span, Reviewed]) -> Cas:
     for earlier in select(cas, "Mapping"):
         if (earlier.begin, earlier.end) in chosen:
             cas.remove(earlier)
-    add_reviewed(cas, sorted(chosen.items()))
+    add_reviewed(cas, [chosen[span] for span in sorted(chosen)])
     return cas
 
 
@@ -105,10 +110,15 @@ def _check_nothing_is_lost(path: Path, cas: Cas) -> None:
 
 def _reviewed(cas: Cas) -> set[tuple[Any, ...]]:
     return {
-        (each.begin, each.get_covered_text(), each.conceptId, each.semanticType, each.assessed)
+        (each.begin, each.get_covered_text(), each.conceptId, each.semanticType, _status(each))
         for each in select(cas, "Mention")
         if is_reviewed(each)
     }
+
+
+def _status(mention: Structure) -> str | None:
+    """The status that a person gave, which must not be lost. The pipeline's own may be."""
+    return status_of(mention) if has_reviewed_assertion(mention) else None
 
 
 def _written_before(review: Review) -> set[str]:

@@ -63,16 +63,21 @@ class Outcome:
             raise S3casError(f"--min-reviewers must be from 1 to {len(self.desks)}, not {needed}")
         result = Settlement(adjudicated=len(self.rulings))
         for item, votes in self.votes.items():
-            if item in self.rulings:
-                continue
             verdicts = list(votes.values())
-            if len({(each.span, each.category(by_type)) for each in verdicts}) > 1:
+            statuses = [each.status for each in verdicts if each.status]
+            is_disputed = len(set(statuses)) > 1
+            # A concept is settled without a status where too few reviewers chose one.
+            status = statuses[0] if len(statuses) >= needed and not is_disputed else None
+            if ruling := self.rulings.get(item):
+                result.settled[item] = ruling._replace(status=ruling.status or status)
+            elif is_disputed or len({(each.span, each.category(by_type)) for each in verdicts}) > 1:
                 result.conflicts[item] = votes
             elif len(verdicts) < needed:
                 result.waiting += 1
             elif len({each.category() for each in verdicts}) > 1:
-                result.settled[item] = Verdict(verdicts[0].span, Sense(type=verdicts[0].sense.type))
+                kind = Sense(type=verdicts[0].sense.type)
+                result.settled[item] = Verdict(verdicts[0].span, kind, status)
             else:
-                result.settled[item] = verdicts[0]
-        result.settled |= self.rulings
+                result.settled[item] = verdicts[0]._replace(status=status)
+        result.settled = self.rulings | result.settled
         return result

@@ -26,6 +26,7 @@ _DECORATION = re.compile(r"[\s#*_=\[<>|-]*(?:(?:\d\d?|[IVX]{1,4}|[A-H])[.)] *(?=
 _BULLET = re.compile(r"\s*(?:[-•–]|\* |\d\d?[.)])")
 _CLAUSE = re.compile(r".*(?:[.!?;,|](?=[ \tA-Z])|\t|  )\s*", re.DOTALL)
 _DASH = re.compile(r" [-–—]+ |[-–—] ")
+_TABLE_TITLE = re.compile(r"( {0,20}\w+(?: [\w-]+){1,4}) {3,80}\w+")
 _ASIDE = re.compile(r"\([^()]*\)| (?i:as of) .*")
 _WORD = re.compile(r"[^\W_]+|[/&+*]")
 _JOINS = re.compile(r" (?:[/&+]|and|und) ")
@@ -135,6 +136,9 @@ class Headings:
 
     def _without_colon(self, line: str, spaced: bool) -> Heading | None:
         """The heading that is the whole line, or its start up to a dash, if there is one."""
+        # The title of a table may share its line with the name of a column, as at the VA.
+        if "   " in line and (title := _TABLE_TITLE.fullmatch(line)):
+            line = title[1] if self._category(title[1].strip(), spaced) else line
         dash = _DASH.search(line, 3, _LONGEST // 2)
         if not dash and (len(line) > _LONGEST or line[-1] in ".,"):
             return None
@@ -171,7 +175,7 @@ class Headings:
             category = self._category(corrected, loosely) if loosely or " " in key else None
             if category and not category.startswith(SUBHEADING):
                 return category
-        if loosely and self._wild and key.count(" ") < 4 and (found := self._pattern.match(key)):
+        if loosely and self._wild and (found := self._pattern.match(key)):
             return self._wild[int(str(found.lastgroup)[1:])][1]
         return None
 

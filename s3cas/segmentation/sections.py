@@ -18,7 +18,7 @@ _PARAGRAPH = re.compile(r"\S(?:[^\r\n]|\r?\n(?![ \t]*\r?\n))*")
 _PROSE = re.compile(r"[A-ZÄÖÜ][^\s:]*(?: +[^\s:]+){5}")
 # Words which show that a further paragraph still belongs to its section.
 _TOPICS = {
-    "allergies": re.compile(r"(?i)allerg|rea[ck]t|intoler|unverträg|sensitiv|caus|g[ai]ve"),
+    "allergies": re.compile(r"(?i)allerg|rea[ck]t|intoler|unverträg|sensitiv|caus|gave|gives"),
     "family_history": re.compile(
         r"(?i)famil|relative|[mp]aternal|parent|mother|father|sister|brother|sibling|aunt|uncle"
         r"|cousin|daughter|\bsons?\b|children|died|mutter|vater|eltern|schwester|bruder"
@@ -65,7 +65,8 @@ def _end_of_list(text: str, heading: Heading, end: int) -> int:
         return end
     listed = None
     for paragraph in _PARAGRAPH.finditer(text, heading.begin, end):
-        is_other = heading.style is None or _PROSE.match(paragraph[0])
+        is_inline = heading.style is None or not heading.style.alone
+        is_other = _PROSE.match(paragraph[0]) or (is_inline and paragraph[0][0].isalpha())
         if listed and is_other and not (topic and topic.search(paragraph[0])):
             return listed
         if paragraph.start() > heading.begin or re.search(r"[:\n-]\W*\w", paragraph[0]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-_SHORTEST = 6
+_SHORTEST = 5
 """Letters. Shorter words are too often one slip away from another real word."""
 
 
@@ -18,7 +18,7 @@ class Speller:
         self._by_remainder = {
             remainder: word
             for word in self._words
-            if len(word) >= _SHORTEST
+            if len(word) > _SHORTEST
             for remainder in _remainders(word)
         }
 

@@ -40,7 +40,9 @@ class EhostProject(Project):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._classes = {marks.CONCEPT, marks.NONE}
-        self._attributes = dict.fromkeys([marks.CHOICE, marks.CHOSEN_TYPE, marks.KEY])
+        self._attributes = dict.fromkeys(
+            [marks.CHOICE, marks.CHOSEN_STATUS, marks.CHOSEN_TYPE, marks.KEY]
+        )
         self._digests = _read_digests(folder / _DIGESTS)
         """For each note, the digest of the annotations that it was last given."""
         for part in ("config", "corpus", "saved"):

@@ -13,6 +13,7 @@ from lxml import etree
 
 from s3cas.external.annotation_tools import marks
 from s3cas.external.annotation_tools.project import parse_xml
+from s3cas.framework.annotations.mentions import STATUSES
 from s3cas.framework.errors import S3casError
 from s3cas.framework.output import write_whole
 from s3cas.vocabulary.groups import GROUPS
@@ -38,7 +39,11 @@ def update_schema(path: Path, classes: Collection[str], attributes: Collection[s
         return
     before = etree.tostring(root)
     numbers = range(1, sum(name.startswith(RIVAL_ATTRIBUTE) for name in attributes) + 1)
-    options = {marks.CHOICE: [*map(str, numbers), marks.NONE], marks.CHOSEN_TYPE: sorted(GROUP)}
+    options = {
+        marks.CHOICE: [*map(str, numbers), marks.NONE],
+        marks.CHOSEN_STATUS: list(STATUSES),
+        marks.CHOSEN_TYPE: sorted(GROUP),
+    }
     for name in attributes:
         _offer(_attribute(root, name), options.get(name, []))
     colours = {name: _pale(colour) for name, colour in _COLOURS.items() if name in classes}

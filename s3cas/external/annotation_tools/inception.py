@@ -14,6 +14,7 @@ from s3cas.external.annotation_tools.offsets import BLANK, trimmed
 from s3cas.external.annotation_tools.project import Project, Sheet, write_sealed
 from s3cas.framework.annotations.foreign import DKPRO_SENTENCE, DKPRO_TOKEN
 from s3cas.framework.annotations.layers import add_layer
+from s3cas.framework.annotations.mentions import STATUSES
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import new_cas
 from s3cas.framework.formats.xmi.serializer import to_xmi
@@ -27,6 +28,7 @@ MAX_SENTENCES, MAX_TOKENS = 20_000, 2_000_000
 _WORD = re.compile(rf"\w+|[^{BLANK}]")
 _FEATURES = {
     marks.CHOICE: "Your answer: a rival's number, None, a concept id or a semantic type.",
+    marks.CHOSEN_STATUS: f"Whether the patient has it: {', '.join(STATUSES)}.",
     RIVALS: "The concepts that the term can mean.",
     marks.RIVAL_CODES: "The coding scheme and CUI of each rival.",
     marks.ANSWERS: "In a conflict, what each reviewer chose.",

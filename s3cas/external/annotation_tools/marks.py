@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cassis import Cas
 
 from s3cas.framework.annotations.entries import assertion, entries
+from s3cas.framework.annotations.mentions import STATUSES
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import REVIEWED, Structure, annotate, elements
 from s3cas.framework.errors import S3casError
@@ -18,7 +19,8 @@ from s3cas.vocabulary.semantic_types import abbreviation, is_type, main_type
 CONCEPT, NONE = "Concept", "None"
 KEY, CHOICE, CHOSEN_TYPE, ANSWERS, COMMENT = "key", "choice", "chosenType", "answers", "comment"
 COPIED = ("name", "conceptId", "codingScheme", "cui", "semanticType", "confidence", "method")
-ASSERTED = ("experiencer", "section", "cue")
+CHOSEN_STATUS = "chosenStatus"
+ASSERTED = ("status", "experiencer", "section", "cue")
 RIVAL_CODES = "rivalCodes"
 UNKNOWN_SCHEME = "unknown"
 
@@ -41,6 +43,14 @@ class Sense(NamedTuple):
     def of(cls, candidate: Structure) -> "Sense":
         kind = main_type(elements(candidate.semanticTypes))
         return cls(candidate.conceptId, candidate.name, kind, candidate.codingScheme, candidate.cui)
+
+
+class Reviewed(NamedTuple):
+    """What people settled on for one span."""
+
+    span: Span
+    sense: Sense
+    status: str | None = None
 
 
 @dataclass
@@ -164,14 +174,25 @@ def answer(mark: Mark, offered: Sequence[Sense] = ()) -> Sense | None:
     )
 
 
-def add_reviewed(cas: Cas, labels: Sequence[tuple[Span, Sense]]) -> None:
-    senses = [sense for _, sense in labels]
+def chosen_status(mark: Mark, sense: Sense | None) -> str | None:
+    """The status that the reviewer chose, if any. `sense` is the mark's `answer`."""
+    values = {name.casefold(): value for name, value in mark.attributes.items()}
+    status = values.get(CHOSEN_STATUS.casefold(), "").strip().casefold()
+    if status and status not in STATUSES:
+        raise S3casError(f"has a status that is none of {', '.join(STATUSES)}")
+    if status and sense is None:
+        raise S3casError("has a status but no choice; choose its concept too")
+    return status or None
+
+
+def add_reviewed(cas: Cas, labels: Sequence[Reviewed]) -> None:
+    senses = [each.sense for each in labels]
     cuis = [each.cui or (each.id if is_cui(each.id or "") else None) for each in senses]
     annotate(
         cas,
         "Mapping",
-        [span[0] for span, _ in labels],
-        [span[1] for span, _ in labels],
+        [each.span[0] for each in labels],
+        [each.span[1] for each in labels],
         conceptId=[each.id for each in senses],
         codingScheme=[
             each.id and (each.scheme or ("UMLS" if each.id == cui else UNKNOWN_SCHEME))
@@ -180,5 +201,6 @@ def add_reviewed(cas: Cas, labels: Sequence[tuple[Span, Sense]]) -> None:
         cui=cuis,
         name=[each.name for each in senses],
         semanticType=[each.type for each in senses],
+        status=[each.status for each in labels],
         method=[REVIEWED] * len(senses),
     )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from s3cas.framework.cas import is_reviewed
+
 FLAGS = ("negated", "uncertain", "historical", "conditional")
 """The features of an assertion that are true or false."""
 NOT_PATIENT = "not_patient"
@@ -41,6 +43,12 @@ def stated_status(row: Sequence[Any]) -> str | None:
         allergic = section == "allergies" or re.search("allerg|intoleran", (cue or "").lower())
         return ALLERGY if allergic else HYPOTHETICAL
     return POSSIBLE if uncertain else PAST if historical else PRESENT
+
+
+def has_reviewed_assertion(mention: Any) -> bool:
+    """Whether a person gave the status or flags. `assertion` fills in those that nobody gave."""
+    given = mention.assessed or mention.status
+    return bool(given) and is_reviewed(mention) and not mention.statusUnreviewed
 
 
 def status_of(mention: Any) -> str | None:
