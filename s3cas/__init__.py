@@ -39,6 +39,7 @@ _PUBLIC = {
     "Pipeline": "framework.pipeline",
     "load": "framework.pipeline",
     "run": "framework.running.runner",
+    "find_cohort": "cohort.command",
     "profile": "profiling.command",
     "trees_in": "framework.annotations.constituents",
     "Writer": "framework.writer",

@@ -11,7 +11,7 @@ from conftest import ROOT
 from support import read_csv, write, write_csv
 
 import s3cas
-from s3cas.cohort.command import find_cohort
+from s3cas import find_cohort
 
 QUERY, NOTES = (ROOT / "examples" / "cohort" / name for name in ("query.yaml", "notes.csv"))
 MARKUP = "</script><img src=x onerror=alert(1)>'); DROP TABLE notes; --"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import write
 
 import s3cas
-from s3cas.cohort.command import find_cohort
+from s3cas import find_cohort
 from s3cas.cohort.dates import read_dates
 from s3cas.cohort.selection import selection_sql
 from s3cas.vocabulary.codes import LOINC, values_in
