@@ -3,12 +3,13 @@
 import json
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from s3cas.cli import options as shared
 
-_TOOLS = ("ehost", "inception")
+_TOOLS = ("ehost", "inception", "browser")
 _PLAN: dict[str, dict[str, Any]] = {
     "confidence": {"type": float, "metavar": "C", "help": "for Cochran's size (default: 0.95)"},
     "margin": {"type": float, "metavar": "M", "help": "of error, either way (default: 0.03)"},
@@ -42,6 +43,18 @@ def add_commands(commands: shared.Commands) -> None:
         sample.add_argument(f"--{name}", default=SUPPRESS, **arguments)
     shared.add_inputs(parser)
     shared.add_pipeline(parser)
+
+    parser = shared.add_command(group, "serve", serve)
+    parser.add_argument("review", metavar="REVIEW", help="from `s3cas review export`")
+    parser.add_argument(
+        "--reviewer",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="serve this reviewer, and can be repeated (default: all, and the adjudicator)",
+    )
+    parser.add_argument("--adjudicator", action="store_true", help="serve the adjudicator")
+    parser.add_argument("--port", type=int, default=0, help="(default: a free one)")
 
     def add(command: Callable[[Namespace], int], settles: bool = True) -> ArgumentParser:
         parser = shared.add_command(group, command.__name__, command)
@@ -79,12 +92,27 @@ def export(options: Namespace) -> int:
     rows = [[name, *drawn] for name, drawn in sample.note_types.items()]
     print(_table(["note type", "terms", "drawn", "in notes"], rows))
     desks = Path(options.output, "reviewers")
-    step = (
-        f"open {desks} as eHOST's workspace"
-        if options.tool == "ehost"
-        else f"import {desks / 'NAME' / 'upload'} into INCEpTION, layers.xml first"
-    )
+    serving = f"run `s3cas review serve {options.output}`"
+    step = {
+        "ehost": f"open {desks} as eHOST's workspace, or {serving}",
+        "inception": f"import {desks / 'NAME' / 'upload'} into INCEpTION, layers.xml first",
+        "browser": serving,
+    }[options.tool]
     return shared.close(sample, f"review written to {options.output}\nnext, {step}")
+
+
+def serve(options: Namespace) -> int:
+    """Open the sample in a page on this machine, where each person answers by keyboard."""
+    from s3cas.review.serving.server import ReviewServer
+
+    people = options.reviewer, options.adjudicator
+    with ReviewServer(options.review, options.port, *people) as server:
+        for name, link in server.links():
+            print(f"{name}: {link}")
+        print("Give each person their own link only. Ctrl+C stops; answers are saved.", flush=True)
+        with suppress(KeyboardInterrupt):
+            server.serve_forever()
+    return 0
 
 
 def agreement(options: Namespace) -> int:

@@ -11,6 +11,7 @@ from s3cas.external.annotation_tools.inception_exports import NO_LAYER, Export, 
 from s3cas.external.annotation_tools.marks import KEY, Mark, Sense, answer, chosen_status, key_of
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError, explain
+from s3cas.review.answer_log import LOG, Answer, AnswerLog, Item
 from s3cas.review.folder import RETURNED, Questions, Review
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,26 @@ Verdicts = dict[tuple[str, str], Verdict]
 """By note and key. A question without an answer is absent."""
 
 
+def as_answer(verdict: Verdict) -> Answer:
+    """A verdict as the review page holds it."""
+    return Answer(verdict.span, verdict.sense, verdict.status) if verdict.span else Answer(None)
+
+
+def read_log(review: Review, desk: Path, problems: list[str]) -> dict[Item, Verdict | None]:
+    """The answers from the review page; None for a term that was changed and awaits its concept.
+
+    Lines that cannot be read are added to `problems`.
+    """
+    logged = AnswerLog(desk, review.texts())
+    for number in logged.damaged_lines:
+        problems.append(f"{logged.path}: line {number} is no answer to this review")
+        log.error(problems[-1])
+    return {
+        item: Verdict(each.span, each.sense or Sense(), each.status) if each.is_given else None
+        for item, each in logged.answers.items()
+    }
+
+
 class Desk:
     """One person's answers, and the problems met in reading them."""
 
@@ -50,10 +71,24 @@ class Desk:
         elif (folder / "saved").is_dir():
             files = self._from_ehost()
         else:
-            self._report(folder, f"has neither eHOST's saved/ nor INCEpTION's {RETURNED}/")
-            return
+            files = iter(())
+            if not (folder / LOG).exists():
+                self._report(folder, f"has neither eHOST's saved/ nor INCEpTION's {RETURNED}/")
         for name, origin, marks in files:
             self._judge(name, origin, marks)
+        self.tool_verdicts = dict(self.verdicts)
+        """The answers from eHOST or INCEpTION alone, which those from the page outrank."""
+        self._add_logged()
+
+    def _add_logged(self) -> None:
+        logged = read_log(self._review, self._folder, self.problems)
+        for item in logged:
+            self.verdicts.pop(item, None)
+        for (name, key), verdict in logged.items():
+            if verdict and key in self._asked.get(name, ()):
+                self.verdicts[name, key] = verdict
+            elif verdict and verdict.span:  # Added terms are matched by the span they ended with.
+                self.verdicts[name, ADDED + key_of(verdict.span)] = verdict
 
     def _report(self, origin: object, problem: str) -> None:
         self.problems.append(f"{origin}: {problem}")

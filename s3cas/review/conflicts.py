@@ -31,7 +31,7 @@ def export_conflicts(
     rounds = review.open_rounds().values()
     for (name, key), votes in settlement.conflicts.items():
         if not any(key in earlier.get(name, ()) for earlier in rounds):
-            asked[name][key] = question = _question(review.notes[name], key, votes)
+            asked[name][key] = question = conflict_question(review.notes[name], key, votes)
             answers = _answers(review.notes[name].text, question, votes)
             marks[name].append(question.mark(key, **{ANSWERS: answers}))
     path = review.round_desk(len(review.rounds) + 1)
@@ -58,7 +58,7 @@ def _lay_out(review: Review, desk: Project, marks: dict[str, list[Mark]], segmen
     desk.close()
 
 
-def _question(note: ReviewNote, key: str, votes: Votes) -> Question:
+def conflict_question(note: ReviewNote, key: str, votes: Votes) -> Question:
     """The term's rivals and whatever else was chosen, at the span that those who kept it share."""
     original = note.questions.get(key)
     rivals = {_identity(each): each for each in (original.rivals if original else ())}

@@ -3,8 +3,9 @@
 review.json          the sample: each note's text, and its terms with their rivals
 gold.json            checksums of the gold files that this review has written
 source/              the notes as XMI, from which the gold is made
-reviewers/NAME/      a desk: an eHOST project, or upload/ and returned/ for INCEpTION
-conflicts/round-N/   an adjudicator's desk
+reviewers/NAME/      a desk: an eHOST project, or upload/ and returned/ for INCEpTION,
+                     and answers.jsonl from the review page
+conflicts/round-N/   an adjudicator's desk; conflicts/answers.jsonl has the rulings from the page
 """
 
 import json
@@ -26,12 +27,13 @@ from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming
 from s3cas.framework.output import make_folder, write_whole
 from s3cas.framework.running.corpus import read
+from s3cas.review.answer_log import BrowserProject
 
 log = logging.getLogger(__name__)
 
 REVIEWER_NAME = re.compile(r"\w[\w.@-]*(?<!\.)")
 RECORD, RETURNED = "review.json", "returned"
-TOOLS = ("ehost", "inception")
+TOOLS = ("ehost", "inception", "browser")
 _VERSION = 1
 
 
@@ -116,6 +118,14 @@ class Review:
             return REVIEWER_NAME.fullmatch(name) is not None
         return name.casefold() in self.named
 
+    def texts(self) -> dict[str, str]:
+        return {name: note.text for name, note in self.notes.items()}
+
+    @property
+    def rulings_desk(self) -> Path:
+        """Where the review page keeps an adjudicator's answers, which belong to no round."""
+        return self.folder / "conflicts"
+
     def round_desk(self, number: int) -> Path:
         # The usual word is avoided: one eHOST version takes any path with it for its own results.
         return self.folder / "conflicts" / f"round-{number}"
@@ -142,6 +152,8 @@ def open_desk(desk: Path, tool: str) -> Project:
     """The project in a desk's folder. One that already exists keeps its tool."""
     if (desk / "saved").is_dir() or (tool == "ehost" and not (desk / RETURNED).is_dir()):
         return EhostProject(desk)
+    if tool == "browser" and not (desk / RETURNED).is_dir():
+        return BrowserProject(desk)
     make_folder(desk / RETURNED)
     return InceptionProject(desk / "upload")
 

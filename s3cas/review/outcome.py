@@ -6,7 +6,7 @@ from pathlib import Path
 
 from s3cas.external.annotation_tools.marks import Sense
 from s3cas.framework.errors import S3casError
-from s3cas.review.answers import ADDED, Desk, Verdict, Verdicts
+from s3cas.review.answers import ADDED, Desk, Verdict, Verdicts, read_log
 from s3cas.review.folder import Review
 
 Votes = dict[str, Verdict]
@@ -39,7 +39,9 @@ class Outcome:
             raise S3casError(f"{review.folder / 'reviewers'} holds no reviewer's folder")
         rounds = [Desk(review, *each) for each in review.open_rounds().items()]
         self.problems = [each for desk in (*self.desks.values(), *rounds) for each in desk.problems]
-        self.rulings = {item: verdict for desk in rounds for item, verdict in desk.verdicts.items()}
+        self.round_rulings = {item: v for desk in rounds for item, v in desk.verdicts.items()}
+        rulings = self.round_rulings | read_log(review, review.rulings_desk, self.problems)
+        self.rulings = {item: verdict for item, verdict in rulings.items() if verdict}
 
         votes: dict[tuple[str, str], Votes] = {(n, key): {} for n in asked for key in asked[n]}
         worked_on = defaultdict(set)

@@ -1,0 +1,1 @@
+"""`s3cas review serve`: the sample in a page, to be answered by keyboard."""
