@@ -16,6 +16,7 @@ from s3cas.cohort.dates import read_dates
 from s3cas.cohort.selection import selection_sql
 from s3cas.vocabulary.codes import LOINC, values_in
 
+PSA = "Prostate-specific antigen measurement"
 COLUMNS = (
     *("document", "patient_id", "note_date", "note_type", "begin", "end"),
     *("text", "concept_id", "name", "status"),
@@ -141,7 +142,11 @@ def test_a_bound_is_never_compared_across_units():
     rows = [
         *(value("a", "creatinine", 2.5, "mg/dL"), value("b", "creatinine", 80, "umol/L")),
         *(value("c", "creatinine", 3), value("d", "creatinine", 90), value("e", "weight", 150)),
-        *(value("f", "PSA", 9, "ng/mL"), value("g", "PSA", 8), value("h", "PSA", 7, "ug/L")),
+        *(
+            value("f", PSA, 9, "ng/mL"),
+            value("g", PSA, 8),
+            value("h", PSA, 7, "ug/L"),
+        ),
     ]
     with pytest.raises(s3cas.S3casError, match="2 in mg/dL, 2 in umol/L"):
         ask(rows, measurement="creatinine", above=2)
@@ -224,9 +229,9 @@ def test_a_table_that_a_spreadsheet_has_saved_again(tmp_path):
         "Résultats",
         "",
         "Document;Patient ID;Note Date;Begin;End;Concept ID;Status;Comparator;Value;Unit",
-        f"1;7.0;14.03.2024;0;2;{concept('PSA').id};Present;;4,5;",
+        f"1;7.0;14.03.2024;0;2;{concept(PSA).id};Present;;4,5;",
         ";;;;;;;;;",
-        f"2;8;15.03.2024;0;2;{concept('PSA').id};Present;;3,5;",
+        f"2;8;15.03.2024;0;2;{concept(PSA).id};Present;;3,5;",
     ]
     for name in ("mappings", "measurements"):
         write(tmp_path / f"{name}.csv", "\r\n".join(lines).encode("cp1252"))
@@ -245,11 +250,15 @@ def test_notes_of_one_name_stay_with_their_patients():
 
 def test_a_missing_number_meets_no_bound_and_an_edited_cell_is_refused():
     assert (
-        kept([value("a", "PSA", float("nan")), value("b", "PSA", 9)], measurement="PSA", above=4)
+        kept(
+            [value("a", PSA, float("nan")), value("b", PSA, 9)],
+            measurement="PSA",
+            above=4,
+        )
         == "b"
     )
-    assert kept([value("a", "PSA", "9", "NA", value_high="NA")], measurement="PSA", above=4) == "a"
+    assert kept([value("a", PSA, "9", "NA", value_high="NA")], measurement="PSA", above=4) == "a"
     with pytest.raises(s3cas.S3casError, match="no number like"):
-        ask([value("a", "PSA", "1,200")], measurement="PSA", above=4)
+        ask([value("a", PSA, "1,200")], measurement="PSA", above=4)
     with pytest.raises(s3cas.S3casError, match="a status that is none of"):
         ask([row("a", "asthma", "yes")], concept="asthma")
