@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 from cassis import Cas
 
+from s3cas.framework.annotations.layers import layer
 from s3cas.framework.annotations.spans import Span, pieces_column
 from s3cas.framework.annotator import Explanation
 from s3cas.framework.cas import metadata
@@ -39,16 +40,17 @@ def explain(cas: Cas, schema: Schema | None, threshold: float) -> dict[Span, Exp
     note = ReadNote.of(cas)
     terms = note.found.terms
     contradicted = {each.term for each in note.defined if each.contradicted}
+    mapped = set(layer(cas, "Mention").rows("begin", "end"))
+    spans = list(terms.rows("begin", "end"))
     reasons, decided = {}, []
     for term, (shares, omitted) in enumerate(terms.rows("probabilities", "omitted")):
         if term in contradicted:
             reasons[term] = "The note defines it as something that none of its candidates is."
-        elif shares and max(shares) < threshold:
+        elif threshold and not omitted and spans[term] not in mapped:
             reasons[term] = f"No candidate reaches the threshold of {threshold:.0%}."
         elif shares and not omitted:
             decided.append(term)
     words = dict(_deciding_words(note, schema, decided)) if schema and decided else {}
-    spans = list(terms.rows("begin", "end"))
     return {
         spans[term]: Explanation(words.get(term, ()), reasons.get(term))
         for term in (*reasons, *words)

@@ -23,6 +23,7 @@ _BY_METHOD = {
     "identical-match": "It is exactly this concept's name, and the other names fit less well.",
     "best-score": "This concept's name fits clearly better than the others.",
 }
+_DOUBTED = "It fits this passage badly, though, and may mean something that the vocabulary lacks."
 _BY_EVIDENCE = {
     "reviews": "Reviewers chose this sense of “{term}” before.",
     "frequency": "This sense is the more common one in the notes that the schema learned from.",
@@ -30,6 +31,7 @@ _BY_EVIDENCE = {
     "score": "This concept's name fits “{term}” better than the others do.",
 }
 _WITHOUT_WORDS = {
+    "cues": "The note has words that are typical of this sense.",
     "patterns": "The semantic types of the terms beside it fit this sense best.",
     "neighbours": "The words beside it favour this sense together; no one of them decides.",
     "topic": "The passage as a whole favours this sense; no one word decides.",
@@ -71,7 +73,8 @@ class Reasons:
         if entry.mention is None:
             return {"why": self._undecided(span, explanation)}
         if sentence := _BY_METHOD.get(entry.mention.method):
-            return {"why": [sentence]}
+            is_doubted = (entry.mention.confidence or 1) < 0.5 and len(entry.candidates) == 1
+            return {"why": [sentence, _DOUBTED] if is_doubted else [sentence]}
         if entry.mention.method == "pattern":
             pattern = self._patterns.get((span, entry.mention.semanticType))
             return {"why": [_pattern_sentence(pattern) if pattern else _WITHOUT_WORDS["patterns"]]}
