@@ -334,6 +334,8 @@ def _is_glued(term: str, hits: tuple[Hit, ...], text: str, end: int) -> bool:
         return False
     if not _MEASURED.isdisjoint(types_of(hits)):
         return len(term) > 3 or _VALUE.match(text, end) is not None
+    if any(map(str.isdigit, hits[0].concept.name)):  # "IDDM2" is not type 1 diabetes.
+        return False
     return len(term) > 5 or (len(term) > 2 and _STAGE.match(text, end) is not None)
 
 

@@ -28,7 +28,7 @@ _LINE_START = re.compile(r"(?:\A|\n)[ \t]*$")
 _AMOUNT_BEFORE = re.compile(r"(?<![\w.])\d+(?:[.,/-]\d+)* ?$")
 _VALUE_AFTER = re.compile(r"[ :=-]*\d")
 _STRENGTH = r"\d[\d.,/-]* ?(?i:mg|mcg|gm?|meq|units?|%)(?:/\w+)?"
-_STRENGTH_AFTER = re.compile(rf" +(?:[A-Z]{{2}} +)?{_STRENGTH}(?!/?\w)")
+_STRENGTH_AFTER = re.compile(rf" +(?:[A-Z]{{2}} +|\([\w ]{{1,25}}\) +)?{_STRENGTH}(?!/?\w)")
 _STRENGTH_BEFORE = re.compile(rf"{_STRENGTH},? +(?:(?i:oral|ec|er|sa|dr|24 ?hr) +)*$")
 _DOSE_BEFORE = re.compile(
     r"\d ?(?:mg|mcg|gm?|ml|meq|units?|puffs?|tab(?:let)?s?),? +(?:(?:po|q|[bqt]id|and) +)*$",
@@ -43,6 +43,13 @@ _LABEL_END = re.compile(r"(?: ?[/&,] ?[A-Za-z]+| and [A-Za-z]+){0,2}[ \t]*:")
 _SERVICE = re.compile(
     r" (?:[Ee]xam(?:ination)?|[Cc]linic|[Tt]eam|[Ss]ervice|[Cc]ent(?:er|re)|[Uu]nit|EXAM|CLINIC)\b"
 )
+# A site that only says how a drug is taken. A wrapped pharmacy line may part the words.
+_ROUTE = re.compile(
+    r"(?:by|BY|per) (?:[^\n]{0,16}\n\s*)?(?:mouth|MOUTH|rectum|RECTUM)|"
+    r"(?:under|UNDER) (?:the|THE) (?:skin|SKIN|tongue|TONGUE)"
+)
+_CODE = re.compile(r"[ :#]{1,2}\d{6,18}\b")  # After the name of a code system: "SCT 418304008".
+_ROUTINE = re.compile(r"(?i:physical exam|laboratory|anesthesia$|procedure|^surgery$|^operation$)")
 _AROUND = 30  # characters
 
 
@@ -52,6 +59,7 @@ def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Ite
     `sections` has the offsets at which the note's standard sections begin.
     """
     services = {found.start() for found in _SERVICE.finditer(text)}
+    routes = {found.end() for found in _ROUTE.finditer(text)}
     for place, (begin, end, hits) in enumerate(matches):
         term = text[begin:end]
         if (is_capitals := term.isupper()) and _is_suspect(term):
@@ -60,7 +68,11 @@ def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Ite
             if _is_no_term(text, begin, end, after_drug):
                 yield place
                 continue
-        if end in services:
+        if (end in routes and "ANAT" in groups_of(hits)) or (
+            is_capitals and _CODE.match(text, end)
+        ):
+            yield place
+        elif end in services:
             if "DISO" in groups_of(hits):
                 yield place
         elif (is_capitals or text[end : end + 1] == ":" or begin in sections) and _is_heading(
@@ -117,5 +129,5 @@ def _is_heading(text: str, end: int, hits: tuple[Hit, ...], opens_section: bool)
     groups = groups_of(hits)
     if opens_section and _HEADING_END.match(text, end):
         # A heading such as "Echocardiogram:" also says that the test was done.
-        return groups != {"PROC"} or len(hits) > 1
+        return groups != {"PROC"} or len(hits) > 1 or bool(_ROUTINE.search(hits[0].concept.name))
     return groups == {"ANAT"} and _LABEL_END.match(text, end) is not None
