@@ -276,6 +276,16 @@ def test_only_what_everybody_answered_is_gold_unless_asked(tmp_path):
         s3cas.write_gold(review, review / "source", min_reviewers=1)
 
 
+def test_gold_has_the_standard_codes_of_the_run(tmp_path):
+    notes = table(tmp_path / "notes.csv", [("a", "clinic", "Has hypertension.", "7")])
+    s3cas.export_review(notes, tmp_path / "review", s3cas.load(), reviewers=["ana"])
+    answer_all(Ehost(tmp_path / "review" / "reviewers" / "ana", "a")).save()
+    s3cas.write_gold(tmp_path / "review", tmp_path / "gold", min_reviewers=1)
+    [document] = s3cas.read(tmp_path / "gold")
+    [row] = s3cas.mapping_rows(document.to_cas())
+    assert (row["method"], row["icd10cm"]) == ("reviewed", "I10")
+
+
 def test_concepts_of_one_type_can_count_as_that_type(tmp_path):
     review = export(tmp_path, ambiguous=True)
     for name, choice in (("ana", "1"), ("ben", "2")):

@@ -60,6 +60,12 @@ def test_present_is_told_from_the_rest_in_other_styles(pipeline):
     assert score(list(outcomes))["statuses"]["present"]["f1"] >= 0.94
 
 
+@pytest.mark.parametrize("apostrophe", ["’", "`", "´", "?", "\x92", "\ufffd", "â€™"])
+def test_a_mangled_apostrophe_still_negates(pipeline, apostrophe):
+    [row] = s3cas.mapping_rows(pipeline(f"She doesn{apostrophe}t have fever."))
+    assert row["status"] == "absent"
+
+
 def test_a_chronic_disease_in_the_history_is_present_and_historical(given_spans):
     diabetes, pneumonia = marked(given_spans, "PMH: {diabetes}, {pneumonia}.")
     assert (diabetes.status, diabetes.historical, diabetes.cue) == ("present", True, "PMH")

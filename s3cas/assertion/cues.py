@@ -68,6 +68,8 @@ YEAR = "yyyy"
 """The word that stands for any year, in rules and in the model."""
 _YEAR = re.compile(r"(?:19|20)\d\d(?<!\w....)(?!\w| ?(?:mg|mcg|ml|cc|units?|iu|k?cal)\b)")
 _JOINING_PLUS = re.compile(r"(?<=[^\W\d])\+(?=\w)|(?<=\w )\+(?= \w)")
+# What exports and keyboards make of the apostrophe in "doesn't".
+_MANGLED_APOSTROPHE = re.compile(r"[`´‘ʼ?\x92\ufffdâ](?<=n.)(?:€™)?(?=t\b)")
 _SMALL_OR_SPACE = bytes(ord(c.lower()) if c.isalnum() else 32 for c in map(chr, range(256)))
 
 Role = tuple[str, str]
@@ -91,6 +93,7 @@ STATED = Cue(AFFIRMED, "", ANSWER)
 def normalise(text: str) -> str:
     """The text as cues are matched against it. Every character keeps its offset."""
     small = _YEAR.sub(YEAR, text.replace("İ", "I").lower())  # Only İ would grow longer.
+    small = _MANGLED_APOSTROPHE.sub(lambda found: "'" * len(found[0]), small)
     return _JOINING_PLUS.sub("/", small) if "+" in small else small
 
 

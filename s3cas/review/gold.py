@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,7 @@ def write_gold(
         )
     senses = [label.sense for each in labels.values() for label in each.values()]
     known = _known(review, {sense.id for sense in senses if sense.id})
+    codes = _codes(review, known)
     files, mappings, written = {}, 0, _written_before(review)
     for name in review.notes:
         path = target / f"{name}.xmi"
@@ -65,7 +67,9 @@ def write_gold(
         if name not in labels and not is_own:
             continue
         chosen = {
-            span: label._replace(sense=known.get(label.sense.id, label.sense))
+            span: label._replace(
+                sense=known.get(label.sense.id, label.sense), codes=codes.get(label.sense.id, ())
+            )
             for span, label in labels.get(name, {}).items()
         }
         try:
@@ -141,9 +145,9 @@ def _known(review: Review, wanted: set[str]) -> dict[str | None, Sense]:
         for question in note.questions.values()
         for rival in question.rivals
     }
-    missing, folder = wanted - known.keys(), review.settings["vocabulary"]
-    if missing and folder and Path(folder, MANIFEST).exists():
-        for each in Vocabulary.open(Path(folder)).concepts():
+    missing = wanted - known.keys()
+    if missing and (vocabulary := _vocabulary(review)):
+        for each in vocabulary.concepts():
             if typed := missing & {each.id, each.cui}:
                 sense = Sense(
                     each.id, each.name, main_type(each.types), each.coding_scheme, each.cui
@@ -156,3 +160,17 @@ def _known(review: Review, wanted: set[str]) -> dict[str | None, Sense]:
             f"{len(missing):,} typed concept ids are not in the vocabulary, and stay as typed"
         )
     return known
+
+
+def _codes(review: Review, known: dict[str | None, Sense]) -> dict[str | None, Sequence[str]]:
+    """The standard codes of each known id, where the review's vocabulary is still at hand."""
+    vocabulary = _vocabulary(review)
+    if vocabulary is None:
+        return {}
+    concepts = {key: vocabulary.concept(sense.id) for key, sense in known.items() if sense.id}
+    return {key: concept.codes for key, concept in concepts.items() if concept}
+
+
+def _vocabulary(review: Review) -> Vocabulary | None:
+    folder = review.settings["vocabulary"]
+    return Vocabulary.open(Path(folder)) if folder and Path(folder, MANIFEST).exists() else None

@@ -10,7 +10,7 @@ from cassis import Cas
 from s3cas.framework.annotations.entries import assertion, entries
 from s3cas.framework.annotations.mentions import STATUSES
 from s3cas.framework.annotations.spans import Span
-from s3cas.framework.cas import REVIEWED, Structure, annotate, elements
+from s3cas.framework.cas import REVIEWED, Structure, annotate, arrays, elements
 from s3cas.framework.errors import S3casError
 from s3cas.vocabulary.concept import is_cui
 from s3cas.vocabulary.groups import GROUPS, group_of
@@ -51,6 +51,7 @@ class Reviewed(NamedTuple):
     span: Span
     sense: Sense
     status: str | None = None
+    codes: Sequence[str] = ()
 
 
 @dataclass
@@ -199,6 +200,7 @@ def add_reviewed(cas: Cas, labels: Sequence[Reviewed]) -> None:
             for each, cui in zip(senses, cuis, strict=True)
         ],
         cui=cuis,
+        codes=arrays(cas, "String", (each.codes for each in labels)),
         name=[each.name for each in senses],
         semanticType=[each.type for each in senses],
         status=[each.status for each in labels],
