@@ -47,6 +47,8 @@ def describe_token(text: str) -> bytes:
 
 def cue_word(text: str) -> int:
     """The code of a word as a cue. Numbers are all alike, and so are `C5` and `C6`."""
+    if text.isalpha():
+        return code(words.singular(text))
     if not any(map(str.isalpha, text)):
         return code("#")
     return code(_DIGITS.sub("#", words.singular(text)))
