@@ -59,6 +59,7 @@ _PUBLIC = {
     "evaluate_sentences": "segmentation.evaluation",
     "train_sentences": "segmentation.training",
     "evaluate_senses": "senses.evaluation",
+    "suggest_changes": "senses.suggestions",
     "train_schema": "senses.training",
     "Vocabulary": "vocabulary",
     "build_vocabulary": "vocabulary.build",
