@@ -35,6 +35,8 @@ _OWN_WORDS = _pattern(_PART)
 _PHRASE = re.compile(f"(?<![{IN_NAMES.replace('w', '')}])(m*)[amn]{{1,3}}(?![sandg])")
 _LABEL = re.compile("s[s/&,]*:")
 _SUBTYPES = frozenset(("type", "stage", "grade", "class"))
+_SIDES = frozenset(("left", "right", "bilateral"))
+_UNIT_START = re.compile(r"\d ?[^\W\d]{1,4}/$")  # 19 IU/L
 _STANDS_ALONE = frozenset(("DISO", "CHEM"))
 # The name of a thing has no gaps: "the sheath was introduced" names no introducer sheath.
 _THINGS = frozenset(("ANAT", "CHEM", "DEVI"))
@@ -62,7 +64,7 @@ class Phrasing:
     def runs(self, own: Sequence[int], hits: tuple[Hit, ...]) -> Runs | None:
         """The pieces of the mention that these words make, or None if they make none."""
         first, last = own[0], own[-1]
-        if self._misreads(own, hits):
+        if self._misreads(own, hits) or self._repeats(own, hits):
             return None
         roles = list(self._roles[first : last + 1])
         for place in own:
@@ -121,6 +123,14 @@ class Phrasing:
             for place in own
         )
 
+    def _repeats(self, own: Sequence[int], hits: tuple[Hit, ...]) -> bool:
+        """Whether the last words already name it, as in `right atrium and right ventricle`."""
+        match = self._exact.taken[own[-1]]
+        if match < 0 or self._exact.firsts[match] <= own[0]:
+            return False
+        is_longer = self._exact.firsts[match] not in own
+        return is_longer and self._exact.hits[match][0].concept.id == hits[0].concept.id
+
     def _reads_as_one(self, shape: str, first: int, hits: tuple[Hit, ...]) -> bool:
         """Whether the words are one phrase, and none of them belongs to another."""
         words, last = self._text.scan.words, first + len(shape) - 1
@@ -157,9 +167,18 @@ class Phrasing:
             is_site = set(listed[3]) <= set("SMmg") and "s" in between
             has_fellow = is_site or (self._is_joined(left, left + 1) and self._needs_more(item))
             shares = has_fellow and not self._runs_on(own[-1]) and self._ends_list(listed[2])
-        else:
-            return False
+            shares = shares and not self._stands_apart(first, right)
+        else:  # left and right ventricle
+            sides = {self._text.scan.words[place].lower() for place in (first, right - 1)}
+            return between in ("&", "/") and left == first and sides == {"left", "right"}
         return shares and not self._splits_a_name(item)
+
+    def _stands_apart(self, first: int, item: int) -> bool:
+        """Whether an item has its own side, as in `right neck and left arm`, or ends a unit."""
+        scan = self._text.scan
+        if {scan.words[first].lower(), scan.words[item - 1].lower()} <= _SIDES:
+            return True
+        return _UNIT_START.search(scan.text, scan.ends[first], scan.begins[item]) is not None
 
     @staticmethod
     def _ends_list(between: str) -> bool:
