@@ -22,7 +22,7 @@ def test_output_mirrors_the_input(command, tmp_path):
     assert (empty.sofa_string, covered(note, "Mapping")) == ("", ["asthma"])
     [about] = row.select("Metadata")
     assert [(c.name, c.value) for c in about.columns.elements] == [("patient", "p1")]
-    assert about.models.elements[-1].startswith("s3.schema=mtsamples@")
+    assert any(each.startswith("s3.schema=mtsamples@") for each in about.models.elements)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -176,7 +176,9 @@ class Headings:
             if category and not category.startswith(SUBHEADING):
                 return category
         if loosely and self._wild and (found := self._pattern.match(key)):
-            return self._wild[int(str(found.lastgroup)[1:])][1]
+            phrase, category = self._wild[int(str(found.lastgroup)[1:])]
+            # Five words that only end like a heading are prose: "We talked about the plan".
+            return None if phrase[0] == "*" and key.count(" ") > 3 else category
         return None
 
     @cached_property
