@@ -17,7 +17,7 @@ def jar(name):
     parts = os.environ.get("UIMA_CLASSPATH", "").split(os.pathsep)
     paths = (Path(path) for part in parts for path in glob.glob(part))  # noqa: PTH207
     found = next((path for path in paths if path.name.startswith(name)), None)
-    return found or pytest.skip(f"UIMA_CLASSPATH has no {name} jar; .ci/run shows how to get it")
+    return found or pytest.skip(f"UIMA_CLASSPATH has no {name} jar; see .ci/run or docs/fhir.md")
 
 
 def java(*arguments, needs="uimaj-core", **options):

@@ -31,7 +31,7 @@ def test_an_output_named_like_a_table_is_pointed_out(command):
 
 
 def test_a_schema_from_few_notes_comes_with_a_warning(command):
-    assert "may choose worse" in command("train", "schema", NOTES, "-o", "s").stderr
+    assert "expect little gain" in command("train", "schema", NOTES, "-o", "s").stderr
 
 
 def test_converting_keeps_what_another_pipeline_found(command, tmp_path):

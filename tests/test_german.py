@@ -52,8 +52,7 @@ def test_rivals_are_decided_and_assessed(command, tmp_path, vocabulary):
     write(tmp_path / "brief.txt", "Familienanamnese: kein Krebs.")
     arguments = "-p", "clinical-de", "--vocabulary", vocabulary, "--format", "csv"
     command("run", "brief.txt", "-o", "out", *arguments)
-    [table] = (tmp_path / "out").glob("*.csv")
-    [row] = read_csv(table)
+    [row] = read_csv(tmp_path / "out" / "mappings.csv")
     assert (row["negated"].lower(), row["experiencer"]) == ("true", "family")
     assert float(row["confidence"]) < 1
 

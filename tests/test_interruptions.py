@@ -182,7 +182,7 @@ def test_shards_add_up_to_the_whole(command, tmp_path, pipeline):
     assert files(tmp_path / "out") == files(tmp_path / "whole")
     assert sum(counts) == 12 and all(counts)
     command("run", notes, "-o", "tables", "--format", "csv", "--shard", "2/3")
-    assert list(files(tmp_path / "tables")) == [
+    assert sorted(files(tmp_path / "tables")) == [
         f"shard-2-of-3/{table}.csv" for table in ("mappings", "measurements", "medications")
     ]
     assert "from 1 to N" in command("run", notes, "-o", "x", "--shard", "0/3", status=2).stderr

@@ -57,7 +57,9 @@ def test_patients_folders_stay_out_of_a_profile(tmp_path):
 
 def test_titles_stay_out_of_a_schema_which_still_tells_the_types_apart(tmp_path, titled):
     s3cas.train_schema(titled, tmp_path / "s", vocabulary=vocabulary(), by_type=True)
-    assert not any(b"Roe" in each or b"BROWN" in each for each in files(tmp_path / "s").values())
+    stored = b"".join(files(tmp_path / "s").values())
+    # Three letters alone would turn up by chance among the hashes.
+    assert b"Jane" not in stored and b" Roe" not in stored and b"BROWN" not in stored
     pipeline = s3cas.load(vocabulary=vocabulary(), schema=tmp_path / "s")
     chosen = {cas.select("Metadata")[0].sublanguage for cas in pipeline.pipe(titled)}
     assert chosen == {"group 1", "group 2", "Radiology"}

@@ -49,7 +49,7 @@ def test_the_profile_compares_the_groups_grammar(tmp_path):
             tmp_path / "in" / "story" / f"{number}.txt", f"He has had a fever for {number} weeks."
         )
         write(tmp_path / "in" / "lists" / f"{number}.txt", f"Cough, fever, nausea, edema {number}.")
-    groups = s3cas.profile(tmp_path / "in", tmp_path / "p.html").figures["groups"]
+    groups = s3cas.profile(tmp_path / "in", tmp_path / "p.html", keep_names=True).figures["groups"]
     trigrams = groups["prose"]["pos_ngrams"]["3"]
     assert trigrams["with"]["story"]["common"] == trigrams["types"]["total"] == 7
     assert trigrams["with"]["lists"]["common"] == 0

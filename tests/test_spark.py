@@ -114,8 +114,9 @@ def test_note_nlp_rows_are_those_of_a_local_run(cluster, tmp_path, pipeline):
         local = list(csv.DictReader(stream))
     rows = annotate(frame(cluster[0], TEXTS[:1]), pipeline, output="omop", **options).collect()
     same = [name for name in local[0] if name not in ("note_nlp_id", "nlp_date", "nlp_datetime")]
+    # Only CSV guards a cell that starts like a formula, as a list's item does.
     assert [[str(row[name]) for name in same] for row in rows] == [
-        [row[name] for name in same] for row in local
+        [row[name].removeprefix("'") for name in same] for row in local
     ]
     assert 7 in [row.note_nlp_concept_id for row in rows]
 

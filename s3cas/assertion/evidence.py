@@ -17,6 +17,8 @@ from s3cas.assertion.scope import Clause
 
 _ALWAYS_READ = {n.DISEASE, n.SYMPTOM, n.DRUG, n.UNKNOWN}
 _ACTS = {n.PROCEDURE, n.STUDY}
+_UNDERWENT = re.compile(r"under(?:went|gone) ")
+_LONGEST_ARTICLE = len("the ")
 _VALUE = re.compile(
     r"(?: is| was| of)?[ :=]{1,20}\d[\d./]{0,9}(?![\d./]| ?(?:h|d|w|mo|x|y)[a-z]*\b)"
 )
@@ -102,6 +104,12 @@ def gather(note: Note, cues: Cues, every_sentence: bool = False) -> Gathered:
     for place in compress(count(), map(n.TEST.__eq__, sorts)):
         if _VALUE.match(small, note.ends[place]):  # A test with a value was done.
             found[place] += (c.STATED,)
+    for done in _UNDERWENT.finditer(small):  # What was done is no plan, whatever the heading.
+        place = bisect_left(begins, done.end())
+        is_next = place < len(begins) and begins[place] - done.end() <= _LONGEST_ARTICLE
+        if is_next and c.PLANNED in cues.sections.get(categories[place] or "", ()):
+            categories[place] = None
+            found[place] = tuple(cue for cue in found[place] if cue.source != c.SECTIONS)
     return Gathered(list(map(Evidence, note.natures, categories, found)), clauses)
 
 
