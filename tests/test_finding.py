@@ -112,3 +112,9 @@ def test_a_blocked_name_does_not_come_back_rephrased_or_unlisted(tmp_path):
     pipeline = s3cas.load(vocabulary=tmp_path / "v", settings={"concepts.recognize": "always"})
     found = covered(pipeline("She had a hemivulvectomy. Pain in the knee. Knee pain."), "Mapping")
     assert found[-1] == "Knee pain" and not {"hemivulvectomy", "Pain in the knee"} & set(found)
+
+
+def test_a_maker_or_a_code_is_no_unlisted_drug(pipeline):
+    note = "A Judkins catheter was exchanged for a JL4. Marcaine and Wydase were injected."
+    rows = s3cas.mapping_rows(pipeline(note))
+    assert [row["text"] for row in rows if row["semantic_type"] == "phsu"] == ["Marcaine", "Wydase"]

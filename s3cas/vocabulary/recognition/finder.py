@@ -33,7 +33,7 @@ MEASURED, VETOED = 0.4, 0.93
 # Unknown capitals are a test if a result follows. Otherwise they may be anybody's initials.
 _RESULT = re.compile(r"[ :=(<>+-]*(?:(?:of|was|is|were) )?(?:\d|[Pp]os|[Nn]eg|[+)])")
 _MID_SENTENCE = re.compile(r"[a-z,] $")
-_SURE, _SHORTHAND = 0.8, 3
+_SURE, _SHORTHAND, _LONGEST_CODE = 0.8, 3, 4
 _MAX_TOKENS, _MAX_CHARACTERS = 6, 80
 _LAB_TEST = "lbpr"
 _GIVEN = frozenset(("phsu", "antb", "clnd", "irda", "bodm"))
@@ -142,7 +142,24 @@ class Finder:
         if any(b < begin or e > end or (b, e) == (begin, end) for b, e, _ in touched):
             return None  # It would split a match, or is one that only gives context.
         hits = self._matcher.similar(note.text[begin:end])
-        return begin, end, _similar((hits, kind)) or unlisted(kind)
+        if alike := _similar((hits, kind)):
+            return begin, end, alike
+        if kind == DRUG and not _may_be_new_drug(note, match, first, last):
+            return None
+        return begin, end, unlisted(kind)
+
+
+def _may_be_new_drug(note: MatchedNote, match: Array, first: int, last: int) -> bool:
+    """Whether tokens could name a drug that no vocabulary lists.
+
+    Such a name is coined, so it is no everyday word and no short code (`JL4`). Before a
+    device it is the maker's, as in `Judkins catheter`.
+    """
+    own = note.words[first : last + 1]
+    if all(word.lower() in words.common_words() or len(word) <= _LONGEST_CODE for word in own):
+        return False
+    following = (place for place in match[last + 1 : last + 3].tolist() if place >= 0)
+    return not any("DEVI" in groups_of(note.matches[place][2]) for place in following)
 
 
 def _corrected(
