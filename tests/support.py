@@ -3,6 +3,8 @@
 import csv
 from pathlib import Path
 
+from hypothesis import strategies as st
+
 import s3cas
 
 
@@ -50,3 +52,10 @@ def files(folder):
 def pipeline_of(folder, annotators, **options):
     descriptor = write(folder / "pipeline.yaml", f"annotators: [{annotators}]")
     return s3cas.load(descriptor, **options)
+
+
+def any_text(characters=None, max_size=None):
+    """Text drawn letter by letter. `st.text` also tries the source's constants, such as the start
+    of an RTF file, and which ones depends on the tests that ran before."""
+    characters = st.characters(codec="utf-8") if characters is None else characters
+    return st.lists(characters, max_size=max_size).map("".join)

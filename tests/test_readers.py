@@ -6,7 +6,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import write
+from support import any_text, write
 
 import s3cas
 from s3cas.framework.documents import MAX_CHARACTERS, Unreadable
@@ -169,7 +169,7 @@ def test_labelled_corpora_become_reviewed_mappings(tmp_path):
 
 
 TEXTS = st.lists(
-    st.text(
+    any_text(
         st.sampled_from('a ,;\t|"\r\n') | st.characters(codec="utf-8", exclude_characters="\0")
     ),
     min_size=1,

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markup import by_language, unmark
-from support import cases, covered, pipeline_of, write
+from support import any_text, cases, covered, pipeline_of, write
 
 import s3cas
 
@@ -72,7 +72,7 @@ def test_own_headings_add_to_and_outrank_the_shipped(tmp_path):
 
 @given(
     st.sampled_from(["en", "de"]),
-    st.text() | st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
+    any_text() | st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
 )
 def test_sentences_and_tokens_cover_the_text_without_overlap(splitters, language, text):
     cas = splitters[language](text)

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 from lxml import etree
-from support import cases, write
+from support import any_text, cases, write
 
 import s3cas
 from s3cas.framework.store import SHIPPED
@@ -62,7 +61,7 @@ def test_cases(shipped, case):
     assert {end: found.get(end) for end in expected} == expected
 
 
-@given(st.text(max_size=40))
+@given(any_text(max_size=40))
 def test_every_token_gets_a_tag(shipped, text):
     assert all(tags(shipped["en"], text))
 
