@@ -4,16 +4,15 @@ For CASI the text is the snippets of the part that is scored, and for MedMention
 both parts. Training reads no label. Each step takes the start of one shuffled order.
 """
 
-import argparse
 import json
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 import s3cas
 from benchmarks import casi
+from benchmarks.choosing_tables import run_tables
 from benchmarks.results import print_heading, print_row
 from benchmarks.senses import MedMentions
 
@@ -53,14 +52,7 @@ def on_medmentions(data: Path, scratch: Path, dev: bool) -> None:
 
 def main() -> None:
     curves = {"casi": on_casi, "medmentions": on_medmentions}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of public corpora")
-    parser.add_argument("--tables", nargs="+", choices=curves, default=list(curves))
-    parser.add_argument("--dev", action="store_true", help="leave the test labels unread")
-    arguments = parser.parse_args()
-    for name in arguments.tables:
-        with TemporaryDirectory() as scratch:
-            curves[name](arguments.data, Path(scratch), arguments.dev)
+    run_tables(curves, __doc__)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,11 @@
 """Accuracy on ambiguous terms, from raw text to Mapping: MedMentions, and clinical notes."""
 
-import argparse
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import s3cas
+from benchmarks.choosing_tables import run_tables
 from benchmarks.results import print_heading, print_row
 from recipes.clinical_senses import write_gold
 from s3cas.senses import weighting
@@ -97,14 +96,7 @@ def sizes(data: Path, scratch: Path, dev: bool) -> None:
 
 def main() -> None:
     tables = {each.__name__: each for each in (medmentions, clinical, sizes)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of public corpora")
-    parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
-    parser.add_argument("--dev", action="store_true", help="leave the test labels unread")
-    arguments = parser.parse_args()
-    for name in arguments.tables:
-        with TemporaryDirectory() as scratch:
-            tables[name](arguments.data, Path(scratch), arguments.dev)
+    run_tables(tables, __doc__)
 
 
 if __name__ == "__main__":

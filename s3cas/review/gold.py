@@ -20,12 +20,11 @@ from s3cas.framework.files import blaming
 from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.output import as_private_as, make_folder, write_file
 from s3cas.framework.running.corpus import read
-from s3cas.framework.store import MANIFEST
 from s3cas.framework.typesystem import FILE_NAME
+from s3cas.review.concepts import as_sense, open_vocabulary
 from s3cas.review.folder import RECORD, Review
 from s3cas.review.outcome import Outcome
 from s3cas.vocabulary import Vocabulary
-from s3cas.vocabulary.semantic_types import main_type
 from s3cas.writers.xmi import XmiWriter
 
 log = logging.getLogger(__name__)
@@ -57,8 +56,9 @@ def write_gold(
             "--min-reviewers"
         )
     senses = [label.sense for each in labels.values() for label in each.values()]
-    known = _known(review, {sense.id for sense in senses if sense.id})
-    codes = _codes(review, known)
+    vocabulary = open_vocabulary(review.settings["vocabulary"])
+    known = _known(review, vocabulary, {sense.id for sense in senses if sense.id})
+    codes = _codes(vocabulary, known)
     files, mappings, written = {}, 0, _written_before(review)
     for name in review.notes:
         path = target / f"{name}.xmi"
@@ -137,7 +137,9 @@ def _checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def _known(review: Review, wanted: set[str]) -> dict[str | None, Sense]:
+def _known(
+    review: Review, vocabulary: Vocabulary | None, wanted: set[str]
+) -> dict[str | None, Sense]:
     """The full record of each chosen id: from the rivals or, if it was typed, the vocabulary."""
     known = {
         rival.id: rival
@@ -146,13 +148,10 @@ def _known(review: Review, wanted: set[str]) -> dict[str | None, Sense]:
         for rival in question.rivals
     }
     missing = wanted - known.keys()
-    if missing and (vocabulary := _vocabulary(review)):
+    if missing and vocabulary:
         for each in vocabulary.concepts():
             if typed := missing & {each.id, each.cui}:
-                sense = Sense(
-                    each.id, each.name, main_type(each.types), each.coding_scheme, each.cui
-                )
-                known |= dict.fromkeys(typed, sense)
+                known |= dict.fromkeys(typed, as_sense(each))
                 if not (missing := missing - typed):
                     break
     if missing:
@@ -162,15 +161,11 @@ def _known(review: Review, wanted: set[str]) -> dict[str | None, Sense]:
     return known
 
 
-def _codes(review: Review, known: dict[str | None, Sense]) -> dict[str | None, Sequence[str]]:
+def _codes(
+    vocabulary: Vocabulary | None, known: dict[str | None, Sense]
+) -> dict[str | None, Sequence[str]]:
     """The standard codes of each known id, where the review's vocabulary is still at hand."""
-    vocabulary = _vocabulary(review)
     if vocabulary is None:
         return {}
     concepts = {key: vocabulary.concept(sense.id) for key, sense in known.items() if sense.id}
     return {key: concept.codes for key, concept in concepts.items() if concept}
-
-
-def _vocabulary(review: Review) -> Vocabulary | None:
-    folder = review.settings["vocabulary"]
-    return Vocabulary.open(Path(folder)) if folder and Path(folder, MANIFEST).exists() else None

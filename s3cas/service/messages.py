@@ -19,8 +19,8 @@ class AnnotatedNote(BaseModel):
     view: str = Field("_InitialView", description="The view to annotate.")
 
 
-class Mapping(BaseModel):
-    """Offsets count code points. The assertion, from `status` on, is null if not assessed."""
+class Row(BaseModel):
+    """What every row begins with: its note, its words and their concept."""
 
     document: str | None
     document_id: str | None
@@ -29,6 +29,11 @@ class Mapping(BaseModel):
     end: int
     text: str
     concept_id: str | None
+
+
+class Mapping(Row):
+    """Offsets count code points. The assertion, from `status` on, is null if not assessed."""
+
     coding_scheme: str | None
     cui: str | None
     name: str | None
@@ -54,16 +59,9 @@ class Mapping(BaseModel):
     fragments: str | None
 
 
-class Fact(BaseModel):
+class Fact(Row):
     """What a medication and a measurement both have. The offsets are those of its name."""
 
-    document: str | None
-    document_id: str | None
-    note_type: str | None
-    begin: int
-    end: int
-    text: str
-    concept_id: str | None
     name: str | None
     snomed: str | None
     rxnorm: str | None
