@@ -6,43 +6,12 @@ import zipfile
 import cassis
 import pytest
 from review_fixtures import contents, reviewed, small_pipeline, vocabulary
+from review_steps import NOTE, TOOLS, answer_all, asked, export, table
 from review_tools import Ehost, Inception
-from support import write, write_csv
+from support import write
 
 import s3cas
 from s3cas.review.agreement import kappa
-from s3cas.review.sampling import cochran_size
-
-NOTE = "🙂 Seen today.\r\nHas a cold and fever.\r\nKnown MS, chest pain, cough; rash.\rPodagra too."
-TOOLS = {"ehost": Ehost, "inception": Inception}
-
-
-def table(path, rows):
-    return write_csv(path, [("note_id", "note_type", "text", "patient"), *rows])
-
-
-def export(folder, rows=(("a", "clinic", NOTE, "PATIENT-7"),), **options):
-    options.setdefault("reviewers", ["ana", "ben"])
-    notes = table(folder / "notes.csv", rows)
-    s3cas.export_review(notes, folder / "review", small_pipeline(), **options)
-    return folder / "review"
-
-
-def answer_all(editor, **choices):
-    for each in editor.annotations:
-        each.values["choice"] = "1"
-    for words, choice in choices.items():
-        editor.choose(words, choice)
-    return editor
-
-
-def asked(review):
-    notes = json.loads((review / "review.json").read_bytes())["notes"]
-    return [
-        (name, text[slice(*span)])
-        for name, (text, _, questions) in notes.items()
-        for span, _ in questions.values()
-    ]
 
 
 @pytest.mark.parametrize("tool", TOOLS)
@@ -116,40 +85,10 @@ def test_a_schema_learns_what_the_reviewers_chose(tmp_path, sense):
     assert s3cas.select(taught("Has MS."), "Mapping")[0].name == sense
 
 
-def test_cochrans_size():
-    assert cochran_size(0.95, 0.03) == 1067
-    assert (cochran_size(0.95, 0.05), cochran_size(0.95, 0.05, 1000)) == (384, 278)
-
-
 def test_kappa():
     pairs = [(1, 1)] * 20 + [(1, 0)] * 5 + [(0, 1)] * 10 + [(0, 0)] * 15
     assert kappa(pairs, 0.7) == pytest.approx(0.4)
     assert kappa([(1, 1)], 1.0) is None
-
-
-def test_each_note_type_gets_its_own_sample_whatever_the_order(tmp_path):
-    rows = [(f"n{n}", "ED" if n % 5 else "Clinic", "Fever. Cough.", "") for n in range(100)]
-    samples = []
-    for name, notes, seed in (("a", rows, 0), ("b", rows[::-1], 0), ("c", rows, 1)):
-        (tmp_path / name).mkdir()
-        samples.append(asked(export(tmp_path / name, notes, margin=0.2, seed=seed)))
-    assert samples[0] == samples[1] != samples[2]
-    clinic = sum(int(name[1:]) % 5 == 0 for name, _ in samples[0])
-    wanted = [cochran_size(0.95, 0.2, population) for population in (40, 160)]
-    assert [clinic, len(samples[0]) - clinic] == wanted
-
-
-@pytest.mark.parametrize(
-    ("plan", "sizes"),
-    [({"unit": "term"}, {1}), ({}, {2, 4}), ({"unit": "note"}, {6})],
-)
-def test_units_are_drawn_whole(tmp_path, plan, sizes):
-    rows = [("a", "", "Cold and fever. Then MS, pain, cough and rash.", "")]
-    assert len(asked(export(tmp_path, rows, size=1, **plan))) in sizes
-
-
-def test_the_least_certain_come_first(tmp_path):
-    assert asked(export(tmp_path, order="uncertain", size=2)) == [("a", "cold"), ("a", "MS")]
 
 
 def test_a_second_review_keeps_the_gold_and_asks_about_the_rest(tmp_path):
