@@ -23,7 +23,7 @@ from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.formats.xmi.serializer import to_xmi
 from s3cas.framework.pipeline import Pipeline, load
-from s3cas.framework.running.journal import stamp
+from s3cas.framework.running.fingerprints import stamp
 from s3cas.framework.running.workers import Annotating, Failure, attempt_all
 from s3cas.framework.store import SHIPPED
 from s3cas.vocabulary import Vocabulary

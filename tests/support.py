@@ -41,11 +41,11 @@ def read_csv(path):
 
 
 def files(folder):
-    """The content of each file, without the hidden record of where the output came from."""
+    """The content of each file, without the hidden ones that a run leaves for the next."""
     return {
         path.relative_to(folder).as_posix(): path.read_bytes()
         for path in folder.rglob("*")
-        if path.is_file() and not path.name.startswith(".s3cas-files")
+        if path.is_file() and not path.name.startswith((".s3cas-files", ".s3cas-kept"))
     }
 
 

@@ -53,7 +53,7 @@ def test_a_stopped_run_goes_on(command, tmp_path, pipeline, sent, jobs):
     whole, stamp = files(tmp_path / "whole"), (tmp_path / "out" / "0.xmi").stat().st_mtime_ns
     left = {name: content for name, content in files(tmp_path / "out").items() if name[0] != "."}
     assert left.items() < whole.items()
-    assert "cut short" in command("run", "notes.jsonl", "-o", "out").stdout
+    assert "not changed" in command("run", "notes.jsonl", "-o", "out").stdout
     assert files(tmp_path / "out") == whole
     assert (tmp_path / "out" / "0.xmi").stat().st_mtime_ns == stamp
 
@@ -106,7 +106,7 @@ def test_a_run_that_runs_out_of_room_goes_on(command, tmp_path, pipeline):
     s3cas.run(export(tmp_path, 40), tmp_path / "whole", pipeline, format="json")
     arguments = ("run", "notes.jsonl", "-o", "out", "--format", "json")
     assert "cannot write" in command(*arguments, preexec_fn=room_for(150_000), status=2).stderr
-    assert "cut short" in command(*arguments).stdout
+    assert "not changed" in command(*arguments).stdout
     assert files(tmp_path / "out") == files(tmp_path / "whole")
 
 
@@ -151,7 +151,6 @@ def test_only_what_is_unchanged_is_skipped(tmp_path, pipeline):
     write(out / "2.xmi", "<cut")
     assert s3cas.run(export(tmp_path, 6, "gout"), out, pipeline).resumed == 1
     assert covered(next(iter(s3cas.read(out))).to_cas(), "Mapping") == ["gout"]
-    cut_short(export(tmp_path, 6), out, pipeline, 4)
     other = s3cas.load(settings={"s3.threshold": 0.9})
     assert s3cas.run(tmp_path / "notes.jsonl", out, other).resumed == 0
 

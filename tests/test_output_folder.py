@@ -83,7 +83,7 @@ def test_a_killed_run_and_shards_keep_the_record(tmp_path):
     assert sum(run(folder, out, shard=(n, 3)).removed for n in (1, 2, 3)) == 4
     run(folder, tmp_path / "whole")
     sharded, whole = (
-        {path.name: path.read_bytes() for path in each.iterdir()}
+        {path.name: path.read_bytes() for path in each.iterdir() if "kept" not in path.name}
         for each in (out, tmp_path / "whole")
     )
     assert sharded == whole
@@ -219,7 +219,9 @@ def usual_umask():
 
 
 def modes(folder):
-    return {stat.S_IMODE(path.stat().st_mode) for path in [folder, *folder.rglob("*")]}
+    """Those of all but the kept results, which are always their owner's alone."""
+    paths = (path for path in [folder, *folder.rglob("*")] if "-kept-" not in path.name)
+    return {stat.S_IMODE(path.stat().st_mode) for path in paths}
 
 
 @posix_only

@@ -20,6 +20,8 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument(
         "--shard", type=_shard, metavar="I/N", help="do only the I-th of N shares, I from 1 to N"
     )
+    text = "annotate every note, even those that have not changed since the last run into OUT"
+    parser.add_argument("--fresh", action="store_true", help=text)
     shared.add_inputs(parser)
     shared.add_pipeline(parser)
 
@@ -42,11 +44,13 @@ def run(options: Namespace) -> int:
         jobs=options.jobs,
         shard=options.shard,
         progress=True,
+        fresh=options.fresh,
     )
     outcome = f"{plural(summary.mappings, 'mapping')} written to {options.output}"
     outcome += f" in {summary.seconds:.1f} s"
     if summary.resumed:
-        outcome += f"\n{summary.resumed:,} of them were done by the run that was cut short"
+        unchanged = plural(summary.resumed, "document")
+        outcome += f"\n{unchanged} had not changed since an earlier run, and needed no annotating"
     if summary.removed:
         gone = plural(summary.removed, "document")
         outcome += f"\nremoved the earlier results of {gone} whose notes are gone or have failed"

@@ -97,8 +97,8 @@ class Annotator(ABC):
         """Undo what an earlier run changed besides `writes`, which the pipeline erases itself."""
 
     def side_files(self, identifier: str, source: Path) -> Sequence[Path] | None:
-        """The files that it reads for one document, so that a run that goes on after a kill can
-        tell if they have changed. None means that it cannot say, and the document is done again."""
+        """The files that it reads for one document, so that a later run can tell if they have
+        changed. None means that it cannot say, and the document is done again."""
         return None if self.imports else ()
 
     def is_done(self, cas: Cas) -> bool:

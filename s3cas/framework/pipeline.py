@@ -1,6 +1,7 @@
 """A pipeline: a descriptor's annotators, loaded and run in order on a CAS."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -60,6 +61,8 @@ class Pipeline:
     ) -> None:
         """Load a descriptor's steps. `ready` has the annotators that need not be built."""
         self.descriptor, self._steps = descriptor, descriptor.steps()
+        self.loaded_at = time.time_ns()
+        """A run needs it to tell whether a rule file is still the one that was read."""
         self.plugin_types = descriptor.type_files()
         self.typesystem = typesystem(*self.plugin_types)
         self.dataflow = Dataflow(self.typesystem)
@@ -111,7 +114,9 @@ class Pipeline:
         name = name or step_name(type(annotator))
         annotator.use_language(self.descriptor.language)
         descriptor = self.descriptor.with_step(name, annotator, place)
-        return Pipeline(descriptor, {**self._loaded, name: annotator})
+        extended = Pipeline(descriptor, {**self._loaded, name: annotator})
+        extended.loaded_at = self.loaded_at
+        return extended
 
     def __reduce__(self) -> tuple[type, tuple[Descriptor]]:
         return Pipeline, (self.descriptor,)  # A worker maps the models for itself.

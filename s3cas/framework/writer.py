@@ -50,7 +50,8 @@ class Writer(ABC):
     def render(cas: Cas, name: str) -> Any:
         """Turn the CAS of the document with this output name into plain data.
 
-        A killed run can go on from it if it is made of Python's literal types alone.
+        A later run uses it again for an unchanged note, if it is made of Python's literal types
+        alone. That is quickest with lists in place of tuples.
         """
 
     def renderer(self) -> Callable[[Cas, str], Any]:
@@ -60,6 +61,9 @@ class Writer(ABC):
     @abstractmethod
     def write(self, document: Document, rendered: Any) -> None:
         """Store what `render` made. An error here fails this document only."""
+
+    def keep(self, document: Document) -> None:  # noqa: B027
+        """Called in place of `write` for a document whose own `file` is up to date."""
 
     def file(self, document: Document) -> Path | None:
         """The document's own file, for a writer that has an `extension`."""

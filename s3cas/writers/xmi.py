@@ -30,6 +30,9 @@ class XmiWriter(Writer):
         self._types.include(document)
         write_file(self.folder, f"{document.name}{self.extension}", rendered)
 
+    def keep(self, document: Document) -> None:
+        self._types.include(document)
+
 
 class DeclaredTypes:
     """Keeps a folder's type system wide enough for every document written there."""

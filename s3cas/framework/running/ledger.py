@@ -8,7 +8,6 @@ import json
 import logging
 import os
 import unicodedata
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import groupby
@@ -22,6 +21,7 @@ from s3cas.framework.running.provenance import (
     RECORD,
     Entry,
     InputPaths,
+    checksum,
     read_entries,
     record_files,
     visible_files,
@@ -98,7 +98,7 @@ class Ledger:
         finally:
             self._document = None
         if not self._written:
-            self.keep(document)
+            self._journal.execute("UPDATE files SET current = 1 WHERE document = ?", document.name)
         self._taken_over += any(
             self._folder / entry.file in self._written and not self._is_from_input(entry)
             for entry in earlier
@@ -111,15 +111,23 @@ class Ledger:
             return
         document = self._document if self._writer.is_own_file(path) else None
         source = self._relative(document.source if document else self._first_input)
-        name, checksum = (document.name, _checksum(content)) if document else ("", 0)
-        entry = Entry(self._name(path), name, source, self._format, self._writer.readable, checksum)
+        name, written = (document.name, checksum(content)) if document else ("", 0)
+        entry = Entry(self._name(path), name, source, self._format, self._writer.readable, written)
         self._store([entry], "REPLACE", current=True)
         if document:
             self._written.add(path)
 
-    def keep(self, document: Document) -> None:
-        """Note that the document's files are current, though they were not written again."""
-        self._journal.execute("UPDATE files SET current = 1 WHERE document = ?", document.name)
+    def keep(self, document: Document, file: Path, written: int) -> None:
+        """Note that the document's file, whose checksum is `written`, needed no writing.
+
+        The note may have come from another input file this time, such as tonight's export.
+        """
+        earlier = self._entries("file = ?", os.fsencode(self._name(file)))
+        self._taken_over += any(each.source and not self._is_from_input(each) for each in earlier)
+        name, source = document.name, self._relative(document.source)
+        entry = Entry(self._name(file), name, source, self._format, self._writer.readable, written)
+        self._store([entry], "REPLACE", current=True)
+        self._journal.execute("UPDATE files SET current = 1 WHERE document = ?", name)
 
     def remove_outdated(self) -> int:
         """Delete the earlier results of these inputs that this run has not renewed, because their
@@ -190,7 +198,7 @@ class Ledger:
 
     def _is_untouched(self, entry: Entry) -> bool:
         path = self._folder / entry.file
-        return path.is_file() and _checksum(path) == entry.checksum
+        return path.is_file() and checksum(path) == entry.checksum
 
     def _is_renewed_as_other_spelling(self, entry: Entry) -> bool:
         """On Windows and macOS, `A.xmi` of a renamed note is the file that is now `a.xmi`."""
@@ -221,7 +229,3 @@ class Ledger:
 
 def _folded(name: str) -> bytes:
     return os.fsencode(unicodedata.normalize("NFC", name).casefold())
-
-
-def _checksum(path: Path) -> int:
-    return zlib.crc32(path.read_bytes())

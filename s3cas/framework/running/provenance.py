@@ -7,6 +7,7 @@ and no absolute path, so equal runs leave equal records, and it moves with its f
 import json
 import os
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from typing import NamedTuple
 from s3cas.framework.documents import NotNotes
 from s3cas.framework.files import head, suffix
 
-RECORD, JOURNAL = ".s3cas-files", ".s3cas-run"
+RECORD, JOURNAL, KEPT = ".s3cas-files", ".s3cas-run", ".s3cas-kept-"
 _NOT_ENTERED = re.compile(r"\..*|shard-\d+-of-\d+")
 
 # The start of our tables, by which a copy is known, as is a table that has no record.
@@ -40,6 +41,10 @@ class Entry(NamedTuple):
     readable: bool
     """Whether the format holds documents that can be read again."""
     checksum: int
+
+
+def checksum(path: Path) -> int:
+    return zlib.crc32(path.read_bytes())
 
 
 def record_files(folder: Path) -> list[Path]:

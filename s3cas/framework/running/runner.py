@@ -6,7 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
@@ -26,7 +26,9 @@ from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.plugins import plugin
 from s3cas.framework.running import replacement
 from s3cas.framework.running.corpus import Corpus, Inputs, read
-from s3cas.framework.running.journal import Counts, Journal
+from s3cas.framework.running.fingerprints import Fingerprints
+from s3cas.framework.running.journal import Journal
+from s3cas.framework.running.kept import KeptResults, Result
 from s3cas.framework.running.ledger import Ledger
 from s3cas.framework.running.overlap import protect_inputs, protect_notes_within
 from s3cas.framework.running.provenance import JOURNAL, visible_files
@@ -46,7 +48,7 @@ class Summary:
     mappings: int = 0
     replaced_characters: int = 0
     resumed: int = 0
-    """How many of the documents an earlier run had finished."""
+    """How many of the documents had not changed since an earlier run, whose results were kept."""
     seconds: float = 0.0
     failures: list[str] = field(default_factory=list)
     """Where each failed document is, and why it failed."""
@@ -64,11 +66,13 @@ def run(
     jobs: int = 1,
     shard: tuple[int, int] | None = None,
     progress: bool = False,
+    fresh: bool = False,
 ) -> Summary:
     """Annotate files and folders, or what `s3cas.read` gives, into the folder `output`.
 
     `options` are those of the format; `s3cas describe` lists them. `shard=(2, 8)` does the
-    second of eight shares. A run that was cut short goes on where it stopped.
+    second of eight shares. Notes that an earlier run into this folder has done in the same way
+    are not annotated again, unless `fresh` is set.
     """
     corpus, folder = as_corpus(inputs), Path(output)
     writer_class: type[Writer] = plugin("writer", format)
@@ -88,7 +92,7 @@ def run(
     with ExitStack() as stack:
         stack.enter_context(as_private_as((path for path, _ in corpus.files()), folder))
         make_folder(folder)
-        journal = Journal(folder / f"{JOURNAL}{label}", pipeline, (format, options))
+        journal = Journal(folder / f"{JOURNAL}{label}")
         stack.callback(journal.close)
         ledger = Ledger(journal, folder, corpus.inputs, format, writer_class, in_folder)
         with listening(ledger.add):
@@ -102,13 +106,15 @@ def run(
                     journal.remove()
                 raise
             writer.shard = share
-            output_of = _Output(writer, journal, ledger, summary)
+            fingerprints = Fingerprints(pipeline, writer_class, *writer_options)
             task = _Rendering(pipeline, partial(_render, writer.renderer()))
-            documents = (output_of.pending(d) for d in corpus if share.has(d.name or d.origin))
-            process(documents, task, output_of.write, summary, jobs, progress)
-            # A run in which all fails, as with a wrong option, must not cost the earlier results.
-            if summary.documents or (shard and not summary.failures):
-                output_of.finish()
+            with closing(KeptResults(folder, format, label, fresh)) as kept:
+                output_of = _Output(writer, kept, fingerprints, ledger, summary)
+                documents = (output_of.pending(d) for d in corpus if share.has(d.name or d.origin))
+                process(documents, task, output_of.write, summary, jobs, progress)
+                # A run in which all fails, as with a wrong option, must not cost earlier results.
+                if summary.documents or (shard and not summary.failures):
+                    output_of.finish()
         ledger.save()
         journal.remove()
     for whose, count in sorted(output_of.replaced.items()):
@@ -139,34 +145,44 @@ class _Rendering(Annotating):
 
 @dataclass
 class _Output:
-    """Hands results to the writer, from the workers or from the journal."""
+    """Hands results to the writer: new ones from the workers, and kept ones of earlier runs."""
 
     writer: Writer
-    journal: Journal
+    kept: KeptResults
+    fingerprints: Fingerprints
     ledger: Ledger
     summary: Summary
-    recalled: dict[str, tuple[Document, tuple[Any, Counts]]] = field(default_factory=dict)
+    recalled: dict[str, tuple[Document, Result]] = field(default_factory=dict)
+    """The unchanged documents that wait for their turn, by name."""
+    under_way: dict[str, bytes] = field(default_factory=dict)
+    """The fingerprints of the documents that are being annotated, by name."""
     replaced: Counter[int] = field(default_factory=Counter)
     """How many documents lost concepts that they came with, by whose those were."""
 
     def pending(self, document: Document) -> Document:
-        """The document, or a placeholder if the run that was cut short had finished it."""
-        if result := self.journal.recall(document, self.writer.file(document)):
-            self.recalled[document.name] = document, result
-            return Finished("", name=document.name)
+        """The document, or a placeholder if its result is kept from an earlier run."""
+        name = document.name
+        if name and (fingerprint := self.fingerprints.of(document)):
+            if result := self.kept.recall(name, fingerprint, self.writer.file(document)):
+                self.recalled[name] = document, result
+                return Finished("", name=name)
+            self.under_way[name] = fingerprint
         return document
 
-    def write(self, document: Document, result: tuple[Any, Counts]) -> None:
+    def write(self, document: Document, result: Result) -> None:
         if done := isinstance(document, Finished):
             document, result = self.recalled.pop(document.name)
         (rendered, counts), file = result, self.writer.file(document)
         if done and file:
-            self.ledger.keep(document)
+            self.writer.keep(document)
+            self.ledger.keep(document, file, rendered)
         else:
             with self.ledger.writing(document, file):
                 self.writer.write(document, rendered)
-        if not done:
-            self.journal.record(document, counts, file, rendered)
+        if done:
+            self.kept.renew(document.name)
+        elif fingerprint := self.under_way.pop(document.name, None):
+            self.kept.keep(document.name, fingerprint, file, result)
         words, mappings, replaced_characters, *whose = counts
         self.summary.resumed += done
         self.summary.words += words
@@ -178,7 +194,13 @@ class _Output:
         started = time.perf_counter()
         self.writer.close()
         self.summary.removed = self.ledger.remove_outdated()
+        self.kept.forget_others(self._has_file)
         self.summary.seconds += time.perf_counter() - started
+
+    def _has_file(self, name: str) -> bool:
+        """Whether a document still has a file of its own here, as one from other inputs does."""
+        file = self.writer.file(Document("", name=name))
+        return file is not None and file.exists()
 
 
 def as_corpus(inputs: Inputs | Corpus) -> Corpus:
@@ -242,7 +264,7 @@ def _check_found(corpus: Corpus, summary: Summary) -> None:
         raise S3casError(f"no notes found in {', '.join(map(str, corpus.inputs))}")
 
 
-def _render(render: Callable[[Cas, str], Any], cas: Cas, document: Document) -> tuple[Any, Counts]:
+def _render(render: Callable[[Cas, str], Any], cas: Cas, document: Document) -> Result:
     mentions = len(layer(cas, "Mention"))
     replaced = metadata(cas).replacedCharacters or 0
     return render(cas, document.name), (len(cas.sofa_string.split()), mentions, replaced)

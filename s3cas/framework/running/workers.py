@@ -37,6 +37,9 @@ class Failure:
 class Finished(Document):
     """A placeholder that keeps the order for a document that needs no work. Its result is None."""
 
+    def weight(self) -> int:
+        return 1
+
 
 @dataclass(frozen=True)
 class Annotating:
@@ -114,6 +117,10 @@ class _Pool:
         self._executor = self._start()
 
     def submit(self, batch: list[Document]) -> Future[list[Any]]:
+        if all(isinstance(document, Finished) for document in batch):  # No worker need start.
+            finished: Future[list[Any]] = Future()
+            finished.set_result([None] * len(batch))
+            return finished
         try:
             return self._executor.submit(_work, batch)
         except BrokenProcessPool:
