@@ -64,6 +64,25 @@ def test_notes_that_were_cut_and_trimmed(tmp_path, trim):
     assert [text.rstrip() for text in split_rows(tmp_path, notes).values()] == texts
 
 
+@pytest.mark.parametrize(
+    "cut",
+    [
+        "Versed |1 mg",
+        "4. |Gout",
+        "weight loss |(9 kg)",
+        "hypogl|ycemics",
+        "graft 1|0 mm",
+        "t.i.|d.",
+    ],
+)
+def test_a_trimmed_space_is_told_from_numbers_punctuation_and_rare_words(tmp_path, cut):
+    before, after = cut.split("|")
+    text = ("Rests well, " * 50)[: 509 - len(before)] + f" {before}{after}"
+    rows = [text[:255], text[255:510], text[510:]]
+    [joined] = split_rows(tmp_path, {"1": [row.strip() for row in rows]}).values()
+    assert joined == text
+
+
 def test_rows_filled_up_with_spaces_are_lines(tmp_path):
     rows = ["No fever".ljust(80), "Pneumonia".ljust(80)]
     assert split_rows(tmp_path, {"1": rows}) == {"1": "No fever\nPneumonia"}

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cache
 from itertools import pairwise, product
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.delimited import as_id, column_key, is_number
 from s3cas.framework.formats.kinds import kind_of
-from s3cas.framework.store import SHIPPED, open_model
 
 from .columns import Columns, counts_from_one
+from .cuts import odds_of_space, splits_a_word, words_within
 
 Row = dict[str, str]
 _Joins = tuple[str, "_Joins"] | None
@@ -19,10 +18,8 @@ _WIDEST_LINE = 200  # Nothing wraps prose at more columns than this.
 _NARROWEST_FIELD = 60
 _FIELD_WIDTHS = (80, 255, 32_767, 65_535)  # Besides the round ones.
 _TRIMMED = 4  # So many spaces may have been trimmed from a row that filled its field.
-# The costs of a reading of trimmed rows, where going against the words at one join costs 1.
+# The costs of a reading of trimmed rows, where going against a sure sign at one join costs 1.
 _WRONG_LENGTH, _TWO_SPACES, _LOST_START = 10, 0.4, 0.05
-_WORD = re.compile(r"[^\W\d_]+")
-_WORD_LISTS = ("common-words", "common-words-de")
 # Columns that describe a row and not its note. Any other that differs may be the patient's.
 _OF_THE_ROW = re.compile(
     r"(?:note|text)?(?:row|line|seq|segment|chunk|part)(?:id|key|sid|no|nr|num|number)?"
@@ -99,8 +96,8 @@ def _joins_if_cut(pieces: list[str]) -> list[str] | None:
     if width < _NARROWEST_FIELD or not (usual or sum(full) > 1):
         return None
     pairs = list(pairwise(pieces))
-    own_words = {word for piece in pieces for word in _WORD.findall(piece.lower())[1:-1]}
-    verdicts = [_splits_a_word(*pair, own_words) for pair in pairs]
+    own_words = words_within(pieces)
+    verdicts = [splits_a_word(*pair, own_words) for pair in pairs]
     # Where two full rows meet no space was trimmed, so two words there speak against a cut.
     tight = [before and after for before, after in pairwise([*full, len(pieces) == 2])]
     against = sum(
@@ -115,28 +112,27 @@ def _joins_if_cut(pieces: list[str]) -> list[str] | None:
     likely = width > _WIDEST_LINE and 2 * sum(full) >= len(full)
     if verdicts.count(True) + likely <= against and not (all(full) and plainly):
         return None
-    return _trimmed_spaces(pieces, lacking, verdicts)
+    odds = [odds_of_space(*pair, own_words) for pair in pairs]
+    return _trimmed_spaces(pieces, lacking, odds)
 
 
-def _trimmed_spaces(
-    pieces: list[str], lacking: list[int], verdicts: list[bool | None]
-) -> list[str]:
+def _trimmed_spaces(pieces: list[str], lacking: list[int], odds: list[float]) -> list[str]:
     """The space or nothing at each join of rows that were cut and then trimmed.
 
     A row that is `lacking` some of its field's width lost a space at its end or at its start.
-    Of the readings that fit all the lengths, the one that best fits the words is chosen.
+    Of the readings that fit all the lengths, the one that best fits the `odds` of a space wins.
     """
     starts_kept = any(piece[:1] == " " for piece in pieces[1:])
     # By whether the next row lost a space at its start: the lowest cost so far, and its joins.
     # These are a linked list, so that no step copies the earlier ones.
     best: dict[bool, tuple[float, _Joins]] = {False: (0.0, None)}
-    for missing, splits in zip(lacking, verdicts, strict=True):
+    for missing, for_space in zip(lacking, odds, strict=True):
         readings: dict[bool, tuple[float, _Joins]] = {}
         for lost_start, lost_end, next_lost_start in product(best, (False, True), (False, True)):
             lost, is_space = lost_start + lost_end, lost_end or next_lost_start
             cost, earlier = best[lost_start]
             cost += _WRONG_LENGTH * (lost > missing or (missing > 0 and not lost))
-            cost += splits is is_space  # The words say the opposite.
+            cost -= for_space * is_space
             cost += next_lost_start * (_WRONG_LENGTH if starts_kept else _LOST_START)
             cost += _TWO_SPACES * (lost_end and next_lost_start)
             if next_lost_start not in readings or cost < readings[next_lost_start][0]:
@@ -174,38 +170,3 @@ def _cannot_be_wrapped(pieces: list[str], width: int) -> bool:
         before[-1:].isspace() or re.match(r"\s\S|[,.;]\s", after)
         for before, after in pairwise(pieces)
     )
-
-
-def _splits_a_word(before: str, after: str, own_words: set[str]) -> bool | None:
-    """Whether a word runs across the join, by punctuation, the common words and the note's own."""
-
-    def is_word(letters: str) -> bool:
-        if len(letters) == 1:  # Any other letter is more often the end of a word.
-            return letters in "aAI"
-        return letters.lower() in own_words or letters.lower() in _common_words()
-
-    left, right = re.search(r"[^\W\d_]{,40}\Z", before[-40:]), re.match(r"[^\W\d_]{,40}", after)
-    start, end = (found[0] if found else "" for found in (left, right))
-    if start and end:
-        whole = is_word(start + end)
-        if start[-1].islower() and end[0].isupper() and not whole:
-            return False
-        parts = is_word(start) and is_word(end)
-        if whole and parts and len(start + end) > 3:
-            return True  # As in `pro|vided`. Two short words seldom make a longer one by chance.
-        return None if whole == parts else whole
-    if before[-1:].isalnum() and re.match(r"[,.;:)](?:\s|\Z)", after):
-        return True
-    after_punctuation = re.search(
-        r"[^\W\d][\w)][.,;:]\Z" if not end else r"\w[\w)][.,;:]\Z", before[-3:]
-    )
-    before_number = len(start) > 1 and is_word(start) and after[:1].isdigit()
-    after_number = before[-1:].isdigit() and len(end) > 2 and is_word(end)
-    opens = after[:1].isalnum() and after_punctuation
-    return False if opens or before_number or after_number else None
-
-
-@cache
-def _common_words() -> frozenset[str]:
-    lists = (open_model(SHIPPED / name, "word list", 1) for name in _WORD_LISTS)
-    return frozenset(word.lower() for each in lists for word in each.lines("words"))
