@@ -13,6 +13,7 @@ from support import write
 import s3cas
 from s3cas import find_cohort
 from s3cas.cohort.dates import read_dates
+from s3cas.cohort.icd import is_same_problem
 from s3cas.cohort.selection import selection_sql
 from s3cas.vocabulary.codes import LOINC, values_in
 
@@ -83,6 +84,40 @@ def test_concepts_and_statuses(criterion, patients):
 def test_an_icd_category_stands_for_the_codes_in_it():
     rows = [row("a", "atrial fibrillation"), row("b", "atrial flutter"), row("c", "asthma")]
     assert kept(rows, concept="I48") == "ab"
+
+
+@pytest.mark.parametrize("code", ["E11.9", "e119", "ICD10CM:E11.9"])
+def test_an_unspecified_code_stands_for_the_concept_above_it(code):
+    rows = [row("a", "type 2 diabetes"), row("b", "type 1 diabetes")]
+    assert kept(rows, concept=code) == "a"
+    assert "E11.9, so it is taken as E11" in str(ask(rows, concept=code))
+
+
+@pytest.mark.parametrize(
+    ("code", "above", "same"),
+    [
+        ("J45.909", "J45", True),
+        ("S72.001A", "S72.001", True),
+        ("T78.2XXA", "T78.2", True),
+        ("S72.001A", "S72", False),
+        ("I26.99", "I26", False),
+        ("E11.65", "E11", False),
+    ],
+)
+def test_which_codes_say_no_more_than_the_one_above(code, above, same):
+    assert is_same_problem(code, above) == same
+
+
+def test_a_procedure_that_was_done_counts_by_default():
+    rows = [row("a", "appendectomy", "past"), row("b", "appendectomy", "hypothetical")]
+    assert kept(rows, concept="appendectomy") == "a"
+    assert kept(rows, concept="appendectomy", status="present") == ""
+
+
+def test_a_treatment_that_has_ended_does_not_count_and_the_report_says_so():
+    rows = [row("a", "hemodialysis"), row("b", "hemodialysis", "past")]
+    assert kept(rows, concept="hemodialysis") == "a"
+    assert "only in the past for 1 patient" in str(ask(rows, concept="hemodialysis"))
 
 
 def test_a_value_set_is_taken_as_it_stands_and_lies_beside_the_query(tmp_path):
@@ -180,6 +215,7 @@ def test_each_half_of_a_blood_pressure_is_asked_for_by_name():
     "criterion, message",
     [
         ({"concept": "hart failure"}, r"The nearest are Heart failure \(D006333\)"),
+        ({"concept": "E11.65"}, "other patients too, are Type 2 diabetes"),
         ({"concept": "MS"}, "can mean Multiple sclerosis .* Mitral stenosis"),
         ({"concept": "asthma", "exclude": "gout"}, "not among the criterion's concepts"),
         ({"concept": "asthma", "status": "negated"}, "unknown status"),

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
 
+from s3cas.cohort import icd
 from s3cas.cohort.query import Criterion
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming
 from s3cas.vocabulary import Concept, Vocabulary
 from s3cas.vocabulary.catalogue import Catalogue
-from s3cas.vocabulary.codes import ICD10CM, LOINC, standard_code, values_in
+from s3cas.vocabulary.codes import LOINC, values_in
 from s3cas.vocabulary.wanted import value_set_members
 
 _TEST_TYPES = frozenset(("lbpr", "lbtr", "clna", "diap"))
@@ -26,6 +27,7 @@ class Expansion:
     members: list[Concept]
     """Those with their descendants, and without the excluded ones."""
     excluded: list[Concept]
+    remarks: list[str]
 
     def ids(self) -> dict[str, str]:
         """Each id under which a table may have a member, with the member's present id."""
@@ -42,9 +44,11 @@ class Expansion:
 
 
 def expand(criterion: Criterion, vocabulary: Vocabulary) -> Expansion:
+    """The concepts that a criterion stands for. A name that fits none or several is refused."""
     is_test = bool(criterion.measurement)
     terms = criterion.measurement or criterion.concept
-    named = [each for term in terms for each in _meant(term, vocabulary, is_test)]
+    remarks: list[str] = []
+    named = [each for term in terms for each in _meant(term, vocabulary, is_test, remarks)]
     members = _with_descendants(named, vocabulary) if criterion.descendants else _by_id(named)
     for path in criterion.value_set:
         # A value set is taken as it stands, since its author may have deleted rows.
@@ -54,7 +58,7 @@ def expand(criterion: Criterion, vocabulary: Vocabulary) -> Expansion:
     excluded: dict[str, Concept] = {}
     with blaming("exclude"):
         for term in criterion.exclude:
-            branch = _with_descendants(_meant(term, vocabulary, is_test), vocabulary)
+            branch = _with_descendants(_meant(term, vocabulary, is_test, remarks), vocabulary)
             if members.keys().isdisjoint(branch):
                 raise S3casError(
                     f"'{term}' is not among the criterion's concepts. To leave out the patients "
@@ -64,18 +68,21 @@ def expand(criterion: Criterion, vocabulary: Vocabulary) -> Expansion:
         if len(excluded) == len(members):
             raise S3casError("no concept is left")
     kept = [each for each in members.values() if each.id not in excluded]
-    return Expansion(list(_by_id(named).values()), kept, list(excluded.values()))
+    return Expansion(list(_by_id(named).values()), kept, list(excluded.values()), remarks)
 
 
-def _meant(term: str, vocabulary: Vocabulary, is_test: bool) -> list[Concept]:
-    """The one concept that has this name, or all that have this id or code."""
+def _meant(term: str, vocabulary: Vocabulary, is_test: bool, remarks: list[str]) -> list[Concept]:
+    """The one concept that has this name, or all that have this id or code.
+
+    What the user should know about the choice is added to `remarks`.
+    """
     # People type `ldl` and `copd`, which in a note would not count as the short forms.
     hits = vocabulary.named(term) or vocabulary.named(term.upper())
     if not hits:
         if coded := [hit.concept for hit in vocabulary.lookup(term)]:
             return coded
-        if coded := _in_category(term, vocabulary):
-            return coded
+        if code := icd.icd_code(term):
+            return _by_icd_code(code, vocabulary, remarks)
         nearest = _listed(_nearest(term, vocabulary))
         hint = f" The nearest are {nearest}" if nearest else ""
         raise S3casError(f"no concept has the name, id or code '{term}'.{hint}")
@@ -89,26 +96,24 @@ def _meant(term: str, vocabulary: Vocabulary, is_test: bool) -> list[Concept]:
     return best
 
 
-def _icd_code(term: str) -> str | None:
-    code = standard_code(term) or standard_code(f"{ICD10CM}:{term}")
-    return code if code and code.startswith(ICD10CM) and code[len(ICD10CM) + 2].isdigit() else None
-
-
-def _in_category(term: str, vocabulary: Vocabulary) -> list[Concept]:
-    """The concepts with a code in an ICD-10-CM category, such as I48.91 in I48."""
-    if not (category := _icd_code(term)):
-        return []
-    concepts = vocabulary.concepts()
-    return [each for each in concepts if any(code.startswith(category) for code in each.codes)]
+def _by_icd_code(code: str, vocabulary: Vocabulary, remarks: list[str]) -> list[Concept]:
+    """The concepts for an ICD-10-CM code that none has as its own."""
+    if within := icd.in_category(code, vocabulary):
+        return within
+    above, broader = icd.nearest_above(code, vocabulary)
+    if icd.is_same_problem(code, above):
+        remarks.append(f"No concept has the code {code}, so it is taken as {above}.")
+        return broader
+    others = broader or icd.in_category(code.partition(".")[0], vocabulary)[:_SUGGESTIONS]
+    hint = f" The nearest, which would select other patients too, are {_listed(others)}."
+    raise S3casError(
+        f"no concept has the code {code}.{hint if others else ''} Name a concept instead, or "
+        "build a vocabulary that has all of ICD-10-CM"
+    )
 
 
 def _nearest(term: str, vocabulary: Vocabulary) -> list[Concept]:
-    """The concepts with a name that is spelt like the term, then those named within it.
-
-    For an ICD-10-CM code, they are those of its category.
-    """
-    if code := _icd_code(term):
-        return _in_category(code.partition(".")[0], vocabulary)[:_SUGGESTIONS]
+    """The concepts with a name that is spelt like the term, then those named within it."""
     wanted = term.lower()[:100]
     similar: dict[str, Concept] = {}
     for concept in islice(vocabulary.concepts(), _CONCEPTS_SEARCHED):

@@ -15,6 +15,7 @@ from s3cas.cohort import bounds
 from s3cas.cohort.database import Database
 from s3cas.cohort.expansion import Expansion
 from s3cas.cohort.query import Criterion
+from s3cas.cohort.statuses import default_statuses
 from s3cas.framework.annotations.mentions import ABSENT, PAST, PRESENT, STATUSES
 from s3cas.framework.errors import S3casError, plural, unknown
 from s3cas.framework.formats.rules import read_rules
@@ -72,12 +73,18 @@ class Judge:
         self, database: Database, criterion: Criterion, expansion: Expansion, vocabulary: Vocabulary
     ) -> None:
         self._database, self._criterion, self._vocabulary = database, criterion, vocabulary
-        self._outcome = Outcome(criterion.name, expansion)
+        self._outcome = Outcome(criterion.name, expansion, remarks=list(expansion.remarks))
+        if criterion.status is not None:
+            self._statuses = criterion.status
+        elif criterion.measurement:
+            self._statuses = (PRESENT,)
+        else:
+            self._statuses = default_statuses(expansion.named or expansion.members)
 
     def apply(self, number: int) -> Outcome:
         criterion = self._criterion
         self._gather()
-        if criterion.status:
+        if self._statuses:
             self._by_status()
         if criterion.note_type:
             self._by_note_type()
@@ -140,8 +147,22 @@ class Judge:
                 "the tables give no status; run the notes again with a pipeline that has the "
                 "annotator `assertion`, or ask for `status: any`"
             )
-        statuses = self._criterion.status
-        self._keep_listed("status", f"with the status {' or '.join(statuses)}", "status", statuses)
+        words = f"with the status {' or '.join(self._statuses)}"
+        self._keep_listed("status", words, "status", self._statuses)
+        if self._criterion.status is None and PAST not in self._statuses:
+            self._remark_on_past()
+
+    def _remark_on_past(self) -> None:
+        """Say how many patients the default status loses, since `history of stroke` is `past`."""
+        if lost := self._database.value(
+            """SELECT count(DISTINCT patient) FROM judged WHERE status = $past
+            AND patient NOT IN (SELECT patient FROM judged WHERE reason IS NULL)""",
+            past=PAST,
+        ):
+            self._outcome.remarks.append(
+                f"It is only in the past for {plural(lost, 'patient')}, for whom "
+                "`status: [present, past]` would count it."
+            )
 
     def _by_note_type(self) -> None:
         found = self._database.execute("SELECT DISTINCT lower(note_type) FROM notes")
@@ -202,7 +223,7 @@ class Judge:
         if criterion.latest:
             if self._database.value("SELECT count(*) > count(DISTINCT patient) FROM notes"):
                 self._check_dates()
-        elif criterion.status != (PRESENT,) or not self._database.value(
+        elif self._statuses != (PRESENT,) or not self._database.value(
             "SELECT bool_or(is_drug) FROM judged"
         ):
             return
@@ -210,7 +231,7 @@ class Judge:
         contrary = "list_contains($others::VARCHAR[], status) OR (is_stop AND $stops_count)"
         if criterion.measurement:
             contrary = "reason = 'value'"
-        wanted = criterion.status or STATUSES
+        wanted = self._statuses or STATUSES
         self._database.execute(
             f"CREATE OR REPLACE TABLE outranked AS {_OUTRANKED.format(contrary=contrary)}",
             others=[each for each in (PRESENT, PAST, ABSENT) if each not in wanted],

@@ -192,7 +192,7 @@ def _write_note_pages(mentions: list[_Mention], runs: list[Run], folder: Path) -
     for number, run in enumerate(runs):
         for document, path in _pages_of(run):
             if (number, document) in by_note:
-                links[number, document] = quote(Path(os.path.relpath(path, folder)).as_posix())
+                links[number, document] = _address(path, folder)
         lacking = [name for its_run, name in by_note.keys() - links.keys() if its_run == number]
         for document, text in _texts(run, lacking):
             if quoted := [each for each in by_note[number, document] if each.is_quoted]:
@@ -200,6 +200,14 @@ def _write_note_pages(mentions: list[_Mention], runs: list[Run], folder: Path) -
                 write_file(folder, file, _note_page(text, quoted).encode(errors="replace"))
                 links[number, document] = quote(file)
     return links
+
+
+def _address(path: Path, folder: Path) -> str:
+    """The link to a file from a page in `folder`."""
+    try:
+        return quote(Path(os.path.relpath(path, folder)).as_posix())
+    except ValueError:  # On Windows, it is on another drive.
+        return path.resolve().as_uri()
 
 
 def _pages_of(run: Run) -> Iterator[tuple[str, Path]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from s3cas.cohort.selection import OPERATORS, selection_sql
-from s3cas.framework.annotations.mentions import PRESENT, STATUSES
+from s3cas.framework.annotations.mentions import STATUSES
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.files import blaming
 from s3cas.framework.formats.yaml_files import read_yaml
@@ -31,8 +31,8 @@ class Criterion:
     measurement: tuple[str, ...] = ()
     descendants: bool = True
     exclude: tuple[str, ...] = ()
-    status: tuple[str, ...] = (PRESENT,)
-    """Empty if any status will do."""
+    status: tuple[str, ...] | None = None
+    """Empty if any status will do, and None if the query does not say."""
     above: float | None = None
     at_least: float | None = None
     below: float | None = None
