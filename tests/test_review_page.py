@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from review_fixtures import small_pipeline
+from review_fixtures import small_pipeline, vocabulary
 from review_tools import Ehost
 from support import write
 
@@ -276,3 +276,12 @@ def test_without_its_vocabulary_a_review_still_offers_rivals_and_types(tmp_path,
     link = serve(tmp_path / "review")["reviewer1"]
     assert answer_all(link, "past")["progress"]["answered"] == 1
     assert [each["type"] for each in act(link, "Search", query="sign or")["results"]] == ["sosy"]
+
+
+def test_the_page_declares_the_language_of_the_notes(page, tmp_path, serve):
+    german = s3cas.load("clinical-de", vocabulary=vocabulary())
+    note = write(tmp_path / "brief.txt", "Bekannte MS.")
+    s3cas.export_review(note, tmp_path / "review", german, reviewers=["ana"], tool="browser")
+    page.goto(serve(tmp_path / "review")["ana"])
+    settled(page)
+    assert page.get_attribute("#note", "lang") == "de"

@@ -84,7 +84,11 @@ def export_review(
         rendered[name] = document.typesystem, to_xmi(cas), *segments
 
     vocabulary = pipeline.models.get("vocabulary")
-    settings = {"tool": tool, "vocabulary": vocabulary and str(vocabulary.folder)}
+    settings = {
+        "tool": tool,
+        "vocabulary": vocabulary and str(vocabulary.folder),
+        "language": pipeline.descriptor.language,
+    }
     is_new = not (folder / RECORD).exists()
     review = Review(folder, settings | asdict(chosen), notes) if is_new else Review.open(folder)
     if review.notes != notes:

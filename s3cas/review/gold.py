@@ -25,6 +25,7 @@ from s3cas.review.concepts import as_sense, open_vocabulary
 from s3cas.review.folder import RECORD, Review
 from s3cas.review.outcome import Outcome
 from s3cas.vocabulary import Vocabulary
+from s3cas.vocabulary.catalogue import Catalogue
 from s3cas.writers.xmi import XmiWriter
 
 log = logging.getLogger(__name__)
@@ -147,14 +148,14 @@ def _known(
         for question in note.questions.values()
         for rival in question.rivals
     }
-    missing = wanted - known.keys()
-    if missing and vocabulary:
-        for each in vocabulary.concepts():
-            if typed := missing & {each.id, each.cui}:
-                known |= dict.fromkeys(typed, as_sense(each))
-                if not (missing := missing - typed):
-                    break
-    if missing:
+    if vocabulary:
+        catalogue = Catalogue(vocabulary.stored)
+        for typed in wanted - known.keys():
+            # A bare number could be the code of anything, so a code needs its system.
+            for concept in map(catalogue.read, catalogue.identify(typed)):
+                if typed in (concept.id, concept.cui, *concept.other_ids, *concept.codes):
+                    known.setdefault(typed, as_sense(concept))
+    if missing := wanted - known.keys():
         log.warning(
             f"{len(missing):,} typed concept ids are not in the vocabulary, and stay as typed"
         )

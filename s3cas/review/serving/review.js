@@ -60,6 +60,7 @@ function showNote() {
   });
   shownNotes = view.notes;
   byId("notes").value = view.note;
+  note.lang = byId("words").lang = view.language;
   note.dir = view.direction;
   note.innerHTML = view.html; // The server has escaped the note's text.
 }

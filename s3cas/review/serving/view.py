@@ -43,6 +43,7 @@ def view(seat: Seat, senses: Senses, terms: Terms, current: Term) -> dict[str, A
         },
         "notes": [(name, terms.waiting_in(name)) for name in seat.review.notes],
         "note": current.note,
+        "language": seat.review.settings.get("language", ""),  # Unknown in a review of 0.1.0.
         "direction": direction(text),
         "html": marked(text, (wrap for term in own for wrap in _wraps(term))),
         "current": current.item[1],
