@@ -42,12 +42,18 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _prepare_stdout() -> None:
+    """Write UTF-8 into a file or pipe, where Windows would take its code page and lose letters."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        is_chosen = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
+        sys.stdout.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     # Parallel work is done by processes; idle BLAS threads would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_seldom()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_stdout()
     options, extra = build_parser().parse_known_args(arguments)
     if extra:  # argparse would show the usage of `s3cas`, not that of the subcommand.
         options.parser.error(f"unrecognized arguments: {' '.join(extra)}")

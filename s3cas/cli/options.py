@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import glob
+import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields
@@ -52,9 +54,22 @@ def add_subcommands(parser: argparse.ArgumentParser, metavar: str) -> Group:
     return parser.add_subparsers(metavar=metavar)
 
 
+class _Paths(argparse.Action):
+    """Stores paths with `*` and `?` expanded, which the shells of Windows leave to the program."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option: Any = None) -> None:
+        setattr(namespace, self.dest, [path for value in values for path in _expanded(value)])
+
+
+def _expanded(pattern: str) -> list[str]:
+    if os.path.exists(pattern):  # noqa: PTH110  # pathlib's raises on a long name.
+        return [pattern]
+    return sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]  # noqa: PTH207
+
+
 def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT", nargs: str = "+") -> None:
     text = "files or folders, in any input format that `s3cas describe` lists"
-    parser.add_argument("inputs", nargs=nargs, metavar=name, help=text)
+    parser.add_argument("inputs", nargs=nargs, metavar=name, action=_Paths, help=text)
     parser.add_argument(
         "-j",
         "--jobs",

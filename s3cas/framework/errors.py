@@ -1,9 +1,13 @@
 """Messages that are safe to show: they name a file, line or offset, and never quote a note."""
 
+import sys
 import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
+
+_LONGEST_ON_WINDOWS = 247
+"""The characters in a folder's path, unless long paths are enabled. A file's may have 259."""
 
 
 class S3casError(Exception):
@@ -26,7 +30,9 @@ def explain(error: BaseException) -> str:
     if isinstance(error, S3casError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+        if not error.filename:
+            return error.strerror
+        return f"{error.strerror}: {error.filename}{_if_too_long(error)}"
     if isinstance(error, MemoryError):
         return "the memory ran out; divide very long notes, or use fewer workers"
     frames = traceback.extract_tb(error.__traceback__)
@@ -34,3 +40,12 @@ def explain(error: BaseException) -> str:
     shown = frames[-1:] + [frame for frame in frames[:-1] if frame.name == "process"][-1:]
     place = ", from ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in shown)
     return f"unexpected {type(error).__name__}{place and f' at {place}'}"
+
+
+def _if_too_long(error: OSError) -> str:
+    """A further hint on Windows, which reports a path that is too long as one that is missing."""
+    if sys.platform == "win32" and isinstance(error, FileNotFoundError):
+        length = len(str(Path(str(error.filename)).absolute()))
+        if length > _LONGEST_ON_WINDOWS:
+            return f". The path has {length} characters; choose a shorter one, or enable long paths"
+    return ""

@@ -1,6 +1,8 @@
 """Writing output files: whole or not at all, and never more open than their input."""
 
 import os
+import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -9,11 +11,15 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 from s3cas.framework.access import EVERYONE, shared_access
+from s3cas.framework.errors import S3casError
 
 Listener = Callable[[Path, Path], None]
 """Is told a file's final path, and where its finished content lies at the moment."""
 
 Value = TypeVar("Value")
+
+_WAITS = (0.01, 0.05, 0.2, 0.7)
+"""The seconds between attempts to move a file that Windows says is in use."""
 
 # Context variables, so that they reach a plug-in's writer without its help.
 _access: ContextVar[int] = ContextVar("access", default=EVERYONE)
@@ -63,6 +69,27 @@ def partial_path(path: Path) -> Path:
     return path.with_name(f".{path.name}.{os.getpid()}.partial")
 
 
+def move(source: Path, target: Path) -> None:
+    """Give a file or folder another name, in place of any file that has that name.
+
+    Windows refuses while a program has either of them open. Virus scanners and indexers open each
+    new file for a moment, so there the move is tried again.
+    """
+    if sys.platform != "win32":
+        source.replace(target)
+        return
+    for seconds in (0, *_WAITS):
+        time.sleep(seconds)
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+    visible = source if target.name.startswith(".") else target
+    raise S3casError(
+        f"{visible} cannot be replaced, since it is read-only or open in a program; close it, or "
+        "choose another output folder"
+    )
+
+
 @contextmanager
 def write_whole(path: Path) -> Iterator[IO[bytes]]:
     """Open a file that gets its name once it is complete, and is no more open than before."""
@@ -74,7 +101,7 @@ def write_whole(path: Path) -> Iterator[IO[bytes]]:
             yield stream
         if listener := _listener.get():
             listener(path, unfinished)
-        unfinished.replace(path)
+        move(unfinished, path)
     except BaseException:
         unfinished.unlink(missing_ok=True)
         raise

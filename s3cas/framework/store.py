@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import sys
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,12 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from s3cas.framework.errors import S3casError
-from s3cas.framework.output import partial_path
+from s3cas.framework.output import move, partial_path
 
 Array = NDArray[Any]
 
 SHIPPED = Path(__file__).parent.parent / "models"
 MANIFEST = "manifest.json"
+_LEAST_MAPPED_ON_WINDOWS = 1 << 24  # bytes
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Stored:
                 with np.load(path, allow_pickle=False) as archive:
                     array = archive[name]
             else:
-                array = np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+                array = _load(path)
             if list(array.shape) == entry["shape"]:
                 return array
         except (PermissionError, MemoryError):
@@ -74,6 +76,17 @@ adds or changes. An array is made only when it is asked for, so opening stays qu
 
 def damaged(folder: Path, problem: str) -> S3casError:
     return S3casError(f"{folder} is damaged: {problem}. Copy or build it again")
+
+
+def _load(path: Path) -> Array:
+    """The array in a .npy file, mapped into memory so that workers share it.
+
+    Windows cannot replace a mapped file, as training a model again or upgrading s3cas must. So
+    only large arrays are mapped there.
+    """
+    if sys.platform == "win32" and path.stat().st_size < _LEAST_MAPPED_ON_WINDOWS:
+        return np.load(path, allow_pickle=False)
+    return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
 
 def _checksum(path: Path) -> int:
@@ -182,15 +195,24 @@ def save_model(
             digest.update(np.ascontiguousarray(array).data)
         manifest = {"kind": kind, "format_version": version, "fingerprint": digest.hexdigest()[:12]}
         text = json.dumps({**manifest, **details, "arrays": entries}, indent=1)
-        (partial / MANIFEST).write_text(text + "\n", encoding="utf-8")
-        # No portable call swaps two folders, so the old one steps aside until the new one is in.
-        old = partial.with_suffix(".old")
-        if folder.exists():
-            folder.rename(old)
-        partial.rename(folder)
-        shutil.rmtree(old, ignore_errors=True)
+        (partial / MANIFEST).write_bytes(f"{text}\n".encode())
+        _put_in_place(partial, folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _put_in_place(new: Path, folder: Path) -> None:
+    """No portable call swaps two folders, so the old one steps aside until the new one is in."""
+    old = new.with_suffix(".old")
+    if folder.exists():
+        move(folder, old)
+    try:
+        move(new, folder)
+    except BaseException:
+        if old.exists():
+            move(old, folder)
+        raise
+    shutil.rmtree(old, ignore_errors=True)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 _UNSAFE = re.compile(
     r'[\0-\x1f\x7f/\\:*?"<>|\ud800-\udfff]|^\.|[. ]$'
-    r"|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).",  # Windows device names
+    # The names of devices on Windows, which no extension makes safe.
+    r"|^(?=(?:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\.|$)).",
     re.IGNORECASE,
 )
 _MAX_BYTES = 180
