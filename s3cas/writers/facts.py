@@ -76,7 +76,7 @@ def mapped(found: Layer, *features: str) -> list[Sequence[Any]]:
     if not found:
         return [()] * len(features)
     links = found.links("mapping")
-    places = links.places or range(len(links.target))
+    places = range(len(links.target)) if links.places is None else links.places
     rows = [places[start] if start < stop else None for start, stop in pairwise(links.bounds)]
     target = links.target
     columns = (statuses(target) if name == "status" else target[name] for name in features)

@@ -6,6 +6,7 @@ from typing import Any
 
 from cassis import Cas
 
+from s3cas.framework.annotations.columns import as_tuple
 from s3cas.framework.annotations.layers import Layer, layer
 from s3cas.framework.annotations.mentions import FLAGS, STATUS_SOURCES, stated_status
 from s3cas.framework.annotations.spans import pieces_column
@@ -108,10 +109,10 @@ def statuses(found: Layer) -> Sequence[str | None]:
 def _rivals(found: Layer) -> list[tuple[str, ...]]:
     """For each mention, the ids of the candidates that were not chosen."""
     links = found.links("candidates")
-    ids = links.column("conceptId")
+    ids, bounds = links.column("conceptId"), as_tuple(links.bounds)
     return [
         tuple([each for each in ids[start:stop] if each and each != chosen])
-        for chosen, (start, stop) in zip(found["conceptId"], pairwise(links.bounds), strict=True)
+        for chosen, (start, stop) in zip(found["conceptId"], pairwise(bounds), strict=True)
     ]
 
 

@@ -1,13 +1,14 @@
 """What a type's features hold, and checking a column of values against that."""
 
 import re
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from s3cas.framework.errors import S3casError, unknown
+from s3cas.framework.memo import memo
 from s3cas.framework.typesystem import PACKAGE
 
 _COLLECTION = re.compile(r"uima\.cas\.(\w+?)(Array|List)")
@@ -27,9 +28,15 @@ def collection(cas_type: Any, name: str) -> tuple[str, str] | None:
     """
     if not (feature := cas_type.get_feature(name)):
         return None
-    own = is_own_elements(feature)
-    found = _COLLECTION.fullmatch((cas_type if own else feature.rangeType).name)
-    return (found[1], found[2]) if found else ("FS", "Array") if own else None
+    if is_own_elements(feature):
+        return _collection_named(cas_type.name) or ("FS", "Array")
+    return _collection_named(feature.rangeType.name)
+
+
+@memo
+def _collection_named(type_name: str) -> tuple[str, str] | None:
+    found = _COLLECTION.fullmatch(type_name)
+    return (found[1], found[2]) if found else None
 
 
 def is_own_elements(feature: Any) -> bool:
@@ -44,6 +51,10 @@ def primitive_kind(feature: Any) -> str:
     return "String" if restricted else kind.name.removeprefix("uima.cas.")
 
 
+def holds_integers(cas_type: Any, name: str) -> bool:
+    return cas_type.get_feature(name).rangeType.name == "uima.cas.Integer"
+
+
 def check_feature(cas_type: Any, name: str) -> None:
     if not cas_type.get_feature(name):
         label = cas_type.name.removeprefix(f"{PACKAGE}.")
@@ -51,7 +62,7 @@ def check_feature(cas_type: Any, name: str) -> None:
 
 
 def check_length(name: str, values: Any, length: int) -> None:
-    if isinstance(values, str) or not isinstance(values, Sized) or len(values) != length:
+    if isinstance(values, str) or not hasattr(values, "__len__") or len(values) != length:
         raise S3casError(f"'{name}' needs a list with one value for each of the {length} spans")
 
 

@@ -9,30 +9,29 @@ behaves the same before and after.
 import threading
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise
-from operator import attrgetter, itemgetter, le
-from typing import Any, NamedTuple, TypeVar
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from cassis import Cas
 
 from s3cas.framework import internals
+from s3cas.framework.annotations.columns import Item, Places, as_array, as_tuple, ranges
+from s3cas.framework.annotations.columns import Rows as Rows
+from s3cas.framework.annotations.columns import pick as pick
 from s3cas.framework.annotations.features import (
     check_feature,
     check_length,
     check_values,
     collection,
+    holds_integers,
 )
 from s3cas.framework.cas import Structure, arrays, indexed, placing, select, type_named
+from s3cas.framework.codebook import WORDS, Coded
 from s3cas.framework.errors import S3casError
-
-Item = TypeVar("Item")
+from s3cas.framework.store import Array
 
 _making = threading.RLock()  # Two threads that only read a CAS must get the same structures.
-
-
-def pick(column: Sequence[Item], places: Sequence[int]) -> Sequence[Item]:
-    """The items at these places."""
-    return itemgetter(*places)(column) if len(places) > 1 else tuple(column[p] for p in places)
 
 
 class Layer:
@@ -45,19 +44,24 @@ class Layer:
         self.type, self._structures, self._size = cas_type, structures, len(structures)
         # Until structures are made, the columns that have values. They are then in text order.
         self._columns: dict[str, Any] = {}
+        # The same columns in the other forms that have been asked for.
+        self._tuples: dict[str, Sequence[Any]] = {}
+        self._arrays: dict[str, Array] = {}
         self._words: Sequence[str] | None = None
+        self._coded_words: Coded[str] | None = None
 
     def __len__(self) -> int:
         return self._size
 
     def __getitem__(self, name: str) -> Sequence[Any]:
         column = self._columns.get(name)
-        if isinstance(column, Rows):
-            return tuple(map(itemgetter(column.names.index(name)), column.rows))
         if isinstance(column, Links):
             return column.structures(single=not collection(self.type, name))
         if column is not None:
-            return column
+            if name not in self._tuples:
+                given = column.column(name) if isinstance(column, Rows) else column
+                self._tuples[name] = as_tuple(given)
+            return self._tuples[name]
         if name != "xmiID":
             check_feature(self.type, name)
         if self._columns:
@@ -76,11 +80,42 @@ class Layer:
         column = _checked(self.type, name, values, self._size)
         if self._columns:
             self._columns[name] = column
+            self._tuples.pop(name, None)
+            self._arrays.pop(name, None)
             return
         if isinstance(column, Links):
             column = column.structures(single=not collection(self.type, name))
+        column = as_tuple(column.column(name) if isinstance(column, Rows) else column)
         for structure, value in zip(self._structures, self._wrap(name, column), strict=True):
             setattr(structure, name, value)
+
+    def array(self, name: str) -> Array:
+        """A feature that is a whole number throughout, such as `begin`, as an array. Leave it as
+        it is, since it is shared."""
+        if not self._columns:
+            return as_array(self[name])
+        if name not in self._arrays:
+            column = self._columns.get(name)
+            self._arrays[name] = column if isinstance(column, np.ndarray) else as_array(self[name])
+        return self._arrays[name]
+
+    def coded(self, name: str) -> Sequence[Any]:
+        """A column for a Tabulated function: with its codes if it was given with them."""
+        column = self._columns.get(name)
+        return column if isinstance(column, Coded) else self[name]
+
+    def coded_rows(self) -> list[Rows]:
+        """The columns that have codes. One that stands alone has plain values in place of rows."""
+        found = {}
+        for name, column in self._columns.items():
+            if isinstance(column, Coded):
+                found[id(name)] = Rows((name,), column)
+            elif isinstance(column, Rows) and isinstance(column.rows, Coded):
+                found[id(column)] = column
+        return [each for each in found.values() if len(each.names) == 1 or self._has_whole(each)]
+
+    def _has_whole(self, rows: Rows) -> bool:
+        return all(self._columns.get(name) is rows for name in rows.names if name)
 
     def filled(self) -> frozenset[str]:
         """The features that may have values. Any other is surely None throughout."""
@@ -93,8 +128,7 @@ class Layer:
     def rows(self, *names: str) -> Iterable[tuple[Any, ...]]:
         """For each annotation, a tuple of these features."""
         column = self._columns.get(names[0])
-        whole = isinstance(column, Rows) and column.names == names
-        if column and whole and all(self._columns[name] is column for name in names):
+        if isinstance(column, Rows) and column.names == names and self._has_whole(column):
             return column.rows
         return zip(*map(self.__getitem__, names), strict=True)
 
@@ -104,9 +138,17 @@ class Layer:
 
     def words(self, text: str) -> Sequence[str]:
         """The part of the document's `text` that each annotation covers."""
+        if self._words is None and self._coded_words is not None:
+            self._words = as_tuple(self._coded_words)
         if self._words is None:
             self._words = tuple([text[begin:end] for begin, end in self.rows("begin", "end")])
         return self._words
+
+    def coded_words(self, text: str) -> Coded[str]:
+        """As `words`, with their codes, for a Tabulated function."""
+        if self._coded_words is None:
+            self._coded_words = WORDS(self.words(text))
+        return self._coded_words
 
     def links(self, name: str) -> "Links":
         """A feature that refers to other annotations, without making structures of them."""
@@ -125,7 +167,7 @@ class Layer:
         """Whether the feature was given as Links, so that `links` takes no time."""
         return isinstance(self._columns.get(name), Links)
 
-    def only(self, places: Sequence[int]) -> "Layer":
+    def only(self, places: Places) -> "Layer":
         """A layer of the annotations at these places. Changes to it reach the CAS."""
         whole = len(places) == self._size
         return self if whole else Layer(self.type, pick(self.structures(), places))
@@ -136,7 +178,7 @@ class Layer:
             if self._columns:
                 columns = {name: self._wrap(name, self[name]) for name in self._columns}
                 self._structures = internals.construct(self.type, columns)
-                self._columns = {}
+                self._columns, self._tuples, self._arrays = {}, {}, {}
         return self._structures
 
     def _wrap(self, name: str, values: Sequence[Any]) -> Sequence[Any]:
@@ -147,31 +189,17 @@ class Layer:
         return [None if row is None else next(made) for row in values]
 
 
-class Rows(NamedTuple):
-    """Several columns, given as a tuple for each annotation.
-
-    If the tuples are `Shared`, whatever is computed from them is cached by their identity.
-    """
-
-    names: tuple[str, ...]
-    rows: Sequence[tuple[Any, ...]]
-
-    def features(self) -> dict[str, Any]:
-        """The keyword arguments for `add_layer`."""
-        return dict.fromkeys(self.names, self)
-
-
 class Links(NamedTuple):
     """A column that refers to annotations of another layer: one or an array for each row."""
 
     target: Layer
-    places: Sequence[int] | None
+    places: Places | None
     """The place in `target` of each member, row after row. None stands for all, in order."""
-    bounds: Sequence[int]
+    bounds: Places
     """Where each row starts among the members, and where the last one ends."""
 
     @classmethod
-    def one_each(cls, target: Layer, places: Sequence[int]) -> "Links":
+    def one_each(cls, target: Layer, places: Places) -> "Links":
         """The column for a feature that refers to a single annotation."""
         return cls(target, places, range(len(places) + 1))
 
@@ -184,27 +212,26 @@ class Links(NamedTuple):
         rows = self.target.rows(*names)
         return self._members(rows if isinstance(rows, Sequence) else list(rows))
 
-    def only(self, rows: Sequence[int]) -> "Links":
+    def only(self, rows: Places) -> "Links":
         """The column with these rows alone, in rising order."""
-        bounds = self.bounds
-        if len(rows) == len(bounds) - 1:
+        if len(rows) == len(self.bounds) - 1:
             return self
-        places = range(bounds[-1]) if self.places is None else self.places
-        groups = [places[bounds[row] : bounds[row + 1]] for row in rows]
-        members = list(chain.from_iterable(groups))
-        return Links(self.target, members, [0, *accumulate(map(len, groups))])
+        bounds, kept = as_array(self.bounds), as_array(rows)
+        members, own_bounds = ranges(bounds[kept], bounds[kept + 1])
+        places = members if self.places is None else as_array(self.places)[members]
+        return Links(self.target, places, own_bounds)
 
     def structures(self, single: bool) -> tuple[Any, ...]:
         """Each row's members as cassis objects: a tuple of them, or with `single` the one."""
         members = tuple(self._members(self.target.structures()))
-        groups = [members[start:stop] for start, stop in pairwise(self.bounds)]
+        groups = [members[start:stop] for start, stop in pairwise(as_tuple(self.bounds))]
         return tuple((group[0] if group else None) if single else group for group in groups)
 
     def _members(self, column: Sequence[Item]) -> Sequence[Item]:
         return column if self.places is None else pick(column, self.places)
 
 
-Column = Sequence[Any] | Links | Rows
+Column = Sequence[Any] | Array | Links | Rows
 
 
 def layer(cas: Cas, type_name: str, *, subtypes: bool = True) -> Layer:
@@ -227,8 +254,8 @@ def layer_of(cas_type: Any, index: Sequence[Structure]) -> Layer:
 def add_layer(
     cas: Cas,
     type_name: str,
-    begins: Sequence[int],
-    ends: Sequence[int],
+    begins: Places,
+    ends: Places,
     *,
     words: Sequence[str] | None = None,
     **features: Column,
@@ -242,9 +269,13 @@ def add_layer(
     columns = {name: _checked(added.type, name, values, size) for name, values in given.items()}
     if not size:
         return added
-    added._size, added._words = size, words
+    added._size = size
+    if isinstance(words, Coded):
+        added._coded_words = words
+    else:
+        added._words = words
     added._columns = placing(cas, size) | columns
-    if indexed(cas, type_name) or not _in_text_order(*added.offsets()):
+    if indexed(cas, type_name) or not _in_text_order(added.array("begin"), added.array("end")):
         internals.add_to_index(cas, added.type, added.structures())
     else:
         internals.index_lazily(cas, added.type, added)
@@ -261,17 +292,20 @@ def _checked(cas_type: Any, name: str, values: Any, size: int) -> Any:
         check_length(name, range(len(values.bounds) - 1), size)
         return values
     check_length(name, values, size)
+    if isinstance(values, Coded):
+        return values
+    is_array = isinstance(values, np.ndarray) and values.ndim == 1
+    if is_array and values.dtype == np.intp and holds_integers(cas_type, name):
+        return values.copy()
     column = tuple(values.tolist() if isinstance(values, np.ndarray) else values)
     if list in check_values(cas_type, name, column):
         return tuple(None if row is None else tuple(row) for row in column)
     return column
 
 
-def _in_text_order(begins: Sequence[int], ends: Sequence[int]) -> bool:
-    if all(sorted(column) == list(column) for column in (begins, ends)):
-        return True  # The quicker test, which holds unless one span lies within another.
-    spans = list(zip(begins, ends, strict=True))
-    return all(map(le, spans, spans[1:]))
+def _in_text_order(begins: Array, ends: Array) -> bool:
+    keys = (begins << 32) + ends
+    return not np.count_nonzero(keys[1:] < keys[:-1])
 
 
 def _list_items(node: Structure) -> tuple[Any, ...]:

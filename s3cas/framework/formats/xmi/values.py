@@ -2,13 +2,18 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial
-from operator import index, itemgetter
+from operator import index
 from typing import Any
 
+import numpy as np
+
+from s3cas.framework.annotations.columns import Places, as_tuple
 from s3cas.framework.cas import FORBIDDEN_IN_XML
+from s3cas.framework.codebook import Coded, tabulated
 from s3cas.framework.memo import CACHED, memo
+from s3cas.framework.store import Array
 
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {
     character: f"&#{ord(character)};" for character in "\t\n\r\x85\u2028"
@@ -19,7 +24,7 @@ _LARGEST_TABLE = 1 << 17
 
 
 def escape(text: str) -> str:
-    if str.isalnum(text):
+    if str.isalnum(text) or not _SPECIAL.search(text):
         return text
     return _SPECIAL.sub(lambda found: _ESCAPES.get(found[0], " "), text)
 
@@ -50,24 +55,34 @@ STRINGS = "Strings"
 """The kind of an array or list of strings, which XMI has as child elements."""
 
 
+Run = tuple[tuple[str, str] | None, ...]
+"""The name and the kind of each feature in a row of values, or None for a value to pass over."""
+
+
 @lru_cache(maxsize=256)
-def run_formatter(features: tuple[tuple[str, str], ...], tag: str | None) -> Callable[[Any], str]:
-    """A cached function that writes some features as XML attributes.
+def run_formatter(run: Run, tag: str | None) -> Callable[[Iterable[Any]], list[str]]:
+    """A function that writes some features as XML attributes, for each of many structures.
 
-    Each feature is a name and a kind. The function takes one value, or a tuple for several
-    features. With `tag`, the child elements and the element's end follow.
+    It takes a value for each structure, or a tuple if the run is longer. With `tag`, the child
+    elements and the element's end follow.
     """
-    attributes = [_attribute_formatter(name, kind) for name, kind in features]
-    children = [(p, _children_formatter(f[0])) for p, f in enumerate(features) if f[1] == STRINGS]
+    features = [(place, *feature) for place, feature in enumerate(run) if feature]
+    attributes = [(place, _attribute_formatter(name, kind)) for place, name, kind in features]
+    children = [(p, _children_formatter(name)) for p, name, kind in features if kind == STRINGS]
 
-    def format(values: tuple[Any, ...]) -> str:
-        text = "".join([each(value) for each, value in zip(attributes, values, strict=True)])
+    def format_row(values: tuple[Any, ...]) -> str:
+        text = "".join([each(values[place]) for place, each in attributes])
         inner = "".join([each(values[place]) for place, each in children]) if children else ""
         return f"{text}>{inner}</{tag}>\n" if inner else f"{text}/>\n" if tag else text
 
-    if len(features) > 1:
-        return memo(format)
-    return _cached(features[0][1], lambda value: format((value,)))
+    format = format_row if len(run) > 1 else lambda value: format_row((value,))
+    by_code = tabulated(object)(format)
+    by_value = memo(format) if len(run) > 1 else _cached(features[0][2], format)
+
+    def format_all(column: Iterable[Any]) -> list[str]:
+        return by_code(column).tolist() if isinstance(column, Coded) else [*map(by_value, column)]
+
+    return format_all
 
 
 @lru_cache(maxsize=256)
@@ -101,17 +116,17 @@ def item_formatter(kind: str) -> Callable[[Any], str]:
     return memo(formatter)
 
 
-def numerals(numbers: Sequence[int], largest: int) -> Sequence[str]:
+def numerals(numbers: Places, largest: int) -> list[str]:
     """Ids or offsets from 0 to `largest` as text. Looking them up is five times as fast as str."""
-    if len(numbers) < 2 or largest >= _LARGEST_TABLE:
-        return list(map(str, map(index, numbers)))
+    if largest >= _LARGEST_TABLE:
+        return list(map(str, as_tuple(numbers)))
     table = _numerals(largest.bit_length())
     if isinstance(numbers, range):
-        return table[numbers.start : numbers.stop]
-    return itemgetter(*numbers)(table)
+        return table[numbers.start : numbers.stop].tolist()
+    return table.take(numbers).tolist()
 
 
 @cache
-def _numerals(bits: int) -> list[str]:
-    smaller = _numerals(bits - 1) if bits else []
-    return smaller + list(map(str, range(len(smaller), 1 << bits)))
+def _numerals(bits: int) -> Array:
+    smaller = _numerals(bits - 1).tolist() if bits else []
+    return np.array([*smaller, *map(str, range(len(smaller), 1 << bits))], object)
