@@ -50,17 +50,14 @@ def test_cues_choose_senses_that_the_training_notes_never_spell_out(pipeline, ma
 @pytest.mark.parametrize(
     "marked",
     [
-        "Ketorolac 30 mg «IM» once.",
         "Ketorolac 30 «mg» IM once.",
-        "Tylenol 650 mg «PR» every 6 hours.",
         "LISINOPRIL 10 «MG» PO BID",
-        "Trazodone 50 mg PO «HS».",
         "Seen at 3 «PM» today.",
         "History of colon «CA».",
         "History of «CA» of the colon.",
     ],
 )
-def test_a_direction_for_a_dose_or_a_part_of_a_name_gets_no_row(pipeline, marked):
+def test_a_unit_a_time_or_a_part_of_a_name_gets_no_row(pipeline, marked):
     assert row(pipeline, marked) is None
 
 

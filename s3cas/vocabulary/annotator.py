@@ -21,7 +21,7 @@ from s3cas.framework.store import Stored
 from s3cas.vocabulary import index
 from s3cas.vocabulary.concept import CANDIDATE, candidate_row
 from s3cas.vocabulary.german import GermanVocabulary
-from s3cas.vocabulary.hits import Hit, as_context
+from s3cas.vocabulary.hits import Hit
 from s3cas.vocabulary.lookup import Found, Vocabulary
 from s3cas.vocabulary.matching import Matcher, Matches
 from s3cas.vocabulary.recognition.finder import Finder, MatchedNote
@@ -126,9 +126,9 @@ def _combine(
     known |= {(b, e): hits for b, e, hits in changes if is_free(b, e)}
     headings = layer(cas, "Section").rows("begin", "category")
     sections = {begin for begin, category in headings if category not in (None, "other")}
-    for place in vetoed(text, exact, sections):
-        begin, end, hits = exact[place]
-        known[begin, end] = measured.get((begin, end)) or as_context(hits)
+    for begin, end, hits in vetoed(text, exact, sections):
+        is_context = hits[0].concept.context
+        known[begin, end] = measured.get((begin, end), hits) if is_context else hits
     found: list[Any] = [each for each in (*exact, *matches.nested) if each[:2] not in known]
     found += [(*span, hits) for span, hits in known.items()]
     gapped = [(*extent(span), hits, span) for span, hits in matches.loose if len(span) > 1]

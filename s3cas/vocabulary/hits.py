@@ -47,3 +47,12 @@ def as_context(hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
 def unlisted(kind: str) -> tuple[Hit, ...]:
     """The hit for a term of which only the kind is known."""
     return Shared([Hit(Concept("", "", (GENERAL_TYPE[kind],), ()), 0)])
+
+
+@memo
+def ranked(case: tuple[tuple[Hit, ...], tuple[Hit, ...]]) -> tuple[Hit, ...]:
+    """The favoured hits, and after them the other rivals with scores that cannot win."""
+    favoured, rivals = case
+    ids = {hit.concept.id for hit in favoured}
+    others = [Hit(each, min(score, SIMILAR)) for each, score in rivals if each.id not in ids]
+    return Shared([*(Hit(hit.concept, EXACT) for hit in favoured), *others])

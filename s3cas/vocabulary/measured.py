@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from s3cas.framework.formats.rules import read_rules
 from s3cas.framework.memo import Shared, memo
-from s3cas.vocabulary.hits import EXACT, SIMILAR, Hit, unlisted
+from s3cas.vocabulary.hits import Hit, ranked, unlisted
 from s3cas.vocabulary.kinds import DRUG
 from s3cas.vocabulary.lookup import Found, Vocabulary
 from s3cas.vocabulary.semantic_types import GROUP
@@ -80,7 +80,7 @@ class Measured:
             name, lowest, highest = heading.rsplit(" ", 2)
             self._senses.setdefault(form, []).append(_Sense(name, float(lowest), float(highest)))
         self._named = memo(vocabulary.named)
-        self._test, self._ranked = memo(self._read_test), memo(_rank)
+        self._test = memo(self._read_test)
 
     def find(self, text: str, exact: Sequence[Found]) -> Iterator[Found]:
         """Each such name with its concepts. `exact` are the vocabulary's matches, in text order."""
@@ -106,7 +106,7 @@ class Measured:
         if follows == "person_or_rate" and match:
             others = Shared([hit for hit in match[2] if hit not in _split(match[2])[0]])
             is_rival = 0 < len(others) < len(match[2])
-            return [(match[0], end, self._ranked((others, match[2])))] if is_rival else []
+            return [(match[0], end, ranked((others, match[2])))] if is_rival else []
         word = words.rpartition(" ")[2]
         is_code = glued and len(word) == len(number[0]) == 1 or _PARITY.fullmatch(words)  # G2 P2
         if follows in ("count", "person_or_rate") or is_code:
@@ -118,7 +118,7 @@ class Measured:
         is_dose = follows == "dose" or "@" in text[end : number.start()]
         drug = self._drugs.get(word.lower()) if is_dose else None
         if drug and not (match and match[0] < begin) and (hits := self._named(drug)):
-            return [(begin, end, self._ranked((hits, match[2] if match else ())))]
+            return [(begin, end, ranked((hits, match[2] if match else ())))]
         if match and match[0] < end - len(words):
             words = text[match[0] : end]
         if follows != "dose" and (found := self._listed(words, end, number, match, matches)):
@@ -169,20 +169,18 @@ class Measured:
             if fits and (test := self._test(sense.name)):
                 span, match = (begin, begin + len(form)), matches.covering(begin)
                 rivals = match[2] if match and match[:2] == span else ()
-                return *span, self._ranked((test, rivals))
+                return *span, ranked((test, rivals))
         return None
 
     def _by_type(self, name: str, hits: tuple[Hit, ...], follows: str | None) -> tuple[Hit, ...]:
         """Choose between a substance and its test: a dose speaks for one, a value for the other."""
         tests, substances = _split(hits)
         if tests and substances:
-            return self._ranked((substances if follows == "dose" else tests, hits))
+            return ranked((substances if follows == "dose" else tests, hits))
         if substances and follows == "lab":
             name = name.lower()
             test = self._test(f"{name} level") or self._test(f"{name} measurement")
-            return (
-                self._ranked((test, hits)) if test and "phsu" not in hits[0].concept.types else ()
-            )
+            return ranked((test, hits)) if test and "phsu" not in hits[0].concept.types else ()
         return ()
 
     def _read_test(self, name: str) -> tuple[Hit, ...]:
@@ -197,11 +195,3 @@ def _split(hits: tuple[Hit, ...]) -> tuple[tuple[Hit, ...], tuple[Hit, ...]]:
     tests = [hit for hit in hits if _TESTS.intersection(hit.concept.types)]
     substances = [hit for hit in hits if "CHEM" in map(GROUP.get, hit.concept.types)]
     return Shared(tests), Shared(substances)
-
-
-def _rank(case: tuple[tuple[Hit, ...], tuple[Hit, ...]]) -> tuple[Hit, ...]:
-    """The favoured hits, and after them the other rivals with scores that cannot win."""
-    favoured, rivals = case
-    ids = {hit.concept.id for hit in favoured}
-    others = [Hit(each, min(score, SIMILAR)) for each, score in rivals if each.id not in ids]
-    return Shared([*(Hit(hit.concept, EXACT) for hit in favoured), *others])

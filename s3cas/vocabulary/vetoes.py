@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container, Iterator, Sequence
 
-from s3cas.framework.memo import memo
-from s3cas.vocabulary.hits import Hit, groups_of
+from s3cas.framework.memo import Shared, memo
+from s3cas.vocabulary.hits import Hit, as_context, groups_of, ranked, types_of
 from s3cas.vocabulary.lookup import Found
 from s3cas.vocabulary.words import FUNCTION_WORDS
 
@@ -14,10 +14,11 @@ _MONTHS = frozenset(
 _NUMERAL = re.compile(r"[IVX]{1,4}[ABC]?")
 _UNITS = frozenset(("MG", "MCG", "GM", "ML", "CC", "CM", "MM", "IU", "MEQ", "KG", "HR", "MIN"))
 _SALTS = frozenset(("NA", "K", "CA", "MG", "HCL", "SOD", "SO4", "CL", "BR"))
-_FORMS = frozenset(("TAB", "CAP", "ER", "SR", "XR", "XL", "CR", "DR", "EC", "SA", "LA", "IR", "CD"))
+_FORMS = frozenset(("TAB", "CAP"))
+_RELEASES = frozenset(("ER", "SR", "XR", "XL", "CR", "DR", "EC", "SA", "LA", "IR", "CD"))
 # The routes and times of a dose that are short for other things too.
 _DIRECTIONS = frozenset(("IM", "SC", "SL", "PR", "PV", "TD", "INH", "IVP", "HS", "AC", "PC", "PM"))
-_SUSPECTS = _MONTHS | _UNITS | _SALTS | _FORMS | _DIRECTIONS | {"HCC", "CMS", "HHS"}
+_SUSPECTS = _MONTHS | _UNITS | _SALTS | _FORMS | _RELEASES | _DIRECTIONS | {"HCC", "CMS", "HHS"}
 
 _DAY_BEFORE = re.compile(r"\b\d{1,2}[-/ ]?$")
 _DATE_AFTER = re.compile(r"\.?[-/ ]?(?:\d{1,2},? )?(?:19|20)\d\d\b|[-/]\d\d\b")
@@ -49,36 +50,89 @@ _ROUTE = re.compile(
     r"(?:under|UNDER) (?:the|THE) (?:skin|SKIN|tongue|TONGUE)"
 )
 _CODE = re.compile(r"[ :#]{1,2}\d{6,18}\b")  # After the name of a code system: "SCT 418304008".
-_ROUTINE = re.compile(r"(?i:physical exam|laboratory|anesthesia$|procedure|^surgery$|^operation$)")
+# In a heading, these only say what the text below is about. Another test, as in "ECHOCARDIOGRAM:",
+# also says that it was done.
+_ROUTINE = re.compile(
+    r"procedure|laboratory|^(?:surgery|anesthesia|anesthetic|vaccination|imaging|radiography|"
+    r"(?:physical|mental status|neurologic) examination|surgical history|implant|lymph)$",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(r"\n[A-Z][A-Z /&,-]{1,45}:")
+# "Finish ALL antibiotics": capitals for emphasis, before what "all" can count.
+_COUNTED = re.compile(
+    r" (?!was|has|cells|blasts|patients|protocols)(?:of|the|your|his|her|other|[a-z]+[^sui\W]s)\b"
+)
+# A release form's strength may have no unit, as in "Sinemet CR 25/100".
+_BARE_STRENGTH = re.compile(r" (?:\d+(?:\.\d+)?[/-]\d|\d\d)")
+_PHARMACY_TYPES = frozenset(("bodm", "ftcn", "tmco"))
 _AROUND = 30  # characters
 
 
-def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Iterator[int]:
-    """The places of those of a note's matches, which are in order, that are no term there.
+def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Iterator[Found]:
+    """Those of a note's matches, which are in order, that do not mean there what they name.
 
+    Each comes with concepts that only give context. The exception is a short form such as `CR` or
+    `IM` beside a dose, which comes with its form or route as the best of its senses.
     `sections` has the offsets at which the note's standard sections begin.
     """
     services = {found.start() for found in _SERVICE.finditer(text)}
     routes = {found.end() for found in _ROUTE.finditer(text)}
+    in_headings = {
+        offset
+        for found in _HEADING.finditer("\n" + text)
+        for offset in range(found.start(), found.end() - 1)
+    }
     for place, (begin, end, hits) in enumerate(matches):
         term = text[begin:end]
         if (is_capitals := term.isupper()) and _is_suspect(term):
             _, last_end, last_hits = matches[place - 1]
             after_drug = 0 < begin - last_end <= 2 and "CHEM" in groups_of(last_hits)
+            if _is_form_or_route(text, begin, end, after_drug):
+                yield begin, end, _in_pharmacy_sense(hits)
+                continue
             if _is_no_term(text, begin, end, after_drug):
-                yield place
+                yield begin, end, as_context(hits)
                 continue
         if (end in routes and "ANAT" in groups_of(hits)) or (
             is_capitals and _CODE.match(text, end)
         ):
-            yield place
+            is_vetoed = True
         elif end in services:
-            if "DISO" in groups_of(hits):
-                yield place
-        elif (is_capitals or text[end : end + 1] == ":" or begin in sections) and _is_heading(
-            text, end, hits, begin in sections
-        ):
-            yield place
+            is_vetoed = "DISO" in groups_of(hits)
+        elif is_capitals or text[end : end + 1] == ":" or begin in sections:
+            is_vetoed = (begin in in_headings and _is_routine(hits)) or _is_heading(
+                text, end, hits, begin in sections
+            )
+        else:
+            continue
+        if is_vetoed:
+            yield begin, end, as_context(hits)
+
+
+def _is_form_or_route(text: str, begin: int, end: int, after_drug: bool) -> bool:
+    """Whether a short form in capitals here says how a drug is released or taken."""
+    term, reach = text[begin:end], max(0, begin - _AROUND)
+    if term in _DIRECTIONS:
+        return _DOSE_BEFORE.search(text, reach, begin) is not None
+    if term not in _RELEASES:
+        return False
+    follows_name = after_drug and text[begin - 2].isalnum() and _BARE_STRENGTH.match(text, end)
+    precedes_strength = after_drug and _STRENGTH_AFTER.match(text, end)
+    return bool(follows_name or precedes_strength or _STRENGTH_BEFORE.search(text, reach, begin))
+
+
+@memo
+def _in_pharmacy_sense(hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
+    """The hits with the form, route or time as the one to win, or as context if they have none."""
+    fitting = [hit for hit in hits if _PHARMACY_TYPES.intersection(hit.concept.types)]
+    return ranked((Shared(fitting), hits)) if fitting else as_context(hits)
+
+
+@memo
+def _is_routine(hits: tuple[Hit, ...]) -> bool:
+    """Whether a name, within a heading, is a site or a routine part of care."""
+    is_system = any("bdsy" in hit.concept.types for hit in hits) and "clna" not in types_of(hits)
+    return is_system or groups_of(hits) == {"ANAT"} or bool(_ROUTINE.search(hits[0].concept.name))
 
 
 @memo
@@ -112,7 +166,7 @@ def _is_no_term(text: str, begin: int, end: int, after_drug: bool) -> bool:
         return True
     if term in _FORMS and before(_STRENGTH_BEFORE):
         return True
-    if term in _DIRECTIONS and before(_DOSE_BEFORE):
+    if term == "ALL" and after(_COUNTED):
         return True
     if term == "PM" and before(_HOUR_BEFORE):
         return True

@@ -35,8 +35,9 @@ _TYPES = {
 # Parentheses hold words that may be present or absent, and square brackets hold synonyms.
 _ASIDE = re.compile(r" ?\([^()]*\)| ?\[[^\[\]]*\]")
 _UNSPECIFIED = re.compile(
-    r"^unspecified |,? NOS$|, not elsewhere classified|, (?:site |part )?(?:unspecified|not"
-    r" specified)(?: (?:site|part|organism|type|side|eye|ear|laterality))?(?=,|$)",
+    r"^unspecified |,? NOS$|(?<=\d) unspecified$|, not elsewhere classified"
+    r"|, (?:site |part )?(?:unspecified|not specified)"
+    r"(?: (?:site|part|organism|type|side|eye|ear|laterality))?(?=,|$)",
     re.IGNORECASE,
 )
 _RESIDUAL = re.compile(r"\bother\b|classified elsewhere", re.IGNORECASE)
