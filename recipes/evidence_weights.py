@@ -17,10 +17,11 @@ from recipes import clinical_senses, mtsamples, written_senses
 from s3cas.framework.store import Array, save_model
 from s3cas.senses import short_forms, weighting
 from s3cas.senses.evidence import AmbiguousTerms
+from s3cas.senses.learner import Learner
 from s3cas.senses.learning import Settings
 from s3cas.senses.schema import USUAL_SHARES, Schema, Tables, Weights
 from s3cas.senses.tables import best_within
-from s3cas.senses.training import Learner, contested_concepts, observe, term_pipeline
+from s3cas.senses.training import contested_concepts, observe, term_pipeline
 
 Fold = tuple[weighting.Reviewed, Tables]
 

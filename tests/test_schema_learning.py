@@ -1,12 +1,15 @@
 """The steps that turn sampled notes into a schema's tables."""
 
+import json
+
 import numpy as np
 import pytest
 from conftest import ROOT
 from scipy import sparse
+from support import files, write
 
 import s3cas
-from s3cas.senses import classifier, learning
+from s3cas.senses import classifier, sample
 from s3cas.senses.schema import WEIGHT_STEP
 
 
@@ -16,7 +19,7 @@ def test_joining_notes_does_not_change_the_schema(tmp_path, monkeypatch):
         return {path.name: np.load(path) for path in (tmp_path / name).glob("*.npy")}
 
     joined = arrays("joined")
-    monkeypatch.setattr(learning, "in_batches", iter)
+    monkeypatch.setattr(sample, "in_batches", iter)
     single = arrays("single")
     assert len(joined["senses.keys.npy"]) and joined.keys() == single.keys()
     for name, array in joined.items():
@@ -43,3 +46,13 @@ def test_one_type_alone_gives_no_evidence():
     targets = sparse.csr_matrix(np.eye(3, dtype=np.float32)[[1, 1, 1]])
     table = classifier.fit([features], targets, limit=9, min_count=1, epochs=2, seed=0)
     assert not table.values.any()
+
+
+def test_neither_order_nor_workers_change_the_schema(tmp_path):
+    """Notes that differ only in their numbers have one rank, and the sample keeps one of them."""
+    texts = [f"Gout and MS. Weight {numbers} aspirin." for numbers in ("1", "1 2", "1 2 3")]
+    texts += [path.read_text() for path in sorted((ROOT / "examples" / "notes").iterdir())]
+    for name, order, jobs in (("a", texts, 1), ("b", texts[::-1], 2)):
+        notes = write(tmp_path / "notes.jsonl", "\n".join(json.dumps({"text": t}) for t in order))
+        s3cas.train_schema(notes, tmp_path / name, jobs=jobs)
+    assert files(tmp_path / "a") == files(tmp_path / "b")

@@ -1,7 +1,9 @@
 """Against a real standalone master and two workers, on loopback."""
 
 import csv
+import json
 import os
+import random
 import re
 import shutil
 import signal
@@ -14,9 +16,11 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT
-from support import write
+from support import files, write
 
 import s3cas
+from s3cas.senses import learner
+from s3cas.senses.sample import Sample
 
 pyspark = pytest.importorskip("pyspark", reason="install the extra `spark`")
 pytestmark = pytest.mark.skipif(
@@ -119,6 +123,37 @@ def test_note_nlp_rows_are_those_of_a_local_run(cluster, tmp_path, pipeline):
         [row[name].removeprefix("'") for name in same] for row in local
     ]
     assert 7 in [row.note_nlp_concept_id for row in rows]
+
+
+def invented_notes(count):
+    """Notes of three types, from the examples' lines. Many repeat, or differ only in a number."""
+    chance, lines = random.Random(0), [line for text in TEXTS for line in text.splitlines() if line]
+    texts = ["\n".join(chance.sample(lines, 6)) + "\nWeight 0, MS." for _ in range(count)]
+    texts += [text.replace("Weight 0,", "Weight 12 13") for text in texts] + [texts[0]] * count
+    kinds = ["progress  note", "Progress Note", "Progress Note", "Consult", "Radiology"]
+    return [(n, text, chance.choice(kinds)) for n, text in enumerate(texts)]
+
+
+def test_a_schema_is_that_of_a_local_run(cluster, tmp_path, monkeypatch):
+    from s3cas.spark import train_schema
+
+    monkeypatch.setattr(learner, "_MIN_SAMPLE", 1_500)  # So that the samples overflow.
+    rows = [*invented_notes(100), (-1, "x" * 5_000_001, None), (-2, "", None)]
+    keys, options = ("note_id", "text", "note_type"), {"by_type": True, "records": 150}
+    lines = (json.dumps(dict(zip(keys, row, strict=True))) for row in rows)
+    notes = write(tmp_path / "notes.jsonl", "\n".join(lines))
+    local = s3cas.train_schema(notes, tmp_path / "local", **options)
+
+    fetched, add = [], Sample.add_stored
+    monkeypatch.setattr(Sample, "add_stored", lambda *given: fetched.append(add(*given)))
+    notes = cluster[0].createDataFrame(rows[::-1], keys).repartition(3)
+    summary = train_schema(notes, tmp_path / "spark", type_column="note_type", **options)
+    assert files(tmp_path / "spark") == files(tmp_path / "local")
+    assert (summary.documents, summary.words) == (local.documents, local.words)
+    assert [failure[:8] for failure in summary.failures] == ["note -1:"]
+    assert 0 < len(fetched) < len(rows)  # Of twice as many, since each type has a sample too.
+    with pytest.raises(s3cas.S3casError, match=r"spark\.train_schema"):
+        s3cas.train_schema(notes, tmp_path / "collected")
 
 
 def test_the_rows_of_a_local_run_though_a_worker_is_killed(cluster, pipeline):

@@ -13,10 +13,10 @@ from s3cas.senses.adapting import trust
 from s3cas.senses.codes import TYPE_NUMBER
 from s3cas.senses.decision import by_paper
 from s3cas.senses.evidence import AmbiguousTerms
+from s3cas.senses.learner import Learner
 from s3cas.senses.learning import Settings
 from s3cas.senses.passage import Passage
 from s3cas.senses.schema import Sublanguage, Tables
-from s3cas.senses.training import Learner
 
 _RIVAL_TYPES, _HIDDEN_PER_NOTE = 20, 60
 

@@ -15,7 +15,7 @@ import numpy as np
 from s3cas.framework.store import Array
 from s3cas.senses import features
 from s3cas.senses.passage import Passage
-from s3cas.senses.tables import Table, pair
+from s3cas.senses.tables import Table, Tally, pair
 
 NEARBY, WORD_BEFORE, WORD_AFTER, TYPE_BEFORE, TYPE_AFTER = range(5)
 """The slots: within ten words, or right beside the term."""
@@ -83,13 +83,18 @@ def nearby_words(written: Table) -> tuple[Array, Array, Array]:
 def count(mentions: Iterable[tuple[Array, Array, Array]]) -> Table:
     """Count cues. Each item has the names of some mentions' concepts, their rows of cues, and how
     much each mention counts."""
-    keys, weights = [np.zeros(0, np.uint64)], [np.zeros(0, np.float32)]
+    tally, keys, weights = Tally(), [np.zeros(0, np.uint64)], [np.zeros(0, np.float32)]
     for names, cues, shares in mentions:
         rows, columns = cues.nonzero()
         own = np.append(pair(names[rows], cues[rows, columns]), pair(names[rows], _SLOTS[columns]))
-        part = Table.summing(own, np.tile(shares[rows], 2))
-        keys.append(part.keys)
-        weights.append(part.values[:-1])
-    counts = Table.summing(np.concatenate(keys), np.concatenate(weights))
-    kept = counts.values[:-1] >= _MIN_COUNT
-    return Table.of(counts.keys[kept], counts.values[:-1][kept])
+        if (shares == 1).all():  # Counting takes a fraction of the time and memory of summing.
+            tally.add(own)
+        else:
+            part = Table.summing(own, np.tile(shares[rows], 2))
+            keys.append(part.keys)
+            weights.append(part.values[:-1])
+    sums = Table.summing(np.concatenate(keys), np.concatenate(weights))
+    tally.add_counted(sums.keys, sums.values[:-1])
+    distinct, counts = tally.counts()
+    kept = counts >= _MIN_COUNT
+    return Table.of(distinct[kept], counts[kept].astype(np.float32))

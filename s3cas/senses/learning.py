@@ -1,6 +1,7 @@
 """From statistics to a schema's tables. No label is needed: unambiguous terms are the examples."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -12,7 +13,6 @@ from s3cas.framework.store import Array
 from s3cas.senses import adapting, classifier, cues, features, short_forms, vectors
 from s3cas.senses.codes import TYPES
 from s3cas.senses.evidence import AmbiguousTerms
-from s3cas.senses.joining import in_batches
 from s3cas.senses.passage import Passage, blocks
 from s3cas.senses.patterns import learn_patterns
 from s3cas.senses.sample import Sample
@@ -62,34 +62,48 @@ def _outline(passage: Passage) -> _Outline:
     words = np.where(terms.type != 0, units.word[terms.unit], 0)
     names = units.name[terms.unit]
     rivals = np.union1d(passage.rivals.name[:, 0], names[terms.letters > 0])
-    return _Outline(words, terms.type, names, rivals)
+    return _Outline(words, terms.type.copy(), names, rivals)  # A view would hold the whole batch.
 
 
 def learn_tables(
-    statistics: Statistics, start: Schema, contested: Array, settings: Settings
+    statistics: Statistics, start: Schema, contested: Array, settings: Settings, threads: int = 1
 ) -> Tables:
     """Learn the general tables, which serve every note type, by adapting those of `start`.
 
     `contested` has the names of the concepts that can be rivals, in these notes or in others.
+    With several `threads`, the classifiers are fitted while the rest is learned.
     """
     sample, before = statistics.sample, start.general
-    outlines = list(map(_outline, in_batches(sample)))
+    outlines = list(map(_outline, sample.batches()))
     trust, patterns = adapting.trust(statistics.unambiguous), learn_patterns(statistics.patterns)
-    blended = partial(adapting.blended, weight=trust)
     tables = replace(
         before,
         patterns=adapting.blended_patterns(before.patterns, patterns, trust),
-        context=blended(before.context, _context_classifier(sample, outlines, settings)),
-        form=blended(before.form, _form_classifier(statistics, settings)),
-        families=blended(before.families, _families(statistics)),
         concepts=adapting.added(before.concepts, statistics.concepts.table()),
-        word_vectors=vectors.learn_words(sample, settings.seed, before.word_vectors),
     )
-    if not len(before.word_vectors.keys):
-        written = cues.nearby_words(before.written_cues)
-        tables.concept_vectors = vectors.of_cues(tables.word_vectors, *written)
-    contested = np.concatenate([contested, *(outline.rivals for outline in outlines)])
-    _learn_concepts(sample, outlines, tables, start, np.unique(contested), settings.seed)
+
+    def learn_types() -> None:
+        blended = partial(adapting.blended, weight=trust)
+        tables.context = blended(before.context, _context_classifier(sample, outlines, settings))
+        tables.form = blended(before.form, _form_classifier(statistics, settings))
+
+    def learn_topics() -> None:
+        tables.families = adapting.blended(before.families, _families(statistics), trust)
+        tables.word_vectors = vectors.learn_words(sample, settings.seed, before.word_vectors)
+        if not len(before.word_vectors.keys):
+            written = cues.nearby_words(before.written_cues)
+            tables.concept_vectors = vectors.of_cues(tables.word_vectors, *written)
+        names = np.unique(np.concatenate([contested, *(outline.rivals for outline in outlines)]))
+        _learn_concepts(sample, outlines, tables, start, names, settings.seed)
+
+    if threads == 1:
+        learn_topics()
+        learn_types()
+    else:
+        with ThreadPoolExecutor(1) as other_thread:
+            topics = other_thread.submit(learn_topics)
+            learn_types()
+            topics.result()
     uses = _decide_uses(sample, settings, lambda terms: terms.probabilities(tables, start.weights))
     _learn_senses(uses, tables)
     return tables
@@ -98,7 +112,7 @@ def learn_tables(
 def learn_sublanguage(statistics: Statistics, schema: Schema, settings: Settings) -> Sublanguage:
     """The tables that differ enough from one note type to another to be kept for each."""
     sample = statistics.sample
-    outlines = list(map(_outline, in_batches(sample)))
+    outlines = list(map(_outline, sample.batches()))
     tables = Tables(
         learn_patterns(statistics.patterns),
         _context_classifier(sample, outlines, settings),
@@ -118,7 +132,7 @@ def _context_classifier(sample: Sample, outlines: Sequence[_Outline], settings: 
     chosen = _balanced([outline.words for outline in outlines], settings.records, settings.seed)
     vectors = (
         features.context_features(passage, terms, settings.paper_features)
-        for passage, terms in zip(in_batches(sample), chosen, strict=True)
+        for passage, terms in zip(sample.batches(), chosen, strict=True)
     )
     types = np.concatenate(
         [outline.types[terms] for outline, terms in zip(outlines, chosen, strict=True)]
@@ -171,7 +185,7 @@ def _learn_concepts(
     names, topics = [], []
 
     def mentions() -> Iterator[tuple[Array, Array, Array]]:
-        for passage, outline, terms in zip(in_batches(sample), outlines, chosen, strict=True):
+        for passage, outline, terms in zip(sample.batches(), outlines, chosen, strict=True):
             # A short form may mean something that the vocabulary lacks, and must not teach that.
             doubts = short_forms.none_of_these(
                 start.general, start.none_weights, passage, outline.names
@@ -204,7 +218,7 @@ def _decide_uses(
     places, as it is spelt out.
     """
     rivals = 0
-    for passage in in_batches(sample):
+    for passage in sample.batches():
         if len(passage.rivals.term) and rivals < _MAX_USES:
             ambiguous = AmbiguousTerms(next(blocks(passage)), settings.paper_features)
             yield ambiguous, decide(ambiguous)

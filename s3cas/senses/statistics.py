@@ -1,7 +1,7 @@
 """What training keeps of a stream of notes: full counts, and a bounded sample of the notes."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 import numpy as np
@@ -44,23 +44,48 @@ class Observation:
         return cls(passage, note_type, keys[keys != 0], forms, rank, chosen)
 
 
-class Statistics:
-    """The counts over all notes so far, and the sample of them."""
+@dataclass
+class Counts:
+    """The counts over some notes. Those of different notes can be merged, in any order."""
 
-    def __init__(self, sample_size: int) -> None:
-        """`sample_size` counts the words and terms of the sampled notes."""
-        self.notes = self.terms = self.unambiguous = 0
-        self.patterns, self.concepts = Tally(), Tally()
-        self.forms: set[tuple[str, tuple[int, ...]]] = set()
-        self.sample = Sample(sample_size)
+    notes: int = 0
+    terms: int = 0
+    unambiguous: int = 0
+    units: int = 0
+    """The words and terms, which is how a sample's size is measured."""
+    patterns: Tally = field(default_factory=Tally)
+    concepts: Tally = field(default_factory=Tally)
+    forms: set[tuple[str, tuple[int, ...]]] = field(default_factory=set)
 
     def add(self, note: Observation) -> None:
         terms = note.passage.terms
         self.notes += 1
         self.terms += len(terms.type)
         self.unambiguous += int(np.count_nonzero(terms.type))
+        self.units += len(note.passage.units.word)
         self.patterns.add(note.patterns)
         self.concepts.add(terms.concept[terms.concept != 0])
         self.forms.update(note.forms)
-        if len(terms.type):
+
+    def merge(self, other: "Counts") -> None:
+        self.notes += other.notes
+        self.terms += other.terms
+        self.unambiguous += other.unambiguous
+        self.units += other.units
+        self.patterns.add_counted(*other.patterns.counts())
+        self.concepts.add_counted(*other.concepts.counts())
+        self.forms |= other.forms
+
+
+class Statistics(Counts):
+    """The counts over all notes so far, and the sample of them."""
+
+    def __init__(self, sample_size: int) -> None:
+        """`sample_size` counts the words and terms of the sampled notes."""
+        super().__init__()
+        self.sample = Sample(sample_size)
+
+    def add(self, note: Observation) -> None:
+        super().add(note)
+        if len(note.passage.terms.type):
             self.sample.add(note.rank, note.passage)

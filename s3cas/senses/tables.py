@@ -84,13 +84,21 @@ class Tally:
         if self._size > max(200_000, len(self._keys)):
             self.counts()
 
+    def add_counted(self, keys: Array, counts: Array) -> None:
+        """Add distinct keys in rising order, each with its count."""
+        # Merging two sorted runs is linear for the stable sort.
+        keys = np.concatenate((self._keys, keys))
+        order = keys.argsort(kind="stable")
+        keys, counts = keys[order], np.concatenate((self._counts, counts))[order]
+        starts = group_starts(keys)
+        self._keys = keys[starts]
+        self._counts = np.add.reduceat(counts, starts) if len(starts) else counts
+
     def counts(self) -> tuple[Array, Array]:
         """The distinct keys so far, in order, and the count of each."""
-        keys = np.concatenate((self._keys, *self._waiting))
-        weights = np.concatenate((self._counts, np.ones(self._size)))
-        self._keys, places = np.unique(keys, return_inverse=True)
-        self._counts = np.bincount(places, weights, len(self._keys))
-        self._waiting, self._size = [], 0
+        if self._waiting:
+            waiting, self._waiting, self._size = np.concatenate(self._waiting), [], 0
+            self.add_counted(*np.unique(waiting, return_counts=True))
         return self._keys, self._counts
 
     def table(self) -> Table:

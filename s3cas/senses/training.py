@@ -1,14 +1,16 @@
 """`s3cas train schema`: stream notes through a pipeline up to `s3`, and learn from their terms."""
 
-import logging
-from collections.abc import Mapping
-from dataclasses import asdict
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from cassis import Cas
+from threadpoolctl import threadpool_limits
 
 from s3cas.framework.cas import metadata
 from s3cas.framework.descriptor import DEFAULT, read_descriptor
@@ -18,26 +20,18 @@ from s3cas.framework.pipeline import Pipeline, gather
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, corpus_for, process
 from s3cas.framework.running.workers import Annotating
-from s3cas.framework.store import Array, check_target, locate
-from s3cas.senses import sublanguages, weighting
+from s3cas.framework.store import Array, Stored, check_target, locate
 from s3cas.senses.codes import name_code
-from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.gold import chosen_rivals
-from s3cas.senses.learning import Settings, learn_sublanguage, learn_tables
+from s3cas.senses.learner import Learner
+from s3cas.senses.learning import Settings
 from s3cas.senses.reading import ReadNote, read_passage
 from s3cas.senses.schema import KIND, Schema
-from s3cas.senses.statistics import Observation, Statistics
+from s3cas.senses.statistics import Observation
 from s3cas.vocabulary import Vocabulary
-from s3cas.vocabulary.note_types import shown_names
 
-log = logging.getLogger(__name__)
-
-MAX_NOTE_TYPES = 500
-MIN_NOTES_OF_TYPE = 10
 SHIPPED_START = "default"
-_MIN_SAMPLE = 1_200_000
-_SAMPLE_PER_RECORD = 8
-"""Words of sampled notes for each record wanted; about one word in three is an unambiguous term."""
+_NOTES_BEFORE_IMPORT = 100
 
 
 def train_schema(
@@ -61,49 +55,99 @@ def train_schema(
     It adapts the schema `start`, or with None learns from the notes alone. By default it adapts the
     shipped one, unless the pipeline is not English or is set to the paper's features.
     """
-    if min(records, max_features) < 1 or seed < 0:
-        raise S3casError("records and max_features must be at least 1, and seed at least 0")
-    check_target(Path(output), KIND)
-    upstream, paper_features = term_pipeline(pipeline, gather(settings, vocabulary=vocabulary))
-    if start == SHIPPED_START:
-        start = "mtsamples" if upstream.descriptor.language == "en" and not paper_features else None
-    starting, started_from = Schema.open(locate(start)) if start else (None, None)
-    learner = Learner(Settings(records, max_features, paper_features, seed), by_type)
-    summary = Summary()
+    training = Training(
+        Path(output),
+        pipeline,
+        gather(settings, vocabulary=vocabulary),
+        start,
+        Settings(records, max_features, seed=seed),
+        by_type,
+    )
+    if reviewed:
+        training.add_reviewed(reviewed, jobs, progress)
+    if not isinstance(inputs, list | tuple) or inputs:
+        training.add_notes(inputs, jobs, progress)
+    return training.finish(threads=jobs or os.cpu_count() or 1)
+
+
+class Training:
+    """One run of `train_schema`, in steps, so that Spark can take the place of `add_notes`."""
+
+    def __init__(
+        self,
+        output: Path,
+        pipeline: str | Path,
+        pipeline_settings: Mapping[str, Any],
+        start: str | Path | None,
+        settings: Settings,
+        by_type: bool,
+    ) -> None:
+        if min(settings.records, settings.max_features) < 1 or settings.seed < 0:
+            raise S3casError("records and max_features must be at least 1, and seed at least 0")
+        check_target(output, KIND)
+        self._output, self.summary = output, Summary()
+        self.pipeline, paper_features = term_pipeline(pipeline, pipeline_settings)
+        if start == SHIPPED_START:
+            is_english = self.pipeline.descriptor.language == "en"
+            start = "mtsamples" if is_english and not paper_features else None
+        self._start: Schema | None = None
+        self._started_from: Stored | None = None
+        if start:
+            self._start, self._started_from = Schema.open(locate(start))
+        self.learner = Learner(replace(settings, paper_features=paper_features), by_type)
+
+    def add_reviewed(self, gold: Inputs | Corpus, jobs: int = 1, progress: bool = False) -> None:
+        """Learn from notes with reviewed Mappings. They must come before the others."""
+        self.add_notes(gold, jobs, progress, labelled=True)
+        if not self.learner.reviewed:
+            raise S3casError("no reviewed Mapping names a rival of an ambiguous term at its span")
+
+    def add_notes(
+        self, inputs: Inputs | Corpus, jobs: int, progress: bool, labelled: bool = False
+    ) -> None:
+        corpus = corpus_for(self.pipeline, inputs)
+        corpus.excluded = self._output.resolve()
+        feed(self.learner, self.pipeline, corpus, self.summary, jobs, progress, labelled)
+
+    def finish(self, threads: int) -> Summary:
+        """Learn the schema from the notes so far, and store it."""
+        learner, stored = self.learner, self.pipeline.models.get("vocabulary")
+        # The number of BLAS threads could change the last digits, and they save no time here.
+        with threadpool_limits(1, "blas"):
+            schema = learner.learn(contested_concepts(self.pipeline), self._start, threads)
+        trained_on = {
+            "notes": learner.general.notes,
+            "terms": learner.general.terms,
+            "unambiguous_terms": learner.general.unambiguous,
+            "reviewed_notes": len(learner.reviewed),
+            "vocabulary": stored and stored.label,
+            "started_from": self._started_from and self._started_from.label,
+        }
+        schema.save(self._output, {"trained_on": trained_on, "settings": asdict(learner.settings)})
+        return self.summary
+
+
+def feed(
+    learner: Learner,
+    pipeline: Pipeline,
+    documents: Iterable[Document],
+    summary: Summary,
+    jobs: int = 1,
+    progress: bool = False,
+    labelled: bool = False,
+) -> None:
+    """Annotate the documents and give each to the learner. The summary counts them."""
 
     def collect(_: Document, result: tuple[Observation, int]) -> None:
+        if jobs != 1 and learner.general.notes == _NOTES_BEFORE_IMPORT:
+            import_module("sklearn.linear_model")  # This takes a second, while the workers go on.
         if learner.add(result[0]):
             summary.words += result[1]
         else:
             summary.documents -= 1
 
-    for source, labelled in ((reviewed, True), (inputs, False)):
-        if source:
-            corpus = corpus_for(upstream, source)
-            corpus.excluded = Path(output).resolve()
-            process(
-                corpus,
-                Annotating(upstream, partial(_observe, labelled)),
-                collect,
-                summary,
-                jobs,
-                progress,
-            )
-        if source and labelled and not learner.reviewed:
-            raise S3casError("no reviewed Mapping names a rival of an ambiguous term at its span")
-    stored = upstream.models.get("vocabulary")
-    schema = learner.learn(contested_concepts(upstream), starting)
-    general = learner.general
-    trained_on = {
-        "notes": general.notes,
-        "terms": general.terms,
-        "unambiguous_terms": general.unambiguous,
-        "reviewed_notes": len(learner.reviewed),
-        "vocabulary": stored and stored.label,
-        "started_from": started_from and started_from.label,
-    }
-    schema.save(Path(output), {"trained_on": trained_on, "settings": asdict(learner.settings)})
-    return summary
+    task = Annotating(pipeline, partial(_observe, labelled))
+    process(documents, task, collect, summary, jobs, progress)
 
 
 def term_pipeline(pipeline: str | Path, settings: Mapping[str, Any]) -> tuple[Pipeline, bool]:
@@ -133,81 +177,3 @@ def _observe(labelled: bool, cas: Cas, _: Document) -> tuple[Observation, int]:
     chosen = chosen_rivals(cas, read.found.terms.structures()) if labelled else None
     note = Observation.of(read_passage([read]), metadata(cas).noteType, chosen)
     return note, len(cas.sofa_string.split())
-
-
-class Learner:
-    """Takes notes one at a time, and gives the schema at the end."""
-
-    def __init__(self, settings: Settings, by_type: bool = False) -> None:
-        self.settings, self.by_type = settings, by_type
-        self.general = Statistics(max(_SAMPLE_PER_RECORD * settings.records, _MIN_SAMPLE))
-        self.types: dict[str, Statistics] = {}
-        self.reviewed: list[tuple[AmbiguousTerms, Array]] = []
-        self._labelled: set[bytes] = set()
-        self._names: dict[str, str] = {}
-
-    def add(self, note: Observation) -> bool:
-        """Count a note, and say whether it was new. One that is also given as gold counts once."""
-        if note.chosen is not None:
-            self._labelled.add(note.rank)
-        elif note.rank in self._labelled:
-            return False
-        if note.chosen is not None and note.chosen.any():
-            self.reviewed.append(
-                (AmbiguousTerms(note.passage, self.settings.paper_features), note.chosen)
-            )
-        self.general.add(note)
-        if self.by_type and (key := sublanguages.type_key(note.note_type)):
-            name = self._names.setdefault(key, " ".join(str(note.note_type).split()))
-            self._of_type(name).add(note)
-        return True
-
-    def learn(self, contested: Array, start: Schema | None = None) -> Schema:
-        """The schema, adapted from `start` if there is one. See `contested_concepts`."""
-        if not self.general.unambiguous:
-            raise S3casError(
-                "the notes hold no unambiguous term; is the vocabulary in their language?"
-            )
-        start = start or weighting.blank_schema()
-        tables = learn_tables(self.general, start, contested, self.settings)
-        schema = Schema(tables, start.weights, start.none_weights)
-        if self.reviewed:
-            schema.general = weighting.with_reviews(schema.general, self.reviewed)
-            schema.weights = weighting.fit_weights([(self.reviewed, schema.general)], start.weights)
-        if self.by_type:
-            self._add_sublanguages(schema)
-        return schema
-
-    def _of_type(self, name: str) -> Statistics:
-        if name not in self.types:
-            if len(self.types) == MAX_NOTE_TYPES:
-                raise S3casError(f"more than {MAX_NOTE_TYPES} note types; check --type-column")
-            self.types[name] = Statistics(0)
-            # The types share one budget, so that memory does not grow with their number.
-            for statistics in self.types.values():
-                statistics.sample.resize(2 * self.general.sample.size // max(len(self.types), 2))
-        return self.types[name]
-
-    def _add_sublanguages(self, schema: Schema) -> None:
-        large = {
-            name: statistics
-            for name, statistics in sorted(self.types.items())
-            if statistics.notes >= MIN_NOTES_OF_TYPE and statistics.unambiguous
-        }
-        if not self.types:
-            raise S3casError("no note has a type; name the column with --type-column")
-        if len(large) < len(self.types):
-            log.warning(
-                f"{len(self.types) - len(large)} note types have fewer than {MIN_NOTES_OF_TYPE} "
-                "notes and get no tables of their own"
-            )
-        shown = shown_names(large)
-        if hidden := sum(name != label for name, label in shown.items()):
-            log.warning(
-                f"the names of {hidden} note types could be people's, so the schema numbers them "
-                "instead, and a run tells those types by a note's words"
-            )
-        for name, statistics in large.items():
-            schema.sublanguages[shown[name]] = learn_sublanguage(statistics, schema, self.settings)
-        if large:
-            schema.selector = sublanguages.learn_selector([each.sample for each in large.values()])

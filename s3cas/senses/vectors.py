@@ -14,7 +14,7 @@ from s3cas.framework.store import Array
 from s3cas.senses import adapting
 from s3cas.senses.passage import Passage
 from s3cas.senses.sample import Sample
-from s3cas.senses.tables import Table
+from s3cas.senses.tables import Table, group_starts
 
 DIMENSIONS = 64
 _REACH = np.array([*range(-12, 0), *range(1, 13)])
@@ -79,7 +79,7 @@ def learn_words(sample: Sample, seed: int, start: Table) -> Table:
     which its other tables depend on, and a new word gets the mean of its neighbours' vectors.
     Rare words get longer vectors, so that they weigh more.
     """
-    texts = [passage.units.word[passage.units.content] for passage in sample]
+    texts = [text for batch in sample.batches() for text in _content_words(batch)]
     codes, notes = np.unique(np.concatenate(list(map(np.unique, texts))), return_counts=True)
     kept = np.sort(np.argsort(-notes, kind="stable")[: min(_MAX_WORDS, np.sum(notes > 1))])
     index = Table.of(codes[kept].astype(np.uint64), notes[kept])
@@ -98,6 +98,12 @@ def learn_words(sample: Sample, seed: int, start: Table) -> Table:
     ]
     words.values[0] = np.rint(127 * np.concatenate(around).mean(axis=0))
     return words
+
+
+def _content_words(batch: Passage) -> list[Array]:
+    """The content words of each note in the batch."""
+    units = batch.units
+    return np.split(units.word[units.content], group_starts(units.note[units.content])[1:])
 
 
 def _with_new_words(start: Table, words: Array, information: Any, rarity: Array) -> Table:

@@ -38,6 +38,11 @@ def read(inputs: Inputs, **options: Any) -> "Corpus":
     known = [field.name for field in fields(ReadOptions)]
     for name in options.keys() - known:
         raise unknown("option", name, known)
+    if _is_frame(inputs) and type(inputs).__module__.startswith("pyspark.sql"):
+        raise S3casError(
+            "the notes of a Spark DataFrame stay on its executors; give it to "
+            "s3cas.spark.annotate or s3cas.spark.train_schema"
+        )
     return (_FrameCorpus if _is_frame(inputs) else Corpus)(inputs, ReadOptions(**options))
 
 
