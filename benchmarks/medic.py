@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from s3cas.vocabulary import Concept, Vocabulary
-from s3cas.vocabulary.index import write_vocabulary
+from s3cas.vocabulary.indexing import write_vocabulary
 
 PARTS = ("train", "dev", "test")
 

@@ -21,7 +21,7 @@ from recipes.starter.draft import Draft
 from recipes.starter.rxnorm import RxNorm
 from recipes.starter.source_terms import SourceTerms, snapshot
 from s3cas.vocabulary.concept import Concept
-from s3cas.vocabulary.index import write_vocabulary
+from s3cas.vocabulary.indexing import write_vocabulary
 from s3cas.vocabulary.sources.icd10cm import read_icd10cm
 
 BUILT_FROM = [

@@ -22,7 +22,7 @@ def key(name: str) -> str:
     """A key shared by the names that match the same text. `AIDS` and `aids` have different ones."""
     if words.is_acronym(name):
         return name
-    return words.normal_form(_PREFIX.sub(r"\1", next(readings(name))[0]))
+    return words.normal_form(_PREFIX.sub(r"\1", readings(name)[0][0]))
 
 
 def group(concept: Concept) -> str:

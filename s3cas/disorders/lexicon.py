@@ -189,7 +189,7 @@ def _bags(concept: Concept, endings: Counter[str]) -> list[Bag]:
     """A concept's distinct names, with those that have an adjective for an anatomical noun."""
     bags: dict[Bag, None] = {}
     for name in concept.names:
-        found = stems(next(readings(name))[0])[:MAX_WORDS]
+        found = stems(readings(name)[0][0])[:MAX_WORDS]
         if found and (bag := tuple(sorted(found))) not in bags:
             bags[bag] = None
             endings[found[-1]] += 1

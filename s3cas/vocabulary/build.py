@@ -11,6 +11,7 @@ from s3cas.framework.store import MANIFEST, Stored, check_target, locate
 from s3cas.vocabulary import index, semantic_types
 from s3cas.vocabulary.changes import apply_changes, blocked_forms, is_changes, read_changes
 from s3cas.vocabulary.concept import Concept
+from s3cas.vocabulary.indexing import write_vocabulary
 from s3cas.vocabulary.lookup import Vocabulary
 from s3cas.vocabulary.merge import merge
 from s3cas.vocabulary.sources.reading import SourceReader
@@ -73,7 +74,7 @@ def build_vocabulary(
         "has_starter": any(map(index.has_starter, built)),
         "blocked": blocked_forms(changes, chain.from_iterable(map(index.blocked, built))),
     }
-    index.write_vocabulary(concepts, output, details)
+    write_vocabulary(concepts, output, details)
     return Vocabulary.open(output)
 
 

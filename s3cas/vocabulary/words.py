@@ -6,7 +6,7 @@ stored vocabulary outlives any change of tokenizer.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -50,6 +50,10 @@ def split(text: str) -> list[str]:
     return _WORD.split(text)
 
 
+words_of: Callable[[str], list[str]] = _WORD.findall
+"""The words of a text, without the gaps."""
+
+
 @memo
 def fold(word: str) -> str:
     word = word.casefold().removesuffix("'s").removesuffix("’s")
@@ -76,7 +80,7 @@ def word_hash(word: str) -> int:
     return int.from_bytes(blake2b(singular(word).encode(), digest_size=8).digest(), "little")
 
 
-def spelling(words: Sequence[str]) -> int:
+def spelling(words: Sequence[str], fold: Callable[[str], str] = fold) -> int:
     """A checksum that keeps plurals apart, to tell an exact match from an inflected one."""
     return crc32("".join(map(fold, words)).encode())
 
