@@ -28,7 +28,7 @@ def tables() -> Tables:
     for sense in short_forms.read():
         name = codes.name_code(_preferred_name(starter, sense))
         for form in sense.forms:
-            senses.append((codes.code(codes.describe_term(form)[0]), name))
+            senses.append((codes.code(codes.describe_terms([form])["form"][0]), name))
             shares.append(sense.share)
         for cue in sense.cues:
             if cue.startswith("@"):

@@ -85,7 +85,7 @@ class Coder(Generic[Value]):
             self._book = Codebook()
         return self._book
 
-    def joined(self, parts: Iterable[Sequence[Value]]) -> Coded[Value]:
+    def joined(self, parts: Iterable[Iterable[Value]]) -> Coded[Value]:
         """Several sequences as one, which is quick if their codes are from one codebook."""
         coded = list(map(self, parts))
         book = coded[0].book if coded else self.book()

@@ -23,6 +23,8 @@ def shape(form: str) -> str:
             return "xx"
         if form.istitle():
             return "Xxx"
+        if form.isupper() and form.isascii():
+            return "XX"
     marks = ("X" if c.isupper() else "x" if c.isalpha() else c for c in form[:_LONGEST])
     return _RUN.sub(r"\1\1", "".join(marks))[:8]
 

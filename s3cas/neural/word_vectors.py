@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import filterfalse, repeat
+from itertools import repeat
 
 import numpy as np
 
-from s3cas.framework.memo import Cache
+from s3cas.framework.codebook import Tabulated
 from s3cas.framework.store import Array
 from s3cas.neural import forms
 
@@ -20,25 +20,15 @@ class WordVectors:
     def __init__(self, features: Sequence[str], vectors: Array, scales: Array) -> None:
         """Each feature has a row of bytes, to be multiplied by its scale. Row 0 is no feature."""
         self.features, self.vectors, self.scales = features, vectors, scales
-        self._cache = Cache[str, bytes]()
+        self.embed = Tabulated(self._sum_features, (np.float32, (vectors.shape[1],)))
+        """Gives each of some words its vector."""
 
     @cached_property
     def rows(self) -> dict[str, int]:
         return dict(zip(self.features, range(len(self.features)), strict=True))
 
-    def embed(self, words: Sequence[str]) -> Array:
-        """Each word's vector. The cache holds them as bytes, which are the quickest to join."""
-        cache, width = self._cache, self.vectors.shape[1]
-        cache.make_room()
-        missing = set(filterfalse(cache.__contains__, words))
-        cache.update((word, cache.earlier[word]) for word in missing if word in cache.earlier)
-        if new := [word for word in missing if word not in cache]:
-            cache.update(zip(new, self._sum_features(new), strict=True))
-        joined = b"".join(map(cache.__getitem__, words))
-        return np.frombuffer(joined, np.float32).reshape(-1, width)
-
-    def _sum_features(self, words: list[str]) -> list[bytes]:
-        """Each word's vector as bytes: its own row or else its affixes' rows, plus its shape's."""
+    def _sum_features(self, words: list[str]) -> Array:
+        """Each word's own row or else its affixes' rows, plus its shape's."""
         row = self.rows.get
         plain = list(map(forms.form, words))
         own = [row(WORD + form.lower(), 0) for form in plain]
@@ -46,7 +36,7 @@ class WordVectors:
         if unknown := [place for place, found in enumerate(own) if not found]:
             ends = [list(map(row, forms.affixes(plain[i].lower()), repeat(0))) for i in unknown]
             sums[unknown] += self.of_rows(ends).sum(1)
-        return sums.view(f"V{sums.strides[0]}").ravel().tolist()
+        return sums
 
     def of_rows(self, rows: Sequence[int] | list[list[int]]) -> Array:
         places = np.array(rows)

@@ -2,9 +2,9 @@
 
 import re
 
-from s3cas.framework.memo import memo
+from s3cas.framework.codebook import tabulated
 from s3cas.segmentation.lexicon import Lexicon
-from s3cas.segmentation.tokens import Tokens, places_of
+from s3cas.segmentation.tokens import Tokens, places_where
 from s3cas.vocabulary.words import among_capitals
 
 _ACRONYM = re.compile(r"(?=.{2,7}$)[a-z]?[A-Z][a-z\d]{0,2}(?:[A-Z][a-z]?\d*)+[a-z]?")
@@ -16,10 +16,9 @@ def abbreviations(text: str, tokens: Tokens, lexicon: Lexicon) -> list[tuple[int
     """The place of each abbreviation, and its long form if the note defines it anywhere."""
     words = tokens.words
     # Each distinct word is judged once; only a word that is also a plain word needs its context.
-    abbreviated = set(filter(_looks_abbreviated, set(words)))
     places = [
         place
-        for place in places_of(abbreviated, words)
+        for place in places_where(_looks_abbreviated, tokens)
         if not _is_plain_word(text, tokens, place, lexicon)
     ]
     definitions: dict[str, str] = {}
@@ -31,7 +30,7 @@ def abbreviations(text: str, tokens: Tokens, lexicon: Lexicon) -> list[tuple[int
     return [(place, definitions.get(words[place])) for place in places]
 
 
-@memo
+@tabulated(bool)
 def _looks_abbreviated(word: str) -> bool:
     """Whether a word is a dotted short form or has the shape of an acronym."""
     if "." in word:

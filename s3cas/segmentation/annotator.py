@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import add_layer
@@ -32,7 +33,7 @@ class Sentences(Annotator):
         text = cas.sofa_string
         tokens, begins, ends = segment(text, self._model)
         add_layer(cas, "Sentence", begins, ends)
-        add_layer(cas, "Token", tokens.begins, tokens.ends, words=tokens.words)
+        add_layer(cas, "Token", *map(np.asarray, (tokens.begins, tokens.ends)), words=tokens.coded)
         found = abbreviations(text, tokens, self._model.lexicon)
         add_layer(
             cas,

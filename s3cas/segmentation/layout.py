@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import compress, count
 
+from s3cas.framework.codebook import Tabulated, tabulated
 from s3cas.segmentation.lexicon import Lexicon
-from s3cas.segmentation.tokens import Tokens, has_line_break, places_of
+from s3cas.segmentation.tokens import Tokens, has_line_break, places_where
 
 WRAP, LINE, PARAGRAPH = "wrap", "line", "paragraph"
 """Kinds of line break: one that merely wraps a sentence, one that ends a line which stands
@@ -18,7 +20,7 @@ _BULLET = re.compile(
 )
 _LABEL = re.compile(r"[^\W\d_][\w/&'().-]*(?: [\w/&'()-]+){0,5} ?:(?!\d\d|//)")
 _BLANK_LINE = re.compile(r"\u2029|(?:\r\n|\r(?!\n)|\n)[^\r\n]*[\r\n]")
-_INLINE_MARKS = frozenset(":•▪■●◦‣")
+_is_inline_mark: Tabulated[str] = tabulated(bool)(frozenset(":•▪■●◦‣").__contains__)
 _UNFINISHED = frozenset([",", "-", "/", "(", "&", "+", "="])
 _FULL_LINE, _NARROWEST, _WIDEST = 55, 30, 135
 LONGEST_LABEL, _LABEL_WORDS = 60, 4
@@ -34,7 +36,8 @@ def line_breaks(text: str, tokens: Tokens, lexicon: Lexicon) -> dict[int, str]:
     """The kind of each line break, by the place of the token after it."""
     words, gaps = tokens.words, tokens.gaps
     breaks = set(filter(has_line_break, set(gaps)))
-    firsts = [place for place in places_of(breaks, gaps) if 0 < place < len(words)]
+    after_breaks = compress(count(), map(breaks.__contains__, gaps))
+    firsts = [place for place in after_breaks if 0 < place < len(words)]
     if not firsts:
         return {}
     bounds = list(zip([0, *firsts], [*firsts, len(words)], strict=True))
@@ -76,7 +79,7 @@ def line_breaks(text: str, tokens: Tokens, lexicon: Lexicon) -> dict[int, str]:
 def inline_starts(tokens: Tokens, starts: Sequence[int], lexicon: Lexicon) -> Iterator[int]:
     """Where a label or bullet opens a segment in mid-line, given the starts known so far."""
     words, gaps = tokens.words, tokens.gaps
-    marks = places_of(_INLINE_MARKS, words)
+    marks = places_where(_is_inline_mark, tokens)
     yield from (place for place in marks if words[place] != ":")
     colons = [place for place in marks if words[place] == ":"]
     for earlier, colon in zip([-1, *colons], colons, strict=False):

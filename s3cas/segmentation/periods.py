@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from s3cas.framework.codebook import tabulated
 from s3cas.framework.memo import memo
 from s3cas.segmentation.features import Surroundings, right_class, word_class
 from s3cas.segmentation.layout import LONGEST_LABEL, PARAGRAPH, is_label, line_breaks
 from s3cas.segmentation.lexicon import Lexicon
 from s3cas.segmentation.lists import list_markers
-from s3cas.segmentation.tokens import CLOSERS, Tokens
+from s3cas.segmentation.tokens import CLOSERS, Tokens, places_where
 
 _MAX_CLOSERS = 4
 _BEFORE = {"title", "capital letter", "closed", "leading", "short", "dotted", "mark"}
@@ -57,7 +58,7 @@ class Surveyor:
         words = tokens.words
         lines = line_breaks(text, tokens, self.lexicon)
         places, stops = list[int](), list[int]()
-        for place in [place for place, word in enumerate(words) if word[-1] in ".!?…"]:
+        for place in places_where(_ends_in_stop, tokens):
             word = words[place]
             if word == "." or word[0].isalpha():
                 places.append(place)
@@ -98,6 +99,11 @@ class Surveyor:
         if kind in _BEFORE:
             return kind
         return "number" if kind in _NUMERIC else "word"
+
+
+@tabulated(bool)
+def _ends_in_stop(word: str) -> bool:
+    return word[-1] in ".!?…"
 
 
 def _after_word(text: str, tokens: Tokens, place: int) -> str:

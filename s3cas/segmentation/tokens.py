@@ -1,10 +1,14 @@
 """Text to tokens. Hyphens and clitics are split off; numbers, dates and dotted forms are not."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate, chain, compress, count
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from s3cas.framework.codebook import WORDS, Coded, Tabulated
 
 _LETTER = r"[^\W\d_]"
 _CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
@@ -30,36 +34,41 @@ class Tokens(NamedTuple):
     words: list[str]
     gaps: list[str]
     """The white space before each token, and one more after the last."""
-    begins: list[int]
-    ends: list[int]
+    begins: Sequence[int]
+    ends: Sequence[int]
+    """These two are views of arrays, which read single items as fast as a list does."""
+    coded: Coded[str]
+    """The words again, with their codes."""
 
 
 def tokenize(text: str, decimal_comma: bool = False) -> Tokens:
     """Split a text into tokens. With `decimal_comma`, `1,5` is one number."""
     pieces = _pattern(decimal_comma).split(text)
-    offsets = list(accumulate(map(len, pieces)))
-    return Tokens(pieces[1::2], pieces[::2], offsets[:-1:2], offsets[1::2])
+    offsets = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum()
+    words = pieces[1::2]
+    return Tokens(words, pieces[::2], offsets[:-1:2].data, offsets[1::2].data, WORDS(words))
 
 
 def attach_periods(tokens: Tokens, periods: list[int]) -> Tokens:
-    """Make the periods at these places, in rising order, part of the token before."""
+    """Make the periods at these places part of the token before."""
     if not periods:
         return tokens
-    words, ends = list(tokens.words), list(tokens.ends)
+    book, codes, ends = tokens.coded.book, tokens.coded.codes.copy(), np.array(tokens.ends)
+    words, kept = list(tokens.words), np.ones(len(codes), bool)
     for place in periods:
         words[place - 1] += "."
+        codes[place - 1] = book[words[place - 1]]
         ends[place - 1] += 1
-    bounds = list(zip([-1, *periods], [*periods, None], strict=True))
+        kept[place] = False
+    is_kept = [*kept.tolist(), True]
+    words, gaps = list(compress(words, is_kept)), list(compress(tokens.gaps, is_kept))
+    begins = np.asarray(tokens.begins)[kept]
+    return Tokens(words, gaps, begins.data, ends[kept].data, Coded(book, codes[kept]))
 
-    def without(column: list[Any]) -> list[Any]:
-        return list(chain.from_iterable(column[after + 1 : stop] for after, stop in bounds))
 
-    return Tokens(without(words), without(tokens.gaps), without(tokens.begins), without(ends))
-
-
-def places_of(wanted: Container[str], items: Iterable[str]) -> list[int]:
-    """The places of the items that are among `wanted`. This is much faster than a Python loop."""
-    return list(compress(count(), map(wanted.__contains__, items)))
+def places_where(test: Tabulated[str], tokens: Tokens) -> list[int]:
+    """The places of the words that pass a test."""
+    return test(tokens.coded).nonzero()[0].tolist()
 
 
 def has_line_break(gap: str) -> bool:

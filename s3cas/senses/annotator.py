@@ -2,9 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, repeat
 from pathlib import Path
 from typing import Literal
 
@@ -13,13 +12,14 @@ from cassis import Cas
 
 from s3cas.framework.annotator import Annotator, Explanation, parameter
 from s3cas.framework.cas import metadata, select
-from s3cas.framework.store import Array, Stored
+from s3cas.framework.store import Stored
 from s3cas.senses import decision, short_forms, sublanguages
+from s3cas.senses.choices import Choices
 from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.explanation import explain
 from s3cas.senses.passage import Passage, blocks
-from s3cas.senses.reading import ReadNote, read_passage
-from s3cas.senses.results import Outcome, Policy, write_results
+from s3cas.senses.reading import ReadNotes, read_passage
+from s3cas.senses.results import Policy, write_results
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import group_starts, pair, softmax_within, sum_alike
 from s3cas.vocabulary.wanted import wanted_concepts
@@ -76,7 +76,7 @@ class S3(Annotator):
         self._schema, stored = Schema.open(self.schema)
         trained, used = stored.manifest["trained_on"]["vocabulary"], earlier.get("vocabulary")
         wanted = wanted_concepts(self.groups or (), self.value_set, used)
-        self._policy = Policy(wanted, self.context_words, self.threshold)
+        self._policy = Policy(wanted, self.context_words)
         # After `disorders`, which ranks by itself, the schema has only a few short forms to decide.
         ranked = any(each.manifest["kind"] == "disorder model" for each in earlier.values())
         if trained and used and not ranked and not trained.endswith(used.manifest["fingerprint"]):
@@ -91,14 +91,13 @@ class S3(Annotator):
 
     def process_all(self, batch: Sequence[Cas]) -> None:
         by_sublanguage = defaultdict(list)
-        for note in map(ReadNote.of, batch):
-            about = metadata(note.cas)
-            about.sublanguage = sublanguages.choose(self._schema, about.noteType, note)
-            by_sublanguage[about.sublanguage].append(note)
+        for cas in batch:
+            about = metadata(cas)
+            about.sublanguage = sublanguages.choose(self._schema, about.noteType, cas)
+            by_sublanguage[about.sublanguage].append(cas)
         for name, alike in by_sublanguage.items():
-            outcomes, doubts = self._decide_all(alike, name)
-            for note in alike:
-                write_results(note, outcomes, doubts, self._policy)
+            if len((notes := ReadNotes(alike)).terms):
+                write_results(notes, self._choose(notes, name), self._policy)
 
     def explain(self, cas: Cas) -> Mapping[tuple[int, int], Explanation]:
         by_all_evidence = (self.rule, self.features) == ("model", "all")
@@ -110,25 +109,18 @@ class S3(Annotator):
             if abbreviation.inferred:
                 abbreviation.expansion = abbreviation.inferred = None
 
-    def _decide_all(
-        self, notes: Sequence[ReadNote], sublanguage: str | None
-    ) -> tuple[Iterator[Outcome], Iterator[float]]:
-        """The outcome of each ambiguous term, and each term's probability of "none of these"."""
-        if not any(note.found.terms for note in notes):
-            return iter(()), iter(())
-        passage, schema, outcomes = read_passage(notes), self._schema, list[Outcome]()
-        best_names = passage.units.name[passage.terms.unit]
+    def _choose(self, notes: ReadNotes, sublanguage: str | None) -> Choices:
+        passage, schema, choices = read_passage(notes), self._schema, Choices(notes)
         for block in blocks(passage):
-            winners, decided = self._decide(block, sublanguage)
-            best_names[block.rivals.term[winners]] = block.rivals.name[winners, 0]
-            outcomes += decided
-        if "paper" in (self.rule, self.features):
-            return iter(outcomes), repeat(0.0)
-        doubts = short_forms.none_of_these(schema.general, schema.none_weights, passage, best_names)
-        return iter(outcomes), iter(doubts.tolist())
+            self._decide(block, sublanguage, choices)
+        if "paper" not in (self.rule, self.features):
+            names = notes.described_rivals[choices.winners, 3]
+            doubts = short_forms.none_of_these(schema.general, schema.none_weights, passage, names)
+            choices.doubt(doubts, self.threshold)
+        return choices
 
-    def _decide(self, passage: Passage, sublanguage: str | None) -> tuple[Array, Iterator[Outcome]]:
-        """For each ambiguous term, the place of its best rival and the outcome."""
+    def _decide(self, passage: Passage, sublanguage: str | None, choices: Choices) -> None:
+        """Choose for the ambiguous terms that have their rivals in this passage."""
         schema, ambiguous = self._schema, AmbiguousTerms(passage, self.features == "paper")
         local, group = schema.sublanguages.get(sublanguage or ""), ambiguous.group
         patterns = ambiguous.pattern_probabilities(schema.general, local)
@@ -146,13 +138,6 @@ class S3(Annotator):
             if self.features == "all":
                 of_type = sum_alike(probabilities, pair(group, ambiguous.rivals.type))
             found = decision.by_paper(ambiguous, patterns, of_type, self.level, self.threshold)
-        starts, flat = group_starts(group), probabilities.round(3).tolist()
-        return found.rival, zip(
-            np.where(found.decided, found.rival - starts, -1).tolist(),
-            np.minimum(found.confidence, decision.MAX_CONFIDENCE).astype(float).round(3).tolist(),
-            np.where(found.by_pattern, decision.PATTERN, decision.CLASSIFIER).tolist(),
-            [flat[start:stop] for start, stop in pairwise([*starts.tolist(), len(flat)])],
-            reasons,
-            decision.known_patterns(ambiguous, patterns, self.patterns),
-            strict=True,
-        )
+        choices.decide(ambiguous.terms, found, found.rival - group_starts(group))
+        known = decision.known_patterns(ambiguous, patterns, self.patterns)
+        choices.give_grounds(ambiguous.terms, probabilities, reasons, known)

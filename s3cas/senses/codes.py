@@ -5,10 +5,12 @@ is learned from it. That is what keeps people's names out of a schema.
 """
 
 import re
-import struct
 from collections.abc import Iterable
 from zlib import crc32
 
+import numpy as np
+
+from s3cas.framework.codebook import tabulated
 from s3cas.framework.memo import memo
 from s3cas.senses import terms
 from s3cas.vocabulary import words
@@ -19,10 +21,7 @@ TYPES = ("", *sorted(TUI))
 TYPE_NUMBER: dict[str | None, int] = {name: number for number, name in enumerate(TYPES)}
 PUNCTUATION, NUMBER, SUPPORTING, CONTENT = range(4)
 NAME_WORDS = 4
-TOKEN_CODES = 5
-"""How many numbers `describe_token` gives."""
 
-_RIVAL = struct.Struct(f"2IiI{NAME_WORDS}I")
 _DIGITS = re.compile(r"\d+")
 _WORD_CLASS = re.compile(r"(?<=...)(?:ing|ed|ly|al|ic|ous|ive|ary|ar|ion|ment|ity|y|s)$")
 
@@ -32,17 +31,12 @@ def code(text: str | None) -> int:
     return crc32(text.encode(errors="replace")) or 1 if text else 0
 
 
-@memo
-def describe_token(text: str) -> bytes:
+@tabulated((np.uint32, 5))
+def describe_tokens(text: str) -> tuple[int, ...]:
     """A token's word or shape, a class that stands in for a missing tag, its kind, its code as a
-    cue, and whether that may be learned.
-
-    They are packed, because joining bytes is the fastest way to a matrix.
-    """
+    cue, and whether that may be learned."""
     word, word_class, kind = _token(text)
-    return struct.pack(
-        "5I", word, word_class, kind, cue_word(text), word != word_class or kind == NUMBER
-    )
+    return word, word_class, kind, cue_word(text), word != word_class or kind == NUMBER
 
 
 def cue_word(text: str) -> int:
@@ -54,26 +48,31 @@ def cue_word(text: str) -> int:
     return code(_DIGITS.sub("#", words.singular(text)))
 
 
-@memo
-def describe_term(text: str) -> tuple[str, bytes]:
-    """A term's form and three packed numbers: the code of its words, that of its last word, and
-    its length if it is a short form."""
+@tabulated([("form", object), ("word", np.uint32), ("head", np.uint32), ("letters", np.uint32)])
+def describe_terms(text: str) -> tuple[str, int, int, int]:
+    """A term's form, the code of its words, that of its last word, and its length if it is a short
+    form."""
     parts = words.split(text)[1::2] or [text]
     form, singulars = " ".join(map(words.fold, parts)), list(map(words.singular, parts))
     letters = sum(map(str.isupper, text)) if words.is_acronym(text) else 0
-    packed = struct.pack("3I", code(" ".join(singulars)), code(singulars[-1]), letters)
-    return form.upper() if letters else form, packed
+    return (
+        form.upper() if letters else form,
+        code(" ".join(singulars)),
+        code(singulars[-1]),
+        letters,
+    )
 
 
-@memo
-def describe_rival(rival: terms.Rival) -> bytes:
-    """A candidate as packed numbers: its concept, type and score, its preferred name, and the
-    first content words of that name."""
+@tabulated((np.uint32, 4 + NAME_WORDS))
+def describe_rivals(rival: terms.Rival) -> tuple[int, ...]:
+    """A candidate's concept, type and score, its preferred name, and the first content words of
+    that name."""
     name, main = rival[terms.NAME], main_type(rival[terms.TYPES] or ())
     parts = list(map(words.singular, words.split(name or "")[1::2]))
     content = [code(part) for part in parts if part.isalpha() and part not in words.FUNCTION_WORDS]
-    numbers = code(rival[terms.ID]), TYPE_NUMBER.get(main, 0), terms.score(rival[terms.SCORE])
-    return _RIVAL.pack(*numbers, _joined(parts), *(content + [0] * NAME_WORDS)[:NAME_WORDS])
+    score = terms.score(rival[terms.SCORE]) % 2**32  # Another tool's may be negative.
+    numbers = code(rival[terms.ID]), TYPE_NUMBER.get(main, 0), score
+    return *numbers, _joined(parts), *(content + [0] * NAME_WORDS)[:NAME_WORDS]
 
 
 @memo

@@ -107,16 +107,12 @@ def _phrase(*places: int) -> str | None:
 
 def known_patterns(
     ambiguous: AmbiguousTerms, probabilities: Array, which: str
-) -> list[list[tuple[int, float]]]:
-    """For each term whose type is ambiguous, the keys and probabilities of `all` its patterns, of
-    `none`, or of the `strongest`: the highest in level, and then in probability."""
+) -> tuple[Array, Array, Array]:
+    """The term, key and probability of some patterns of the terms whose type is ambiguous: `all`,
+    `none`, or each term's `strongest`, which is the highest in level and then in probability."""
     group, types = ambiguous.group, ambiguous.rivals.type
-    found: list[list[tuple[int, float]]] = [[] for _ in ambiguous.forms]
-    if which == "none":
-        return found
-    known = (probabilities > 0) & (ambiguous.passage.terms.type[ambiguous.rivals.term] == 0)[
-        :, None
-    ]
+    is_wanted = (ambiguous.passage.terms.type[ambiguous.rivals.term] == 0) & (which != "none")
+    known = (probabilities > 0) & is_wanted[:, None]
     if which == "all":
         _, firsts = np.unique(pair(group, types), return_index=True)
         rows, formats = np.nonzero(known[firsts])
@@ -129,9 +125,4 @@ def known_patterns(
         rows = rows[strongest[rows] > 0]
         formats = formats[rows]
     keys = pattern_keys(ambiguous.windows[group[rows]], types[rows])[np.arange(len(rows)), formats]
-    odds = probabilities[rows, formats].astype(float).round(4)
-    for term, key, probability in zip(
-        group[rows].tolist(), keys.tolist(), odds.tolist(), strict=True
-    ):
-        found[term].append((key, probability))
-    return found
+    return ambiguous.terms[group[rows]], keys, probabilities[rows, formats].astype(float).round(4)

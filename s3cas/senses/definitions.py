@@ -1,12 +1,13 @@
 """What a note's own definitions of abbreviations say about their candidates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from cassis import Cas
 
-from s3cas.framework.annotations.layers import layer
-from s3cas.senses.terms import ID, NAME, TYPES, NoteTerms, Rival
+from s3cas.framework.annotations.layers import Layer, layer
+from s3cas.senses.terms import ID, NAME, TYPES, Rival
 from s3cas.vocabulary import words
 
 _MAX_DEFINITIONS = 200  # Each is searched for in the whole text.
@@ -22,22 +23,28 @@ class Defined(NamedTuple):
     """Whether the long form is something that none of the rivals is."""
 
 
-def definitions(cas: Cas, note: NoteTerms) -> Iterator[Defined]:
-    """The terms that the note defines, as `mitral stenosis (MS)` does `MS`."""
-    abbreviations = layer(cas, "Abbreviation").rows("begin", "end", "expansion")
-    long_forms = {(begin, end): expansion for begin, end, expansion in abbreviations if expansion}
-    if not long_forms:
+def definitions(
+    cas: Cas, terms: Layer, first: int, rivals_of: Callable[[int], Sequence[Rival]]
+) -> Iterator[Defined]:
+    """The terms that a note defines, as `mitral stenosis (MS)` does `MS`.
+
+    Its terms are numbered from `first`, and `rivals_of` takes such a number.
+    """
+    abbreviations = layer(cas, "Abbreviation")
+    if not any(abbreviations["expansion"]):
         return
+    rows = abbreviations.rows("begin", "end", "expansion")
+    long_forms = {(begin, end): expansion for begin, end, expansion in rows if expansion}
     text = cas.sofa_string
-    ending_at = {end: term for term, end in enumerate(note.terms["end"])}
+    ending_at = dict(zip(terms["end"], count(first)))
     meanings = {}  # The rivals of the term in which each long form ends.
     for long_form in list(dict.fromkeys(long_forms.values()))[:_MAX_DEFINITIONS]:
         end = text.find(long_form) + len(long_form)
         if long_form in text and end in ending_at:
-            meanings[long_form] = note.rivals_of(ending_at[end])
-    for term, span in enumerate(note.terms.rows("begin", "end")):
+            meanings[long_form] = rivals_of(ending_at[end])
+    for term, span in enumerate(terms.rows("begin", "end"), first):
         if span in long_forms:
-            long_form, own = long_forms[span], note.rivals_of(term)
+            long_form, own = long_forms[span], rivals_of(term)
             fits = [_fit(rival, long_form, meanings.get(long_form, [])) for rival in own]
             related = (_may_mean(each[NAME] or "", text[slice(*span)], long_form) for each in own)
             yield Defined(term, fits, not any(fits) and not any(related))

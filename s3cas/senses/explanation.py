@@ -20,7 +20,7 @@ from s3cas.framework.store import Array
 from s3cas.senses import codes
 from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.passage import Passage, Rivals, blocks
-from s3cas.senses.reading import ReadNote, read_passage
+from s3cas.senses.reading import ReadNotes, read_passage
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import best_within
 
@@ -37,8 +37,8 @@ _LEAST_SHARE = 0.3
 
 def explain(cas: Cas, schema: Schema | None, threshold: float) -> dict[Span, Explanation]:
     """Explain each term of an annotated note. Without a schema, no words are named."""
-    note = ReadNote.of(cas)
-    terms = note.found.terms
+    note = ReadNotes([cas])
+    [terms] = note.terms.layers
     contradicted = {each.term for each in note.defined if each.contradicted}
     mapped = set(layer(cas, "Mention").rows("begin", "end"))
     spans = list(terms.rows("begin", "end"))
@@ -58,15 +58,16 @@ def explain(cas: Cas, schema: Schema | None, threshold: float) -> dict[Span, Exp
 
 
 def _deciding_words(
-    note: ReadNote, schema: Schema, terms: list[int]
+    note: ReadNotes, schema: Schema, terms: list[int]
 ) -> Iterator[tuple[int, list[Span]]]:
     """Each of these terms with the spans of the words that most favour its winner."""
-    passage, text = read_passage([note]), note.cas.sofa_string
+    [cas] = note.batch.documents
+    passage, text = read_passage(note), cas.sofa_string
     kept = np.isin(passage.rivals.term, terms)
     rivals = Rivals(*(column[kept] for column in vars(passage.rivals).values()))
     spans = _unit_spans(note, passage)
     for block in blocks(replace(passage, rivals=rivals)):
-        effects, units = _effects(block, schema, metadata(note.cas).sublanguage)
+        effects, units = _effects(block, schema, metadata(cas).sublanguage)
         for term, effect, unit in zip(np.unique(block.rivals.term), effects, units, strict=True):
             least = max(_LEAST_EFFECT, _LEAST_SHARE * effect.max())
             strong = [unit[place] for place in np.argsort(-effect) if effect[place] >= least]
@@ -130,13 +131,12 @@ def _without(passage: Passage, hidden: Array) -> Passage:
     return replace(passage, tokens=tokens, units=replace(passage.units, **columns))
 
 
-def _unit_spans(note: ReadNote, passage: Passage) -> list[Span]:
+def _unit_spans(note: ReadNotes, passage: Passage) -> list[Span]:
     """The offsets of each unit, which a passage does not keep: it is a term or the next token."""
-    pieces = pieces_column(note.found.terms)
+    pieces = pieces_column(note.terms.layers[0])
     of_terms = dict(zip(passage.terms.unit.tolist(), (each[0] for each in pieces), strict=True))
-    tokens = list(note.tokens.rows("begin", "end"))
-    packed = b"".join(map(codes.describe_token, note.tokens.words(note.cas.sofa_string)))
-    token_codes = np.frombuffer(packed, np.uint32)[:: codes.TOKEN_CODES].tolist()
+    tokens = list(note.tokens.layers[0].rows("begin", "end"))
+    token_codes = codes.describe_tokens(note.tokens.words)[:, 0].tolist()
     spans, next_token = [], 0
     for unit, word in enumerate(passage.units.word.tolist()):
         if unit in of_terms:

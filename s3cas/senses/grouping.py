@@ -1,22 +1,28 @@
-"""Grouping a note's Candidates into the rivals of each term."""
+"""Grouping Candidates into the rivals of each term."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, count, groupby, pairwise
-from operator import itemgetter, ne, or_
-from typing import NamedTuple
+from itertools import chain, groupby, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework.annotations.layers import Layer, layer, pick
+from s3cas.framework.annotations.batch import BatchLayer, slices
+from s3cas.framework.annotations.columns import as_array, bounds_of, ranges
+from s3cas.framework.annotations.layers import Layer, layer
 from s3cas.framework.annotations.spans import Pieces, pieces
 from s3cas.framework.store import Array
 from s3cas.senses import overlaps
+from s3cas.senses.tables import group_starts
+from s3cas.vocabulary.concept import CANDIDATE
 from s3cas.vocabulary.nesting import implied
 from s3cas.vocabulary.words import FUNCTION_WORDS
 
+_ID, _FINDER, _CONTEXT, _TYPES = map(
+    CANDIDATE.index, ("conceptId", "finder", "context", "semanticTypes")
+)
 # MetaMap's syntax types and lexical categories, then the Penn tags, of supporting tokens.
 _SUPPORTING = frozenset(
     {"aux", "compl", "conj", "det", "modal", "prep", "pron", "punc"}
@@ -25,57 +31,80 @@ _SUPPORTING = frozenset(
 
 
 class Groups(NamedTuple):
-    """The terms of a note, in text order."""
+    """The terms of a batch, in text order."""
 
-    members: Sequence[Sequence[int]]
-    """For each term, the places of its candidates in their layer."""
-    nested: Sequence[bool | None] | None = None
-    """For each term, True if it is nested. None stands for a note without such terms."""
+    members: Array
+    """The places of their candidates in the batch, term after term."""
+    bounds: Array
+    """Where each term starts among the members, and where the last one ends."""
+    nested: Array
 
 
-def group_candidates(cas: Cas, candidates: Layer, nesting: bool) -> Groups:
-    """Make a term of each span that the policy for overlaps keeps."""
-    begins, ends = candidates.offsets()
-    if not begins:
-        return Groups([])
-    changes = map(or_, map(ne, begins, begins[1:]), map(ne, ends, ends[1:]))
-    starts = [0, *compress(count(1), changes)]
-    runs = list(map(range, starts, [*starts[1:], len(begins)]))
+def group_candidates(
+    candidates: BatchLayer, rows: Sequence[tuple[Any, ...]], nesting: bool
+) -> Groups:
+    """Make a term of each span that the policy for overlaps keeps.
+
+    `rows` has the features in `CANDIDATE` for each candidate.
+    """
+    starts = group_starts((candidates.begins << 32) + candidates.ends)
+    stops = np.append(starts, len(candidates))[1:]
     tangled = _tangled(candidates, starts)
-    if not tangled.any():
-        return Groups(runs)
-    settled = _Grouping(cas, candidates).terms(compress(runs, tangled.tolist()), nesting)
-    members = [*compress(runs, (~tangled).tolist()), *(rivals for rivals, _ in settled)]
-    members.sort(key=itemgetter(0))
-    within = {rivals[0] for rivals, is_nested in settled if is_nested}
-    return Groups(members, [each[0] in within or None for each in members] if within else None)
+    settled = list(_untangle(candidates, rows, starts[tangled], stops[tangled], nesting))
+    # The members of the settled terms are put after all the candidates, so that each term is a run.
+    places = np.append(np.arange(len(candidates)), as_array([*chain(*(g for g, _ in settled))]))
+    own_bounds = len(candidates) + bounds_of([len(group) for group, _ in settled])
+    plain = np.flatnonzero(~tangled)
+    starts, stops = (
+        np.append(starts[plain], own_bounds[:-1]),
+        np.append(stops[plain], own_bounds[1:]),
+    )
+    nested = np.zeros(len(starts), bool)
+    nested[len(plain) :] = [is_nested for _, is_nested in settled]
+    order = places[starts].argsort(kind="stable")
+    members, bounds = ranges(starts[order], stops[order])
+    return Groups(places[members], bounds, nested[order])
 
 
-def _tangled(candidates: Layer, starts: Sequence[int]) -> Array:
+def _tangled(candidates: BatchLayer, starts: Array) -> Array:
     """For each run of candidates with one span, whether it overlaps another, has gaps or is ranked.
 
     Most do none of that, and are a term as they are.
     """
-    begins, ends = (np.array(pick(column, starts)) for column in candidates.offsets())
+    begins, ends = candidates.begins[starts], candidates.ends[starts]
     tangled = np.zeros(len(starts), bool)
     tangled[1:] = begins[1:] < np.maximum.accumulate(ends)[:-1]
     tangled[:-1] |= ends[:-1] > begins[1:]
-    for name in filter(candidates.may_have, ("fragments", "method")):
-        places = list(compress(count(), candidates[name]))
-        tangled[np.searchsorted(starts, places, "right") - 1] = True
+    special = np.flatnonzero(candidates.is_set("fragments") | candidates.is_set("method"))
+    tangled[starts.searchsorted(special, "right") - 1] = True
     return tangled
+
+
+def _untangle(
+    candidates: BatchLayer,
+    rows: Sequence[tuple[Any, ...]],
+    starts: Array,
+    stops: Array,
+    nesting: bool,
+) -> Iterator[tuple[list[int], bool]]:
+    """The terms that these runs of candidates make: their members, and whether they nest."""
+    shares = slices(starts.searchsorted(candidates.bounds))
+    notes = zip(candidates.batch.documents, candidates.layers, candidates.parts(), strict=True)
+    for (cas, own, part), share in zip(notes, shares, strict=True):
+        if share.start < share.stop:
+            runs = map(range, *((side[share] - part.start).tolist() for side in (starts, stops)))
+            for group, is_nested in _Grouping(cas, own, rows[part]).terms(runs, nesting):
+                yield [part.start + place for place in group], is_nested
 
 
 class _Grouping:
     """The general case, where spans overlap or have gaps, or a finder has ranked its candidates."""
 
-    def __init__(self, cas: Cas, candidates: Layer) -> None:
-        self.cas = cas
-        self.begins, self.ends = candidates.offsets()
-        self.fragments = candidates["fragments"]
-        self.finders, self.methods = candidates["finder"], candidates["method"]
-        self.types, self.concepts = candidates["semanticTypes"], candidates["conceptId"]
-        self.conjuncts, self.contexts = candidates["conjunct"], candidates["context"]
+    def __init__(self, cas: Cas, candidates: Layer, rows: Sequence[tuple[Any, ...]]) -> None:
+        self.cas, self.rows = cas, rows
+        self.begins, self.ends = candidates.array("begin").data, candidates.array("end").data
+        self.fragments, self.methods = candidates["fragments"], candidates["method"]
+        self.conjuncts = candidates["conjunct"]
 
     def terms(self, runs: Iterable[range], nesting: bool) -> list[tuple[Sequence[int], bool]]:
         """The terms that these runs of candidates make: their rivals, and whether they nest."""
@@ -101,7 +130,7 @@ class _Grouping:
         if not self.fragments[place]:
             return ((self.begins[place], self.ends[place]),)
         span = pieces(self.fragments[place])
-        if self.finders[place] != "metamap":
+        if self.rows[place][_FINDER] != "metamap":
             return span
         return ((span[0][0], span[-1][1]),) if self._has_supporting_gaps(span) else None
 
@@ -112,19 +141,20 @@ class _Grouping:
         outer term's type, and so is a vaguer name for the same thing. All are kept within a span
         that has no type, since they then say what is known of it.
         """
-        if not self.types[outer[0]]:
+        rows = self.rows
+        if not rows[outer[0]][_TYPES]:
             return list(inner)
-        outer_types = {name for place in outer for name in self.types[place] or ()}
+        outer_types = {name for place in outer for name in rows[place][_TYPES] or ()}
         if len(inner) > 1 and any(
-            self.finders[place] and outer_types.intersection(self.types[place] or ())
+            rows[place][_FINDER] and outer_types.intersection(rows[place][_TYPES] or ())
             for place in inner
         ):
             return []  # "CA" can be a site, but in "CA of the colon" it is the cancer itself.
 
         def is_implied(place: int) -> bool:
-            types = self.types[place] or ()
-            if self.finders[place]:
-                return not self.contexts[place] and implied(types, outer_types)
+            types = rows[place][_TYPES] or ()
+            if rows[place][_FINDER]:
+                return not rows[place][_CONTEXT] and implied(types, outer_types)
             return outer_types.isdisjoint(types)
 
         return list(filter(is_implied, inner))
@@ -135,7 +165,7 @@ class _Grouping:
         named = [place for place in places if not self.methods[place]]
         if named:
             # The span is a name. Of a ranking by similarity, only the first choice can rival that.
-            yield [place for place in ranked[:1] if self.concepts[place]] + named
+            yield [place for place in ranked[:1] if self.rows[place][_ID]] + named
         else:
             yield from (list(rivals) for _, rivals in groupby(ranked, self.conjuncts.__getitem__))
 

@@ -1,11 +1,11 @@
 """Patterns: how probable a term's type is, given the types of up to two neighbours (4.2.2)."""
 
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from s3cas.framework.memo import memo
+from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Array
 from s3cas.senses.codes import TYPES
 from s3cas.senses.features import WINDOW
@@ -72,9 +72,10 @@ def probabilities(patterns: Table, windows: Array, group: Array, types: Array) -
 
 
 @memo
-def describe_pattern(key: int) -> tuple[int, int, tuple[str, ...], str]:
+def describe_pattern(key: int) -> tuple[Any, ...]:
     """A pattern's level, format number, types in text order, and the type that it gives."""
     format, own = FORMATS[key >> 24], TYPES[key & 0xFF]
     neighbours = [TYPES[key >> 16 & 0xFF], TYPES[key >> 8 & 0xFF]][: format.level]
     before = sum(place < len(WINDOW) // 2 for place in format.places)
-    return format.level, format.number, (*neighbours[:before], own, *neighbours[before:]), own
+    types = (*neighbours[:before], own, *neighbours[before:])
+    return Shared((format.level, format.number, types, own))

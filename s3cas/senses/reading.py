@@ -4,80 +4,100 @@ Several notes become one passage, since most of NumPy's time on one note is over
 begins with a blank token, sentence and section, so that nothing reaches from one into the next.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain, compress, count, repeat
-from operator import itemgetter
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 from cassis import Cas
 
-from s3cas.framework.annotations.layers import Layer, layer, pick
-from s3cas.framework.annotations.spans import pieces_column
-from s3cas.framework.memo import memo
+from s3cas.framework.annotations.batch import Batch, BatchLayer
+from s3cas.framework.annotations.columns import as_array, bounds_of
+from s3cas.framework.annotations.layers import layer
+from s3cas.framework.annotations.spans import pieces
+from s3cas.framework.codebook import Coded, Coder, tabulated
+from s3cas.framework.errors import S3casError
 from s3cas.framework.store import Array
 from s3cas.senses import codes
 from s3cas.senses.codes import CONTENT, NUMBER, PUNCTUATION
-from s3cas.senses.definitions import Defined, definitions
+from s3cas.senses.definitions import definitions
 from s3cas.senses.passage import Passage, Rivals, Terms, Tokens, Units
 from s3cas.senses.tables import group_starts, pair
-from s3cas.senses.terms import ID, SOURCES, NoteTerms
+from s3cas.senses.terms import SETTLED, SOURCES, Rival
+from s3cas.vocabulary.concept import CANDIDATE, CANDIDATES
 
 MAX_SOURCES = 12
-_BLANK = bytes(4 * codes.TOKEN_CODES)
+LABELS = Coder[str | None]()
+"""The coder of tags, tests, methods and their like."""
 _UNLISTED = "unlisted term"
 """Stands for the words of a term that no vocabulary lists, since they could be a name."""
-_code = memo(codes.code)
+_codes = tabulated(np.uint32)(codes.code)
+_is_settled = tabulated(bool)(SETTLED.__contains__)
 
 
-class ReadNote(NamedTuple):
-    """What is read from one CAS before it joins a passage."""
+class ReadNotes:
+    """The tokens, the terms and the terms' rivals of some notes, each numbered throughout."""
 
-    cas: Cas
-    tokens: Layer
-    found: NoteTerms
-    defined: list[Defined]
+    def __init__(self, notes: Sequence[Cas]) -> None:
+        self.batch = Batch(notes)
+        self.tokens, self.terms = self.batch.layer("Token"), self.batch.layer("Term")
+        self.links = [each.links("candidates") for each in self.terms.layers]
+        self.rivals = CANDIDATES.joined(each.rows(*CANDIDATE) for each in self.links)
+        """The candidates, term after term, and best score first."""
+        sizes = np.concatenate([np.diff(as_array(each.bounds)) for each in self.links])
+        if not sizes.all():
+            begin = (self.terms.begins - self.terms.origins)[sizes.argmin()]
+            raise S3casError(f"the Term at {begin} has no candidates")
+        self.bounds = bounds_of(sizes)
+        """Where each term starts among the rivals, and where the last one ends."""
+        self.tests = LABELS(self.terms.column("test"))
+        self.settled = _is_settled(self.tests)
+        """For each term, whether a test has settled its concept."""
+        own = zip(notes, self.terms.layers, self.terms.bounds.tolist(), strict=False)
+        self.defined = [each for note in own for each in definitions(*note, self.rivals_of)]
 
-    @classmethod
-    def of(cls, cas: Cas) -> "ReadNote":
-        found = NoteTerms.of(cas)
-        return cls(cas, layer(cas, "Token"), found, list(definitions(cas, found)))
+    @cached_property
+    def words(self) -> Coded[str]:
+        """The text of each term."""
+        return self.terms.words_from(self.tokens)
+
+    @cached_property
+    def described_rivals(self) -> Array:
+        return codes.describe_rivals(self.rivals)
+
+    def rivals_of(self, term: int) -> Sequence[Rival]:
+        return self.rivals[self.bounds[term] : self.bounds[term + 1]]
 
 
-def content_words(note: ReadNote) -> Array:
-    """The codes of the note's distinct content words."""
-    word, _, kind, *_ = _token_codes([note]).T
+def content_words(cas: Cas) -> Array:
+    """The codes of a note's distinct content words."""
+    word, _, kind, *_ = codes.describe_tokens(layer(cas, "Token").coded_words(cas.sofa_string)).T
     return np.unique(word[kind == CONTENT])
 
 
-def read_passage(notes: Sequence[ReadNote]) -> Passage:
+def read_passage(notes: ReadNotes) -> Passage:
     """The notes as one passage."""
-    origins = np.array([*accumulate((len(n.cas.sofa_string) + 2 for n in notes[:-1]), initial=0)])
-    tokens, terms = [n.tokens for n in notes], [n.found.terms for n in notes]
-    sentences, sections = ([layer(n.cas, name) for n in notes] for name in ("Sentence", "Section"))
+    tokens, terms = notes.tokens, notes.terms
+    sentences, sections = notes.batch.layer("Sentence"), notes.batch.layer("Section")
 
-    def offsets(layers: list[Layer], name: str = "begin", blank: bool = True) -> Array:
-        numbers = np.fromiter(_column(layers, name, [-1] * blank), np.intp)
-        return numbers + origins.repeat([len(each) + blank for each in layers])
+    def places(parts: BatchLayer, wanted: Array) -> Array:
+        return _starts(parts).searchsorted(wanted, "right") - 1
 
-    def places(layers: list[Layer], wanted: Array) -> Array:
-        return offsets(layers).searchsorted(wanted, "right") - 1
-
-    word, word_class, kind, cue, is_common = _token_codes(notes).T
+    word, word_class, kind, cue, is_common = _with_blanks(
+        tokens, codes.describe_tokens(tokens.words)
+    ).T
     tags, syntax = _tags(tokens, "pos"), _tags(tokens, "syntaxType")
-    texts = list(chain.from_iterable(n.found.terms.words(n.cas.sofa_string) for n in notes))
-    is_listed = np.fromiter(chain.from_iterable(map(_are_listed, notes)), bool, len(texts))
-    for term in np.flatnonzero(~is_listed).tolist():
-        texts[term] = _UNLISTED
-    described = list(map(codes.describe_term, texts))
-    term_word, head, letters = _rows([row[1] for row in described], 3).T
-    numbers = map(codes.TYPE_NUMBER.get, _column(terms, "semanticType"), repeat(0))
-    types = np.fromiter(numbers, np.uint8, len(described))
+    # The words of a term that a vocabulary lists are nobody's name.
+    is_listed = notes.described_rivals[notes.bounds[:-1], 0] != 0
+    texts = notes.words
+    shown = np.where(is_listed, texts.codes, texts.book[_UNLISTED])
+    described = codes.describe_terms(Coded(texts.book, shown))
+    numbers = map(codes.TYPE_NUMBER.get, terms.column("semanticType"), repeat(0))
+    types = np.fromiter(numbers, np.uint8, len(terms))
     concept, name, rivals = _read_rivals(notes, types)
 
-    starts = offsets(tokens)
-    begins, ends = offsets(terms, blank=False), offsets(terms, "end", blank=False)
-    reach = np.maximum.accumulate(np.append(0, _solid_ends(notes, ends, begins)))
+    starts, begins, ends = _starts(tokens), terms.begins, terms.ends
+    reach = np.maximum.accumulate(np.append(0, _solid_ends(terms)))
     covered = starts < reach[begins.searchsorted(starts, "right")]
     kept = np.flatnonzero(~covered & (kind[:-1] != PUNCTUATION))
     heads = starts.searchsorted(ends) - 1
@@ -92,10 +112,10 @@ def read_passage(notes: Sequence[ReadNote]) -> Passage:
         blank = np.zeros((len(kept), *of_terms.shape[1:]), of_terms.dtype)
         return np.concatenate((blank if of_tokens is None else of_tokens[kept], of_terms))[order]
 
-    pos, serial = np.where(tags, tags, word_class), np.arange(len(notes), dtype=np.uint16)
-    token_note = serial.repeat([len(each) + 1 for each in tokens])
+    pos, serial = np.where(tags, tags, word_class), np.arange(len(tokens.layers), dtype=np.uint16)
+    token_note = serial.repeat(tokens.sizes + 1)
     units = Units(
-        word=merged(word, term_word),
+        word=merged(word, described["word"]),
         pos=merged(pos, pos[heads]),
         syntax=merged(syntax, syntax[heads]),
         type=merged(None, types),
@@ -116,14 +136,14 @@ def read_passage(notes: Sequence[ReadNote]) -> Passage:
     )
     read_terms = Terms(
         unit=np.flatnonzero(order >= len(kept)).astype(np.int32),
-        forms=[row[0] for row in described],
-        head=head,
+        forms=described["form"].tolist(),
+        head=described["head"].copy(),
         type=types,
         concept=concept,
         marks=word[beside] * (kind[beside] == PUNCTUATION),
-        section=_codes(_column(sections, "category", [None]))[places(sections, begins)],
+        section=_tags(sections, "category")[places(sections, begins)],
         tokens=token_spans,
-        letters=letters.astype(np.uint8),
+        letters=described["letters"].astype(np.uint8),
     )
     content = np.flatnonzero(kind == CONTENT)
     keys = np.sort(pair(word[content], token_note[content]))
@@ -132,9 +152,25 @@ def read_passage(notes: Sequence[ReadNote]) -> Passage:
     return Passage(read_tokens, units, read_terms, rivals, words, keys.astype(np.uint16))
 
 
-def _are_listed(note: ReadNote) -> Iterable[bool]:
-    """For each term, whether a vocabulary lists it, so that its words are nobody's name."""
-    return map(bool, map(itemgetter(ID), pick(note.found.rivals, note.found.links.bounds[:-1])))
+def _with_blanks(parts: BatchLayer, column: Array) -> Array:
+    """A column of codes with zeros before each note's part of it, and at its end."""
+    padded = np.zeros((len(column) + len(parts.bounds), *column.shape[1:]), column.dtype)
+    is_given = np.ones(len(padded), bool)
+    is_given[parts.bounds + np.arange(len(parts.bounds))] = False
+    padded[is_given] = column
+    return padded
+
+
+def _starts(parts: BatchLayer) -> Array:
+    """Where each annotation begins, with a blank one just before each note."""
+    return np.insert(parts.begins, parts.bounds[:-1], parts.batch.origins[:-1] - 1)
+
+
+def _tags(parts: BatchLayer, name: str) -> Array:
+    """The codes of a feature that holds text, with blanks."""
+    if not parts.may_have(name):
+        return np.zeros(len(parts) + len(parts.bounds), np.uint32)
+    return _with_blanks(parts, _codes(LABELS.joined(each.coded(name) for each in parts.layers)))
 
 
 def _within(spans: Array, size: int) -> Array:
@@ -143,35 +179,23 @@ def _within(spans: Array, size: int) -> Array:
     return (opened - closed).cumsum()[:size] > 0
 
 
-def _solid_ends(notes: Sequence[ReadNote], ends: Array, begins: Array) -> Array:
+def _solid_ends(terms: BatchLayer) -> Array:
     """How far each term covers the tokens. The words in the gap of a discontinuous one stay."""
-    if not any(note.found.terms.may_have("fragments") for note in notes):
-        return ends
-    firsts = (span[0] for note in notes for span in pieces_column(note.found.terms))
-    return begins + np.fromiter((end - begin for begin, end in firsts), np.intp, len(begins))
+    ends = terms.ends.copy()
+    if gapped := terms.is_set("fragments").nonzero()[0].tolist():
+        fragments = terms.column("fragments")
+        for term in gapped:
+            begin, end = pieces(fragments[term])[0]
+            ends[term] = terms.begins[term] + end - begin
+    return ends
 
 
-def _token_codes(notes: Sequence[ReadNote]) -> Array:
-    """A row of `describe_token` for each token, with a blank row before and after each note."""
-    packed = [_BLANK]
-    for note in notes:
-        packed += map(codes.describe_token, note.tokens.words(note.cas.sofa_string))
-        packed.append(_BLANK)
-    return _rows(packed, codes.TOKEN_CODES)
-
-
-def _read_rivals(notes: Sequence[ReadNote], types: Array) -> tuple[Array, Array, Rivals]:
+def _read_rivals(notes: ReadNotes, types: Array) -> tuple[Array, Array, Rivals]:
     """Each term's concept and name if it is settled, and the rivals of the others."""
-    settled = np.frombuffer(b"".join([bytes(note.found.settled) for note in notes]), bool)
-    rivals = chain.from_iterable(note.found.rivals for note in notes)
-    described = _rows(map(codes.describe_rival, rivals), 4 + codes.NAME_WORDS)
-    fits, bounds = np.zeros(len(described), np.float32), [np.zeros(1, np.intp)]
-    for note in notes:
-        own = np.array(note.found.links.bounds) + bounds[-1][-1]
-        for each in note.defined:
-            fits[own[each.term] : own[each.term + 1]] = each.fits
-        bounds += [own[1:]] if note.found.terms else []
-    edges = np.concatenate(bounds)
+    settled, described, edges = notes.settled, notes.described_rivals, notes.bounds
+    fits = np.zeros(len(described), np.float32)
+    for each in notes.defined:
+        fits[edges[each.term] : edges[each.term + 1]] = each.fits
     owners = np.arange(len(settled), dtype=np.int32).repeat(edges[1:] - edges[:-1])
     kept = np.flatnonzero(~settled[owners])
     rows, term = described.take(kept, axis=0), owners[kept]
@@ -186,31 +210,12 @@ def _read_rivals(notes: Sequence[ReadNote], types: Array) -> tuple[Array, Array,
     return described[edges[:-1], 0] * settled, described[edges[:-1], 3] * settled, open_rivals
 
 
-def _sources(notes: Sequence[ReadNote], width: int) -> Array:
+def _sources(notes: ReadNotes, width: int) -> Array:
     """The source vocabularies of each settled term's concept, in notes that MetaMap has parsed."""
-    firsts = [*accumulate((len(note.found.terms) for note in notes), initial=0)]
-    sources = np.zeros((firsts[-1], width), np.uint32)
-    for note, first in zip(notes, firsts, strict=False):
-        if width and any(note.tokens["syntaxType"]):
-            for term in compress(count(), note.found.settled):
-                known = _codes(note.found.rivals_of(term)[0][SOURCES] or ())[:width]
-                sources[first + term, : len(known)] = known
+    sources = np.zeros((len(notes.terms), width), np.uint32)
+    for tokens, part in zip(notes.tokens.layers, notes.terms.parts(), strict=True):
+        if width and any(tokens["syntaxType"]):
+            for term in (part.start + notes.settled[part].nonzero()[0]).tolist():
+                known = (notes.rivals_of(term)[0][SOURCES] or ())[:width]
+                sources[term, : len(known)] = list(map(codes.code, known))
     return sources
-
-
-def _tags(tokens: list[Layer], name: str) -> Array:
-    if not any(each.may_have(name) for each in tokens):
-        return np.zeros(sum(map(len, tokens)) + len(tokens) + 1, np.uint32)
-    return _codes(chain(_column(tokens, name, [None]), [None]))
-
-
-def _column(layers: list[Layer], name: str, blank: Sequence[Any] = ()) -> Iterable[Any]:
-    return chain.from_iterable(part for each in layers for part in (blank, each[name]))
-
-
-def _codes(values: Iterable[str | None]) -> Array:
-    return np.fromiter(map(_code, values), np.uint32)
-
-
-def _rows(packed: Iterable[bytes], width: int) -> Array:
-    return np.frombuffer(b"".join(packed), np.uint32).reshape(-1, width)

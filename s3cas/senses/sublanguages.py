@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from cassis import Cas
 
-from s3cas.senses.reading import ReadNote, content_words
+from s3cas.senses.reading import content_words
 from s3cas.senses.sample import Sample
 from s3cas.senses.schema import Schema
 from s3cas.senses.tables import Table
@@ -34,7 +35,7 @@ def learn_selector(samples: Sequence[Sample]) -> Table:
     return Table(idf.keys, (centroids * idf.values[:, None]).astype(np.float16))
 
 
-def choose(schema: Schema, note_type: str | None, note: ReadNote) -> str | None:
+def choose(schema: Schema, note_type: str | None, cas: Cas) -> str | None:
     """The name of the sublanguage to use, or None for the general tables alone."""
     names = list(schema.sublanguages)
     for name in names:
@@ -42,5 +43,5 @@ def choose(schema: Schema, note_type: str | None, note: ReadNote) -> str | None:
             return name
     if not names:
         return None
-    scores = schema.selector[content_words(note)].sum(axis=0, dtype=np.float32)
+    scores = schema.selector[content_words(cas)].sum(axis=0, dtype=np.float32)
     return names[scores.argmax()] if scores.any() else None

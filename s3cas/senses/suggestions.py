@@ -18,7 +18,7 @@ from s3cas.framework.pipeline import Pipeline, load
 from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, corpus_for, process
 from s3cas.framework.running.workers import Annotating
-from s3cas.senses.results import UNLISTED
+from s3cas.senses.choices import UNLISTED
 from s3cas.senses.short_forms import DOUBTFUL
 from s3cas.senses.terms import SINGLE
 from s3cas.vocabulary import Vocabulary, words

@@ -1,20 +1,22 @@
 """The `features` annotator: Patterson's term rules and tests of unambiguity (section 4.2.1.1)."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, repeat
-from operator import eq
+from itertools import compress, count
 from typing import Any, NamedTuple
 
+import numpy as np
 from cassis import Cas
 
-from s3cas.framework.annotations.layers import Layer, Links, add_layer, layer, pick
+from s3cas.framework.annotations.batch import Batch, BatchLayer, slices
+from s3cas.framework.annotations.columns import as_tuple, ranges, true_or_none
+from s3cas.framework.annotations.layers import Layer, Links, Rows, add_layer, pick
 from s3cas.framework.annotator import Annotator, parameter
-from s3cas.framework.errors import S3casError
-from s3cas.framework.memo import memo
-from s3cas.senses.grouping import group_candidates
-from s3cas.vocabulary.concept import CANDIDATE
+from s3cas.framework.codebook import Codebook, Coded, tabulated
+from s3cas.framework.store import Array
+from s3cas.senses.grouping import Groups, group_candidates
+from s3cas.vocabulary.concept import CANDIDATE, CANDIDATES
 from s3cas.vocabulary.semantic_types import main_type
 from s3cas.vocabulary.words import fold, split
 
@@ -37,10 +39,15 @@ _QUALIFIER = re.compile(r"^\[\w\]|\bNOS\b|\s[(<][^()<>]*[)>]$")
 class Verdict(NamedTuple):
     """What the tests of unambiguity say of one term's candidates."""
 
-    order: Sequence[int]
-    """The places of the distinct concepts, best score first. It is a range if none has moved."""
+    order: list[int]
+    """The places of the distinct concepts, best score first."""
     test: str | None
     semantic_type: str | None
+
+
+_OUTCOME = ("test", "semanticType")
+_OUTCOMES = Codebook[tuple[str | None, str | None]]()
+"""The codes of a Term's `_OUTCOME`. There are only a few for each semantic type."""
 
 
 @dataclass
@@ -55,52 +62,39 @@ class Features(Annotator):
     )
 
     def process(self, cas: Cas) -> None:
-        candidates = layer(cas, "Candidate")
-        groups, nested = group_candidates(cas, candidates, self.nested)
-        verdicts = _verdicts(cas, candidates, groups)
-        orders = [verdict.order for verdict in verdicts]
-        bounds = [0, *accumulate(map(len, orders))]
-        unmoved = bounds[-1] == len(candidates) and {*map(type, (*orders, *groups))} == {range}
-        ordered = (group[p] for group, order in zip(groups, orders, strict=True) for p in order)
-        places = None if unmoved else list(ordered)
-        firsts = bounds[:-1] if places is None else pick(places, bounds[:-1])
-        optional: dict[str, Any] = {"nested": nested} if nested else {}
-        if candidates.may_have("fragments"):
-            rows = zip(*(pick(candidates[n], firsts) for n in ("fragments", "finder")), strict=True)
-            # A term from MetaMap takes in the supporting tokens between its pieces.
-            optional["fragments"] = [None if by == "metamap" else parts for parts, by in rows]
-        add_layer(
-            cas,
-            "Term",
-            *(pick(column, firsts) for column in candidates.offsets()),
-            candidates=Links(candidates, places, bounds),
-            test=[verdict.test for verdict in verdicts],
-            semanticType=[verdict.semantic_type for verdict in verdicts],
-            **optional,
+        self.process_all([cas])
+
+    def process_all(self, batch: Sequence[Cas]) -> None:
+        candidates = Batch(batch).layer("Candidate")
+        rows = as_tuple(CANDIDATES.joined(each.rows(*CANDIDATE) for each in candidates.layers))
+        groups, outcomes = _tested(
+            candidates, rows, group_candidates(candidates, rows, self.nested)
         )
+        firsts = groups.members[groups.bounds[:-1]]
+        # The terms of a note are together, though not all are in the order of their first members.
+        shares = slices(candidates.document_of(firsts).searchsorted(np.arange(len(batch) + 1)))
+        notes = zip(batch, candidates.layers, candidates.parts(), shares, strict=True)
+        for cas, own, part, share in notes:
+            bounds = groups.bounds[share.start : share.stop + 1]
+            members = groups.members[bounds[0] : bounds[-1]] - part.start
+            links = Links(own, members, bounds - bounds[0])
+            _add_terms(cas, links, outcomes[share], groups.nested[share])
 
 
-class NoteTerms(NamedTuple):
-    """A note's Terms with their candidates, which stand in one list, term after term."""
-
-    terms: Layer
-    settled: list[bool]
-    """For each term, whether a test has settled its concept."""
-    links: Links
-    rivals: Sequence[Rival]
-
-    @classmethod
-    def of(cls, cas: Cas) -> "NoteTerms":
-        terms = layer(cas, "Term")
-        links = terms.links("candidates")
-        if any(alone := list(map(eq, links.bounds, links.bounds[1:]))):
-            raise S3casError(f"the Term at {terms['begin'][alone.index(True)]} has no candidates")
-        settled = [test in SETTLED for test in terms["test"]]
-        return cls(terms, settled, links, tuple(links.rows(*CANDIDATE)) if terms else ())
-
-    def rivals_of(self, term: int) -> Sequence[Rival]:
-        """The candidates of the term at this place, best score first."""
-        return self.rivals[self.links.bounds[term] : self.links.bounds[term + 1]]
+def _add_terms(cas: Cas, links: Links, outcomes: Coded[Any], nested: Array) -> None:
+    candidates: Layer = links.target
+    firsts = np.take(np.asarray(links.places), links.bounds[:-1])
+    features = Rows(_OUTCOME, outcomes).features()
+    if nested.any():
+        features["nested"] = true_or_none(nested)
+    if candidates.may_have("fragments"):
+        features["fragments"] = fragments = list(pick(candidates["fragments"], firsts))
+        for term in compress(count(), fragments):
+            # A term from MetaMap takes in the supporting tokens between its pieces.
+            if candidates["finder"][firsts[term]] == "metamap":
+                fragments[term] = None
+    begins, ends = candidates.array("begin")[firsts], candidates.array("end")[firsts]
+    add_layer(cas, "Term", begins, ends, candidates=links, **features)
 
 
 def unambiguity(
@@ -127,30 +121,52 @@ def score(given: int | None) -> int:
     return UNSCORED if given is None else given
 
 
-def _verdicts(cas: Cas, candidates: Layer, groups: Sequence[Sequence[int]]) -> list[Verdict]:
-    rows = tuple(candidates.rows(*CANDIDATE))
-    rivals = [
-        rows[group.start : group.stop] if type(group) is range else pick(rows, group)
-        for group in groups
-    ]
-    identical: Iterable[tuple[int, ...]] = repeat(())
-    if candidates.may_have("matchedName") and any(names := candidates["matchedName"]):
-        words = candidates.words(cas.sofa_string)
-        identical = (_identical(words[group[0]], pick(names, group)) for group in groups)
-    verdicts = list(map(_judge, zip(rivals, identical, strict=False)))
-    if candidates.may_have("method"):
-        methods = candidates["method"]
-        for term, group in enumerate(groups):
-            if methods[group[-1]]:  # Ranked candidates come first, so all of these are ranked.
-                types = rivals[term][0][TYPES]
-                verdicts[term] = Verdict(range(len(group)), RANKED, types and main_type(types))
-    return verdicts
+def _tested(
+    candidates: BatchLayer, rows: Sequence[Rival], groups: Groups
+) -> tuple[Groups, Coded[Any]]:
+    """The groups with their distinct concepts in order of score, and the `_OUTCOME` of each."""
+    members, bounds, nested = groups
+    flat = pick(rows, members)
+    rivals = list(map(flat.__getitem__, slices(bounds)))
+    outcomes, is_moved = _plainly_judged(rivals).T
+    verdicts = {term: _judge(rivals[term]) for term in is_moved.nonzero()[0].tolist()}
+    verdicts.update(_of_other_finders(candidates, groups, rivals))
+    starts, stops = bounds[:-1], bounds[1:].copy()
+    for term, (order, test, semantic_type) in verdicts.items():
+        stops[term] = starts[term] + len(order)
+        members[starts[term] : stops[term]] = members[starts[term] :][order]
+        outcomes[term] = _OUTCOMES[test, semantic_type]
+    kept, bounds = ranges(starts, stops)
+    return Groups(members[kept], bounds, nested), Coded(_OUTCOMES, outcomes)
 
 
-@memo
-def _judge(case: tuple[Sequence[Rival], tuple[int, ...]]) -> Verdict:
+def _of_other_finders(
+    candidates: BatchLayer, groups: Groups, rivals: Sequence[Sequence[Rival]]
+) -> Iterator[tuple[int, Verdict]]:
+    """The verdicts on the terms whose finder has ranked them, or has said which name matched."""
+    if not (candidates.may_have("method") or candidates.may_have("matchedName")):
+        return
+    methods, names = candidates.column("method"), candidates.column("matchedName")
+    members = groups.members.tolist()
+    for term, part in enumerate(slices(groups.bounds)):
+        group = members[part]
+        if methods[group[-1]]:  # Ranked candidates come first, so all of these are ranked.
+            types = rivals[term][0][TYPES]
+            yield term, Verdict(list(range(len(group))), RANKED, types and main_type(types))
+        elif names[group[0]]:
+            identical = _identical(candidates.words[group[0]], pick(names, group))
+            yield term, _judge(rivals[term], identical)
+
+
+@tabulated((np.intp, 2))
+def _plainly_judged(rivals: Sequence[Rival]) -> tuple[int, bool]:
+    """The code of the rivals' `_OUTCOME`, and whether any of them has to move or go."""
+    order, test, semantic_type = _judge(rivals)
+    return _OUTCOMES[test, semantic_type], order != list(range(len(rivals)))
+
+
+def _judge(rivals: Sequence[Rival], identical: Sequence[int] = ()) -> Verdict:
     """The verdict on some rivals, given the places of those that matched by the term's words."""
-    rivals, identical = case
     scores = [score(rival[SCORE]) for rival in rivals]
     best: dict[str, int] = {}
     for place in sorted(range(len(rivals)), key=scores.__getitem__, reverse=True):
@@ -158,8 +174,7 @@ def _judge(case: tuple[Sequence[Rival], tuple[int, ...]]) -> Verdict:
     order = list(best.values())
     only_first = [place for place in order if place in identical] == order[:1]
     types = [rivals[place][TYPES] or () for place in order]
-    verdict = unambiguity([scores[place] for place in order], types, only_first)
-    return Verdict(range(len(rivals)) if order == list(range(len(rivals))) else order, *verdict)
+    return Verdict(order, *unambiguity([scores[place] for place in order], types, only_first))
 
 
 def _identical(term: str, names: Sequence[str | None]) -> tuple[int, ...]:

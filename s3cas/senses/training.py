@@ -25,7 +25,7 @@ from s3cas.senses.codes import name_code
 from s3cas.senses.gold import chosen_rivals
 from s3cas.senses.learner import Learner
 from s3cas.senses.learning import Settings
-from s3cas.senses.reading import ReadNote, read_passage
+from s3cas.senses.reading import ReadNotes, read_passage
 from s3cas.senses.schema import KIND, Schema
 from s3cas.senses.statistics import Observation
 from s3cas.vocabulary import Vocabulary
@@ -173,7 +173,7 @@ def observe(pipeline: Pipeline, labelled: bool, document: Document) -> tuple[Obs
 
 
 def _observe(labelled: bool, cas: Cas, _: Document) -> tuple[Observation, int]:
-    read = ReadNote.of(cas)
-    chosen = chosen_rivals(cas, read.found.terms.structures()) if labelled else None
-    note = Observation.of(read_passage([read]), metadata(cas).noteType, chosen)
+    read = ReadNotes([cas])
+    chosen = chosen_rivals(cas, read.terms.layers[0].structures()) if labelled else None
+    note = Observation.of(read_passage(read), metadata(cas).noteType, chosen)
     return note, len(cas.sofa_string.split())

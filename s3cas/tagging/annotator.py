@@ -6,8 +6,7 @@ from pathlib import Path
 
 from cassis import Cas
 
-from s3cas.framework.annotations.layers import layer
-from s3cas.framework.annotations.sentences import sentence_bounds
+from s3cas.framework.annotations.batch import Batch
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.store import Stored
 from s3cas.tagging.lexicon import LexiconTagger, read_lexicon
@@ -36,13 +35,7 @@ class PartsOfSpeech(Annotator):
         self.process_all([cas])
 
     def process_all(self, batch: Sequence[Cas]) -> None:
-        layers = [layer(cas, "Token") for cas in batch]
-        words, bounds = list[str](), [0]
-        for cas, tokens in zip(batch, layers, strict=True):
-            bounds += [len(words) + bound for bound in sentence_bounds(cas, tokens["begin"])[1:]]
-            words += tokens.words(cas.sofa_string)
-        tags = self._tagger.tag(words, bounds)
-        start = 0
-        for tokens in layers:
-            tokens["pos"] = tags[start : start + len(tokens)]
-            start += len(tokens)
+        tokens = Batch(batch).layer("Token")
+        tags = self._tagger.coded_tags(tokens.words, tokens.sentence_bounds())
+        for own, part in zip(tokens.layers, tokens.parts(), strict=True):
+            own["pos"] = tags[part]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from s3cas.framework.annotations.columns import Places
 from s3cas.framework.store import Array, Stored, pack_lines
 from s3cas.neural import forms
 from s3cas.tagging.counts import TagCounts
@@ -66,7 +67,7 @@ class Brill(Tagger):
         options = allowed or seen or range(len(guess))
         return max(options, key=lambda tag: (seen.get(tag, 0), guess[tag]))
 
-    def choose(self, words: Sequence[str], bounds: Sequence[int], allowed: Allowed) -> list[int]:
+    def choose(self, words: Sequence[str], bounds: Places, allowed: Allowed) -> list[int]:
         tags: list[int] = []
         ranges: list[range] = []  # For each word, the places of its sentence.
         for start, stop in sentence_ranges(bounds):

@@ -8,6 +8,8 @@ from itertools import zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
+from s3cas.framework.annotations.columns import Places, as_array
+from s3cas.framework.codebook import Codebook, Coded
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming, check_decoded, open_text, suffix
 from s3cas.framework.formats.delimited import Table, column_key
@@ -77,24 +79,29 @@ class LexiconTagger:
     def __init__(self, tagger: Tagger, lexicon: TagLexicon) -> None:
         self.tagger, self.lexicon = tagger, lexicon
         self._numbers = {tag: number for number, tag in enumerate(tagger.tags)}
+        self._tags = Codebook(tagger.tags)
+        """The model's tags, and after them any others that the lexicon has given."""
 
     def entry(self, word: str) -> Sequence[str] | None:
         """The word's listed tags. An entry in small letters serves spellings that have none."""
         word = normalize("NFC", word)
         return self.lexicon.get(word) or self.lexicon.get(word.lower())
 
-    def tag(self, words: Sequence[str], bounds: Sequence[int]) -> list[str]:
+    def tag(self, words: Sequence[str], bounds: Places) -> list[str]:
         """A tag for each word. `bounds` holds each sentence's start, then the last end."""
+        return list(self.coded_tags(words, bounds))
+
+    def coded_tags(self, words: Sequence[str], bounds: Places) -> Coded[str]:
+        """As `tag`, with the tags' codes."""
         allowed, fixed = {}, {}
         for place, entry in enumerate(map(self.entry, words) if self.lexicon else ()):
             if entry and (known := [self._numbers[t] for t in entry if t in self._numbers]):
                 allowed[place] = known
             elif entry:
                 fixed[place] = entry[0]
-        tags = list(map(self.tagger.tags.__getitem__, self.tagger.choose(words, bounds, allowed)))
-        for place, tag in fixed.items():
-            tags[place] = tag
-        return tags
+        codes = as_array(self.tagger.choose(words, bounds, allowed))
+        codes[list(fixed)] = self._tags.codes(fixed.values())
+        return Coded(self._tags, codes)
 
     def tag_sentences(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         words, bounds = flatten(sentences)

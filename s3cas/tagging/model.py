@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from s3cas.framework.annotations.columns import Places, as_tuple
 from s3cas.framework.errors import S3casError
 from s3cas.framework.store import Array, Stored, open_model, pack_lines, save_model
 
@@ -31,7 +32,7 @@ class Tagger(ABC):
     tags: list[str]
 
     @abstractmethod
-    def choose(self, words: Sequence[str], bounds: Sequence[int], allowed: Allowed) -> list[int]:
+    def choose(self, words: Sequence[str], bounds: Places, allowed: Allowed) -> Places:
         """A tag number for each word. `bounds` holds each sentence's start, then the last end."""
 
     @abstractmethod
@@ -73,6 +74,6 @@ def flatten(sentences: Sequence[Sequence[str]]) -> tuple[list[str], list[int]]:
     return words, [0, *accumulate(map(len, sentences))]
 
 
-def sentence_ranges(bounds: Sequence[int]) -> Iterable[tuple[int, int]]:
+def sentence_ranges(bounds: Places) -> Iterable[tuple[int, int]]:
     """The start and stop of each sentence that is not empty."""
-    return ((start, stop) for start, stop in pairwise(bounds) if start < stop)
+    return ((start, stop) for start, stop in pairwise(as_tuple(bounds)) if start < stop)

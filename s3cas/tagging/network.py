@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from s3cas.framework.annotations.columns import Places
 from s3cas.framework.store import Array, Stored, pack_lines
 from s3cas.neural import forms
 from s3cas.neural.backend import NUMPY
@@ -36,20 +37,22 @@ class Network(Tagger):
     def knows(self, word: str) -> bool:
         return bool(self.tagged[self._words.rows.get(WORD + forms.form(word).lower(), 0)])
 
-    def choose(self, words: Sequence[str], bounds: Sequence[int], allowed: Allowed) -> list[int]:
-        chosen: list[int] = []
+    def choose(self, words: Sequence[str], bounds: Places, allowed: Allowed) -> Array:
+        chosen, vectors = np.empty(len(words), np.intp), self._words.embed(words)
         limited = np.array(sorted(allowed), int)
         for start, stop, own_bounds in blocks(bounds):
-            scores = self.scores(words[start:stop], own_bounds)
-            chosen += scores.argmax(1).tolist()
+            scores = self._scores(vectors[start:stop], own_bounds)
+            chosen[start:stop] = scores.argmax(1)
             low, high = limited.searchsorted((start, stop))
             for place in limited[low:high]:
                 chosen[place] = max(allowed[place], key=scores[place - start].__getitem__)
         return chosen
 
-    def scores(self, words: Sequence[str], bounds: Sequence[int] | Array) -> Array:
+    def scores(self, words: Sequence[str], bounds: Places) -> Array:
         """A score for each tag of each word."""
-        vectors = self._words.embed(words)
+        return self._scores(self._words.embed(words), bounds)
+
+    def _scores(self, vectors: Array, bounds: Places) -> Array:
         return tag_scores(NUMPY, self.layers, self.output, vectors, neighbours(bounds))
 
     def arrays(self) -> dict[str, Array]:

@@ -9,6 +9,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from s3cas.framework.annotations.columns import Places
 from s3cas.framework.store import Array, Stored
 from s3cas.neural import forms
 from s3cas.tagging.counts import TagCounts
@@ -92,7 +93,7 @@ class TnT(Tagger):
         seen = self._after[()]
         return [(2 * t + capital, log(chances[t] / (seen[2 * t + capital] + 1))) for t in tags]
 
-    def choose(self, words: Sequence[str], bounds: Sequence[int], allowed: Allowed) -> list[int]:
+    def choose(self, words: Sequence[str], bounds: Places, allowed: Allowed) -> list[int]:
         chosen = []
         for start, stop in sentence_ranges(bounds):
             columns = [

@@ -9,8 +9,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from cassis import Cas
 
+from s3cas.framework.annotations.columns import bounds_of
 from s3cas.framework.annotations.layers import Rows, add_layer, layer
 from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.annotations.spans import Span, extent, new_fragments
@@ -19,7 +21,7 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Stored
 from s3cas.vocabulary import index
-from s3cas.vocabulary.concept import CANDIDATE, candidate_row
+from s3cas.vocabulary.concept import CANDIDATE, CANDIDATES, candidate_row
 from s3cas.vocabulary.german import GermanVocabulary
 from s3cas.vocabulary.hits import Hit
 from s3cas.vocabulary.lookup import Found, Vocabulary
@@ -151,19 +153,18 @@ def _clear_of(spans: Iterable[Span]) -> Callable[[int, int], bool]:
 def _add_candidates(
     cas: Cas, matches: Sequence[Found], fragments: Mapping[int, Any] | None = None
 ) -> None:
-    rivals = [_candidates(hits) for _, _, hits in matches]
-    if sum(map(len, rivals)) > MAX_CANDIDATES:
+    begins, ends, hits = zip(*matches, strict=True) if matches else ((), (), ())
+    rivals = list(map(_candidates, hits))
+    sizes = np.fromiter(map(len, rivals), np.intp, len(rivals))
+    bounds = bounds_of(sizes)
+    if bounds[-1] > MAX_CANDIDATES:
         raise S3casError(f"the note has more than the limit of {MAX_CANDIDATES:,} candidates")
-    columns: dict[str, Any] = Rows(CANDIDATE, list(chain.from_iterable(rivals))).features()
+    columns = Rows(CANDIDATE, CANDIDATES(chain.from_iterable(rivals))).features()
     if fragments:
-        columns["fragments"] = [fragments.get(p) for p, rows in enumerate(rivals) for _ in rows]
-    add_layer(
-        cas,
-        "Candidate",
-        [begin for begin, _, hits in matches for _ in hits],
-        [end for _, end, hits in matches for _ in hits],
-        **columns,
-    )
+        columns["fragments"] = column = [None] * bounds[-1]
+        for place, parts in fragments.items():
+            column[bounds[place] : bounds[place + 1]] = [parts] * sizes[place]
+    add_layer(cas, "Candidate", *np.array((begins, ends), np.intp).repeat(sizes, axis=1), **columns)
 
 
 @memo

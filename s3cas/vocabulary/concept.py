@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from s3cas.framework.codebook import Coder
+
 _CUI = re.compile(r"C\d{7}")
 
 CANDIDATE = (
@@ -11,6 +13,8 @@ CANDIDATE = (
     *("semanticTypes", "sources", "codes"),
 )
 """The features of a Candidate that a vocabulary gives, in the order in which XMI has them."""
+CANDIDATES = Coder[tuple[Any, ...]]()
+"""The coder of rows with those features."""
 
 
 def is_cui(identifier: str) -> bool:

@@ -67,6 +67,11 @@ def as_array(numbers: Places) -> Array:
     return np.asarray(numbers, np.intp)
 
 
+def true_or_none(flags: Array) -> list[bool | None]:
+    """The column of a feature that is left unset where it is not true."""
+    return np.array([None, True]).take(flags).tolist()
+
+
 def bounds_of(sizes: Places) -> Array:
     """Where each of some groups starts if they stand one after another, and where the last ends."""
     bounds = np.zeros(len(sizes) + 1, np.intp)

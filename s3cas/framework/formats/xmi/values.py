@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial
 from operator import index
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -55,29 +55,34 @@ STRINGS = "Strings"
 """The kind of an array or list of strings, which XMI has as child elements."""
 
 
-Run = tuple[tuple[str, str] | None, ...]
-"""The name and the kind of each feature in a row of values, or None for a value to pass over."""
+class Field(NamedTuple):
+    """A feature to be written, and the place of its value in a row."""
+
+    place: int
+    name: str
+    kind: str
 
 
 @lru_cache(maxsize=256)
-def run_formatter(run: Run, tag: str | None) -> Callable[[Iterable[Any]], list[str]]:
+def run_formatter(
+    fields: tuple[Field, ...], width: int, tag: str | None
+) -> Callable[[Iterable[Any]], list[str]]:
     """A function that writes some features as XML attributes, for each of many structures.
 
-    It takes a value for each structure, or a tuple if the run is longer. With `tag`, the child
-    elements and the element's end follow.
+    It takes a row of `width` values for each structure, or a plain value if that is 1. With `tag`,
+    the child elements and the element's end follow.
     """
-    features = [(place, *feature) for place, feature in enumerate(run) if feature]
-    attributes = [(place, _attribute_formatter(name, kind)) for place, name, kind in features]
-    children = [(p, _children_formatter(name)) for p, name, kind in features if kind == STRINGS]
+    attributes = [(place, _attribute_formatter(name, kind)) for place, name, kind in fields]
+    children = [(p, _children_formatter(name)) for p, name, kind in fields if kind == STRINGS]
 
     def format_row(values: tuple[Any, ...]) -> str:
         text = "".join([each(values[place]) for place, each in attributes])
         inner = "".join([each(values[place]) for place, each in children]) if children else ""
         return f"{text}>{inner}</{tag}>\n" if inner else f"{text}/>\n" if tag else text
 
-    format = format_row if len(run) > 1 else lambda value: format_row((value,))
+    format = format_row if width > 1 else lambda value: format_row((value,))
     by_code = tabulated(object)(format)
-    by_value = memo(format) if len(run) > 1 else _cached(features[0][2], format)
+    by_value = memo(format) if width > 1 else _cached(fields[0].kind, format)
 
     def format_all(column: Iterable[Any]) -> list[str]:
         return by_code(column).tolist() if isinstance(column, Coded) else [*map(by_value, column)]
