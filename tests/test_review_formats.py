@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import cassis
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from lxml import etree
 from review_fixtures import contents, reviewed, small_pipeline, texts
@@ -40,16 +40,23 @@ def run(folder, format, **notes):
     return folder / "out"
 
 
+def first_piece(mapping):
+    """Of a mention with gaps, the stand-in for eHOST keeps only this piece."""
+    return mapping.fragments.elements[0] if mapping.fragments else mapping
+
+
 @given(texts)
+@example("mitral stenosismitral stenosis")
 def test_ehost_shows_each_term_at_its_text_and_gives_it_back(tmp_path_factory, text):
     folder, cas = tmp_path_factory.mktemp("ehost"), small_pipeline()(text)
     store(EhostWriter, folder, cas)
     mappings, editor = s3cas.select(cas, "Mapping"), Ehost(folder, "a")
-    shown = [re.sub("\r\n?", "\n", each.get_covered_text()) for each in mappings]
+    pieces = list(map(first_piece, mappings))
+    shown = [re.sub("\r\n?", "\n", each.get_covered_text()) for each in pieces]
     assert list(map(editor.covered, editor.annotations)) == shown
     editor.save()
     returned = sorted(ehost.read_marks(editor.path, cas.sofa_string), key=lambda mark: mark.span)
-    assert [(m.span, m.problem) for m in returned] == [((m.begin, m.end), None) for m in mappings]
+    assert [(m.span, m.problem) for m in returned] == [((m.begin, m.end), None) for m in pieces]
     assert [m.attributes for m in returned] == [m.attributes for m in pre_annotations(cas)]
 
 
