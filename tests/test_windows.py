@@ -1,6 +1,7 @@
 """What Windows does differently, as far as it can be tried on any system."""
 
 import errno
+import json
 import os
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from support import read_csv, write
 import s3cas
 from s3cas.framework import errors, output, store
 from s3cas.framework.running.naming import Names
+from s3cas.framework.running.provenance import RECORD, read_entries
 
 TERMS = "id\tname\ttypes\nX:1\tβ blocker\tphsu\n"
 
@@ -100,3 +102,10 @@ def test_no_file_is_opened_in_the_default_encoding(tmp_path):
     cohort = ["cohort", examples / "query.yaml", examples / "notes.csv", "-o", "out", "-j", "2"]
     subprocess.run([sys.executable, *strict, "-m", "s3cas", *cohort], cwd=tmp_path, check=True)
     assert len(read_csv(tmp_path / "out" / "patients.csv")) == 8
+
+
+@pytest.mark.parametrize("file", [r"..\notes\a.txt", r"C:\a.txt", r"\a.txt", "/a.txt", "../a.txt"])
+def test_a_record_names_no_file_outside_its_folder(tmp_path, file):
+    lines = (json.dumps([name, "a", "", "xmi", True, 0]) for name in (file, "ward/a.xmi"))
+    record = write(tmp_path / RECORD, "\n".join(lines))
+    assert [entry.file for entry in read_entries(record)] == ["ward/a.xmi"]

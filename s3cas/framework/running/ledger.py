@@ -206,8 +206,9 @@ class Ledger:
         return any((self._folder / entry.file).samefile(self._folder / e.file) for e in others)
 
     def _relative(self, source: Path | None) -> str:
+        """The path from the folder to an input, with the slashes that every system reads."""
         try:
-            return os.path.relpath(source, self._folder) if source else ""
+            return os.path.relpath(source, self._folder).replace(os.sep, "/") if source else ""
         except ValueError:  # On Windows, it is on another drive.
             return os.path.abspath(source or "")  # noqa: PTH100
 

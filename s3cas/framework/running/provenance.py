@@ -9,7 +9,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from s3cas.framework.documents import NotNotes
@@ -65,8 +65,8 @@ def read_entries(record: Path) -> Iterator[Entry]:
             except (ValueError, TypeError):
                 continue
             if tuple(map(type, entry)) == (str, str, str, str, bool, int):
-                file = PurePosixPath(entry.file)
-                if not file.is_absolute() and ".." not in file.parts:
+                file = PureWindowsPath(entry.file)  # It knows both kinds of slash, and drives.
+                if not file.anchor and ".." not in file.parts:
                     yield entry
 
 
@@ -86,14 +86,19 @@ class InputPaths:
     since a note that was removed can no longer be resolved."""
 
     def __init__(self, inputs: Iterable[Path]) -> None:
-        self._paths = set(map(os.path.abspath, inputs))
+        self._paths = set(map(_comparable, inputs))
 
     def hold(self, path: str | Path) -> bool:
         """Whether the path is one of the inputs, or lies within one."""
-        current, below = os.path.abspath(path), ""  # noqa: PTH100
+        current, below = _comparable(path), ""
         while current != below and current not in self._paths:
             current, below = os.path.dirname(current), current  # noqa: PTH120
         return current in self._paths
+
+
+def _comparable(path: str | Path) -> str:
+    """The absolute path, in small letters on Windows, where `Notes` and `notes` are one folder."""
+    return os.path.normcase(os.path.abspath(path))  # noqa: PTH100
 
 
 class EarlierResults:

@@ -24,6 +24,7 @@ from s3cas.framework.pipeline import Pipeline
 
 Task = Callable[[Document], Any]
 
+_MOST_ON_WINDOWS = 61  # A process pool refuses more workers there.
 _task: Task
 
 
@@ -62,6 +63,8 @@ def attempt_all(
     if jobs < 0:
         raise S3casError(f"the number of workers must be 0 (all cores) or more, not {jobs}")
     jobs = jobs or os.cpu_count() or 1
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_ON_WINDOWS)
     if jobs == 1:
         return (pair for b in batches(documents) for pair in zip(b, _attempt(task, b), strict=True))
     return _in_workers(task, documents, jobs)
