@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>s3cas</groupId>
   <artifactId>s3cas-uima</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A UIMA 3 annotator that calls `s3cas serve`.</description>
 
   <properties>
