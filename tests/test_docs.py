@@ -1,43 +1,42 @@
-"""Each page's examples run, in order, in a folder that holds a copy of examples/."""
+"""Each page's examples run, in a folder that holds a copy of examples/, and give what it shows."""
 
 import re
-import shlex
 import shutil
-import subprocess
 
 import pytest
 from conftest import ROOT
+from manual import Reading
 from support import write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, command, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    names = {"__name__": __name__}
-    for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if language == "python":
-            exec(compile(code, page.name, "exec"), names)
-        elif language == "yaml" and code.startswith("# "):
-            write(tmp_path / code.split()[1], code)
-        elif language == "sh":
-            for line in code.replace("\\\n", " ").splitlines():
-                line = re.sub(
-                    r".*pip install.*?(?:&& (?=s3cas )|$)", "", line
-                )  # Installed already.
-                if line.startswith("s3cas "):
-                    line, _, target = line.partition(" > ")
-                    printed = command(*shlex.split(line, comments=True)[1:]).stdout
-                    if target:
-                        (tmp_path / target).write_text(printed, encoding="utf-8")
-                elif line:
-                    subprocess.run(line, shell=True, check=True)
+    with Reading(command) as reading:
+        differences = list(reading.differences(page))
+    assert not differences, "\n\n".join(differences)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    ("shown", "is_right"),
+    [
+        ("```output\n1 ... 3\n```", True),
+        ("```output\n1 2\n```", False),
+        ("<!-- from a.csv -->\n| b |\n|---|\n| `2` |", True),
+        ("<!-- from a.csv -->\n| a | b |\n|---|---|\n| 1 | 4 |", False),
+    ],
+)
+def test_a_wrong_result_is_noticed(shown, is_right, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "a.csv", "a,b\n1,2\n3,4\n")
+    page = write(tmp_path / "page.md", f"```python\nprint(1, 2, 3)\n```\n\n{shown}\n")
+    assert (not list(Reading(None).differences(page))) == is_right
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(
         r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
