@@ -38,10 +38,10 @@ class Network(Tagger):
         return bool(self.tagged[self._words.rows.get(WORD + forms.form(word).lower(), 0)])
 
     def choose(self, words: Sequence[str], bounds: Places, allowed: Allowed) -> Array:
-        chosen, vectors = np.empty(len(words), np.intp), self._words.embed(words)
+        chosen = np.empty(len(words), np.intp)
         limited = np.array(sorted(allowed), int)
         for start, stop, own_bounds in blocks(bounds):
-            scores = self._scores(vectors[start:stop], own_bounds)
+            scores = self.scores(words[start:stop], own_bounds)
             chosen[start:stop] = scores.argmax(1)
             low, high = limited.searchsorted((start, stop))
             for place in limited[low:high]:
@@ -50,9 +50,7 @@ class Network(Tagger):
 
     def scores(self, words: Sequence[str], bounds: Places) -> Array:
         """A score for each tag of each word."""
-        return self._scores(self._words.embed(words), bounds)
-
-    def _scores(self, vectors: Array, bounds: Places) -> Array:
+        vectors = self._words.embed(words)
         return tag_scores(NUMPY, self.layers, self.output, vectors, neighbours(bounds))
 
     def arrays(self) -> dict[str, Array]:

@@ -12,9 +12,9 @@ from typing import Any, Literal
 import numpy as np
 from cassis import Cas
 
+from s3cas.framework.annotations.batch import Batch
 from s3cas.framework.annotations.columns import bounds_of
 from s3cas.framework.annotations.layers import Rows, add_layer, layer
-from s3cas.framework.annotations.sentences import sentence_bounds
 from s3cas.framework.annotations.spans import Span, extent, new_fragments
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.errors import S3casError
@@ -26,7 +26,7 @@ from s3cas.vocabulary.german import GermanVocabulary
 from s3cas.vocabulary.hits import Hit
 from s3cas.vocabulary.lookup import Found, Vocabulary
 from s3cas.vocabulary.matching import Matcher, Matches
-from s3cas.vocabulary.recognition.finder import Finder, MatchedNote
+from s3cas.vocabulary.recognition.finder import Finder
 from s3cas.vocabulary.recognition.model import Recognizer
 from s3cas.vocabulary.scanning import Scan, Text
 from s3cas.vocabulary.vetoes import vetoed
@@ -90,9 +90,11 @@ class Concepts(Annotator):
     def process_all(self, batch: Sequence[Cas]) -> None:
         if self.vocabulary is None or not batch:
             return
+        notes = Batch(batch)
+        tokens, sentences = notes.layer("Token"), notes.layer("Sentence")
         texts = [
-            Text(cas.sofa_string, layer(cas, "Token").offsets(), layer(cas, "Sentence")["begin"])
-            for cas in batch
+            Text(text, (own.array("begin"), own.array("end")), bounds.array("begin"))
+            for text, own, bounds in zip(notes.texts, tokens.layers, sentences.layers, strict=True)
         ]
         if not self._matcher:
             found = self._vocabulary.find_in(Scan.of(texts))
@@ -100,16 +102,10 @@ class Concepts(Annotator):
                 _add_candidates(cas, exact)
             return
         matches = self._matcher.find_all(texts)
-        notes = list(map(_note, batch, matches)) if self._finder else []
-        changes = self._finder.changes(notes) if self._finder else repeat(())
+        named = [each.exact for each in matches]
+        changes = self._finder.changes(tokens, named) if self._finder else repeat(())
         for cas, own, changed in zip(batch, matches, changes, strict=False):
             _add_candidates(cas, *_combine(cas, self._matcher, own, changed, self._blocked))
-
-
-def _note(cas: Cas, matches: Matches) -> MatchedNote:
-    text, tokens = cas.sofa_string, layer(cas, "Token")
-    bounds = sentence_bounds(cas, tokens["begin"])
-    return MatchedNote(text, tokens.words(text), *tokens.offsets(), bounds, matches.exact)
 
 
 def _combine(
@@ -131,10 +127,14 @@ def _combine(
     for begin, end, hits in vetoed(text, exact, sections):
         is_context = hits[0].concept.context
         known[begin, end] = measured.get((begin, end), hits) if is_context else hits
-    found: list[Any] = [each for each in (*exact, *matches.nested) if each[:2] not in known]
+    begins = {begin for begin, _ in known}  # The quicker test, which most matches fail.
+    listed = (*exact, *matches.nested)
+    found: list[Any] = [each for each in listed if each[0] not in begins or each[:2] not in known]
     found += [(*span, hits) for span, hits in known.items()]
     gapped = [(*extent(span), hits, span) for span, hits in matches.loose if len(span) > 1]
-    found = sorted(found + gapped, key=itemgetter(0, 1))
+    found += gapped
+    found.sort(key=itemgetter(1))  # Two sorts by a number take half the time of one by a pair.
+    found.sort(key=itemgetter(0))
     if blocked:
         found = [each for each in found if spelt_form(text[each[0] : each[1]]) not in blocked]
     if not gapped:

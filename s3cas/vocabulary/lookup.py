@@ -19,7 +19,7 @@ from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.hits import EXACT as EXACT
 from s3cas.vocabulary.hits import VARIANT, types_of
 from s3cas.vocabulary.hits import Hit as Hit
-from s3cas.vocabulary.nesting import implied_hits
+from s3cas.vocabulary.nesting import implied_hits, may_nest
 from s3cas.vocabulary.scanning import Scan, Text
 
 # Two patterns, since one that begins with a plain letter is found eight times as fast.
@@ -43,6 +43,9 @@ class Match(NamedTuple):
 
 Spans = tuple[Array, Array, Array]
 """For each key that some span has: the span's end and begin, and the key's place."""
+
+Keys = int | tuple[int, ...]
+"""The place of a span's key, or of each of its keys in the rare case that it has several."""
 
 Found = tuple[int, int, tuple[Hit, ...]]
 """A Match as a plain tuple, which is quicker to make."""
@@ -157,49 +160,48 @@ class Vocabulary:
     def find_in(self, scan: Scan, nesting: bool = False) -> list[tuple[list[Found], list[Found]]]:
         """As `find` on each note of a scan. With `nesting`, the names within those are given too,
         where they are true of the patient."""
-        ends, begins, entries = _by_span(*self._spans(scan))
+        token_edges = scan.token_edges()
+        ends, begins, places = self._spans(scan)
+        fits = token_edges[0].take(begins)
+        ends, begins, keys = _by_span(ends[fits], begins[fits], places[fits])
         found = []
         cuts = pairwise(ends.searchsorted(scan.origins).tolist())
         for note, origin, (start, stop) in zip(scan.notes, scan.origins, cuts, strict=False):
             offsets = ((column[start:stop] - origin).tolist() for column in (ends, begins))
-            spans = zip(*map(reversed, (*offsets, entries[start:stop])), strict=True)
-            found.append(self._longest(note, spans, nesting))
+            spans = zip(*map(reversed, (*offsets, keys[start:stop])), strict=True)
+            found.append(self._longest(note.text, token_edges[1, origin:].data, spans, nesting))
         return found
 
     def _longest(
-        self, note: Text, spans: Iterable[tuple[Any, ...]], nesting: bool
+        self, text: str, ends_token: Sequence[int], spans: Iterable[tuple[Any, ...]], nesting: bool
     ) -> tuple[list[Found], list[Found]]:
-        """The matches and the nested matches, from each span's end, begin and entries.
+        """The matches and the nested matches, from each span's end, begin and keys.
 
         The spans come rightmost first, and then longest first.
         """
-        text = note.text
-        token_begins, token_ends = map(set, note.tokens) if note.tokens else (None, None)
         surnames = {found.end() for title in _TITLES for found in title.finditer(text)}
         matches, nested, plain = list[Found](), list[Found](), self._plain
         limit = inner_limit = len(text)
-        for end, begin, entries in spans:
+        for end, begin, keys in spans:
             is_inner = end > limit
             if is_inner and not (nesting and limit <= begin and end <= inner_limit):
                 continue
-            if token_begins is not None and begin not in token_begins:
-                continue
             term = text[begin:end]
-            hits, spare = plain.get(term) or self._in_context(text, begin, end, entries)
+            hits, spare = plain.get(term) or self._in_context(text, begin, end, keys)
             if not hits or (begin in surnames and term[0].isupper()):
                 continue
             if term[-1].isdigit() and _ends_in_dose(term, hits, text, end):
                 continue
             end -= spare
-            if token_ends is not None and end not in token_ends:
-                if text[end : end + 1] == "." and end + 1 in token_ends:
+            if not ends_token[end]:
+                if text[end : end + 1] == "." and ends_token[end + 1]:
                     end += 1  # The period of "b.i.d."
                 elif not _is_glued(term, hits, text, end):
                     continue
             if not is_inner:
                 matches.append((begin, end, hits))
                 limit, inner_limit = begin, end
-            elif (begin, end) != matches[-1][:2]:
+            elif may_nest(hits) and (begin, end) != matches[-1][:2]:
                 true = implied_hits((hits, matches[-1][2]))
                 # "CA" can be a site, the coronary artery, but is none in "colon CA".
                 if true and (len(true) == len(hits) or not words.is_acronym(term)):
@@ -208,9 +210,9 @@ class Vocabulary:
         return matches[::-1], nested[::-1]
 
     def _in_context(
-        self, text: str, begin: int, end: int, entries: tuple[int, ...]
+        self, text: str, begin: int, end: int, keys: Keys
     ) -> tuple[tuple[Hit, ...], int]:
-        term = text[begin:end]
+        term, entries = text[begin:end], _each(keys)
         if not term.isupper() and term.replace(" ", "").isalpha():
             found = self._plain.earlier.get(term) or self._read_hits(term, entries, False, False)
             self._plain.make_room()
@@ -244,7 +246,7 @@ class Vocabulary:
         self, term: str, places: tuple[int, ...], shouted: bool, run_on: bool
     ) -> tuple[tuple[Hit, ...], int]:
         """The concepts for a term, and the length of a final `'s` that is in none of the names."""
-        parts = words.split(term)[1::2]
+        parts = words.words_of(term)
         spelling = words.spelling(parts)
         capitals = words.is_acronym(term)
         # Capitals are exact but for a small plural s, which is all that they may add.
@@ -289,19 +291,21 @@ class Vocabulary:
                 place += 1
 
 
-def _by_span(
-    ends: Array, begins: Array, places: Array
-) -> tuple[Array, Array, list[tuple[int, ...]]]:
+def _by_span(ends: Array, begins: Array, places: Array) -> tuple[Array, Array, list[Keys]]:
     """Each span once, by its end and then shortest first, with the places of its keys."""
-    order = np.lexsort((-begins, ends))
+    order = ((ends << 32) - begins).argsort(kind="stable")
     ends, begins, places = ends[order], begins[order], places[order]
     again = np.append(False, (ends[1:] == ends[:-1]) & (begins[1:] == begins[:-1]))[: len(ends)]
-    entries: list[tuple[int, ...]] = list(zip(places[~again].tolist()))
+    keys: list[Keys] = places[~again].tolist()
     # A span has a second key where its words are also a name when written solid.
     for row, place in zip((~again).cumsum()[again].tolist(), places[again].tolist(), strict=True):
-        if place not in entries[row - 1]:
-            entries[row - 1] += (place,)
-    return ends[~again], begins[~again], entries
+        if place not in (earlier := _each(keys[row - 1])):
+            keys[row - 1] = (*earlier, place)
+    return ends[~again], begins[~again], keys
+
+
+def _each(keys: Keys) -> tuple[int, ...]:
+    return keys if isinstance(keys, tuple) else (keys,)
 
 
 def _read_words(scan: Scan) -> _Words:

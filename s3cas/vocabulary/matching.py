@@ -5,7 +5,6 @@ that the note defines. Matches may overlap: the annotator `features` settles whi
 """
 
 import re
-import struct
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -15,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from s3cas.framework.annotations.spans import Pieces
+from s3cas.framework.codebook import WORDS, tabulated
 from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Array
 from s3cas.vocabulary import loose_words, short_forms, words
@@ -32,6 +32,7 @@ _CUES = "allergy allergic intolerance intolerant history risk screening patient 
 _CUE_CODES = frozenset(map(loose_words.code, _CUES.split()))
 _VALUE_SOON = re.compile(r"[^\d.,;\n]{1,12}\d")
 _DESCRIBED = np.dtype([("hash", "<u8"), ("code", "<u8"), ("role", "u1"), ("respelt", "?")])
+_role_and_code = memo(loose_words.describe)
 
 
 class Matches(NamedTuple):
@@ -50,15 +51,18 @@ class Matcher:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary, self._names = vocabulary, LooseIndex(vocabulary.stored)
         self._speller = Speller(vocabulary.stored.array("words"))
-        self._describe = memo(self._read_word)
+        self._respell = memo(self._speller.respell)
+        self._describe = tabulated(_DESCRIBED)(self._read_word)
         self._loose_hits = memo(self._read_loose_hits)
         self.measured = Measured(vocabulary)
         self.meaning = memo(self._read_meaning)
         """The concepts that the whole of a phrase names, in any of these ways."""
+        self.similar = memo(self._read_similar)
+        """The concepts with a name whose words have the same stems as a phrase's."""
 
     def find_all(self, notes: Sequence[Text]) -> list[Matches]:
         scan = Scan.of(notes)
-        described = self._described(scan)
+        described = self._describe_words(scan)
         scan.hashes = described["hash"].copy()
         named = zip(notes, self._vocabulary.find_in(scan, nesting=True), strict=True)
         found = [
@@ -95,26 +99,23 @@ class Matcher:
             if {hit.concept.id for hit in listed}.isdisjoint(hit.concept.id for hit in hits):
                 yield begin, end, hits
 
-    def similar(self, phrase: str) -> tuple[Hit, ...]:
-        """The concepts with a name whose words have the same stems as the phrase's."""
-        parts = list(map(self._speller.respell, words.split(phrase)[1::2]))
-        key = loose_words.name_key(parts, False, loose_words.describe)
+    def _read_similar(self, phrase: str) -> tuple[Hit, ...]:
+        parts = list(map(self._respell, words.words_of(phrase)))
+        key = loose_words.name_key(parts, False, _role_and_code)
         return () if key is None else self._loose_hits(key)
 
     def _read_meaning(self, phrase: str) -> tuple[Hit, ...]:
         return self._vocabulary.named(phrase) or self.similar(phrase)
 
-    def _read_word(self, word: str) -> bytes:
-        return _packed(word, self._speller.respell(word))
+    def _read_word(self, word: str) -> tuple[int, int, int, bool]:
+        return _described(word, self._respell(word))
 
-    def _described(self, scan: Scan) -> Array:
+    def _describe_words(self, scan: Scan) -> Array:
         """The scan's words, with slips repaired in all but what may be a person's name."""
-        packed = bytearray().join(map(self._describe, scan.words))
-        described = np.frombuffer(packed, _DESCRIBED)
+        described = self._describe(WORDS(scan.words))
         for place in np.flatnonzero(described["respelt"]).tolist():
             if may_be_surname(scan.text, scan.begins[place], scan.ends[place]):
-                word = scan.words[place]
-                described[place : place + 1] = np.frombuffer(_packed(word, word), _DESCRIBED)
+                described[place] = _described(scan.words[place], scan.words[place])
         return described
 
     def _rephrased(
@@ -154,10 +155,10 @@ class Matcher:
         return Shared([Hit(concept, VARIANT) for concept in concepts if not concept.context])
 
 
-def _packed(word: str, respelt: str) -> bytes:
+def _described(word: str, respelt: str) -> tuple[int, int, int, bool]:
     """All that matching needs of a word, as one item of `_DESCRIBED`."""
-    role, code = loose_words.describe(respelt)
-    return struct.pack("<QQB?", words.word_hash(respelt), code, ord(role), respelt != word)
+    role, code = _role_and_code(respelt)
+    return words.word_hash(respelt), code, ord(role), respelt != word
 
 
 def _is_wanted(text: str, nested: Found) -> bool:

@@ -29,6 +29,12 @@ def implied(inner: Collection[str], outer: Collection[str]) -> bool:
 
 
 @memo
+def may_nest(hits: tuple[Hit, ...]) -> bool:
+    """Whether any of these concepts can be `implied` within another. Most cannot."""
+    return not (_SITES | _TESTS | _DRUGS).isdisjoint(types_of(hits))
+
+
+@memo
 def implied_hits(pair: tuple[tuple[Hit, ...], tuple[Hit, ...]]) -> tuple[Hit, ...]:
     """Of the first hits, those that are `implied` within a name that has the second."""
     inner, outer = pair

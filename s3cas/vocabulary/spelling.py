@@ -1,12 +1,14 @@
 """Repairing a slip of the keyboard in a word that is neither in a name nor ordinary language."""
 
 import re
-from collections.abc import Container
+from bisect import bisect_left
+from collections.abc import Container, Sequence
 from functools import cache
+from itertools import repeat
+from operator import add
+from os.path import commonprefix
 from string import ascii_lowercase
 from zlib import crc32
-
-import numpy as np
 
 from s3cas.framework.store import SHIPPED, Array, open_model
 from s3cas.vocabulary import words
@@ -23,19 +25,21 @@ _AFTER_NAME = re.compile(r",?[ ](?:M\.?D|D\.?O|R\.?N|N\.?P|PA-C|Ph\.?D|Jr|Sr|[A-
 _AROUND = 24  # characters
 
 
-def one_slip_away(word: str, known: Container[str]) -> list[str]:
+def one_slip_away(word: str, known: Container[str], latest: int = MAX_LETTERS) -> list[str]:
     """The known words that differ from a long word by one letter, or by two that are swapped.
 
-    The first letter is taken to be right.
+    The first letter is taken to be right. The slip is not looked for beyond the place `latest`.
     """
     if not (MIN_LETTERS <= len(word) <= MAX_LETTERS and word.isalpha()):
         return []
     edits = []
-    for place in range(1, len(word) + 1):
+    for place in range(1, min(len(word), latest) + 1):
         head, tail, rest = word[:place], word[place:], word[place + 1 :]
         edits += [head + rest, head + rest[:1] + tail[:1] + rest[1:]]
-        edits += [head + letter + end for letter in ascii_lowercase for end in (tail, rest)]
-    return sorted({edit for edit in edits if edit in known})
+        heads = [head + letter for letter in ascii_lowercase]
+        edits += map(add, heads, repeat(tail))
+        edits += map(add, heads, repeat(rest))
+    return sorted(set(filter(known.__contains__, edits)))
 
 
 def word_key(word: str) -> int:
@@ -45,13 +49,15 @@ def word_key(word: str) -> int:
 
 def is_real_word(word: str) -> bool:
     """Whether public English or medical text has the word. It is then no slip for another."""
-    keys, key = _real_words(), np.uint32(word_key(word))
-    return bool(keys.take(keys.searchsorted(key), mode="clip") == key)
+    keys, key = _real_words(), word_key(word)
+    place = bisect_left(keys, key)
+    return place < len(keys) and keys[place] == key
 
 
 @cache
-def _real_words() -> Array:
-    return open_model(SHIPPED / "real-words", "word list", 1).array("keys")
+def _real_words() -> Sequence[int]:
+    # A memoryview reads single items several times faster than an array does.
+    return open_model(SHIPPED / "real-words", "word list", 1).array("keys").data
 
 
 class Speller:
@@ -60,7 +66,8 @@ class Speller:
     def __init__(self, listed: Array) -> None:
         """`listed` holds the words, in alphabetical order and each on a line."""
         self._listed = b"\n" + listed.tobytes()
-        self._by_initial = cache(self._read_initial)
+        self._in_order = cache(self._read_initial)
+        self._by_initial = cache(lambda initial: frozenset(self._in_order(initial)))
 
     def respell(self, word: str) -> str:
         """The word as the vocabulary spells it, or as it is if there is no sure repair."""
@@ -76,7 +83,7 @@ class Speller:
         if not word.islower() and len(small) < _MIN_CAPITALISED:
             return word
         forms = dict.fromkeys((small, words.singular(small)))
-        options = {each for form in forms for each in one_slip_away(form, self._words_like(form))}
+        options = {each for form in forms for each in self._one_slip_away(form)}
         if len(small) == MIN_LETTERS:  # So short a word has many real neighbours.
             options = {each for each in options if _adds_no_other_letter(small, each)}
         # With two repairs, as for Celebra, neither is sure.
@@ -84,17 +91,22 @@ class Speller:
         return min(likeliest) if len(set(map(words.singular, likeliest))) == 1 else word
 
     def _is_listed(self, small: str) -> bool:
-        return any(form in self._words_like(form) for form in (small, words.singular(small)))
+        listed = self._by_initial(small[0])
+        return small in listed or words.singular(small) in listed
 
-    def _words_like(self, word: str) -> frozenset[str]:
-        return self._by_initial(word[:1])
+    def _one_slip_away(self, word: str) -> list[str]:
+        # All that comes before the slip is the start of a listed word.
+        ordered = self._in_order(word[0])
+        place = bisect_left(ordered, word)
+        shared = (commonprefix([word, each]) for each in ordered[max(place - 1, 0) : place + 1])
+        return one_slip_away(word, self._by_initial(word[0]), max(map(len, shared), default=0))
 
-    def _read_initial(self, initial: str) -> frozenset[str]:
+    def _read_initial(self, initial: str) -> list[str]:
         """A note needs few of the letters, so each is read when it is first needed."""
         text, mark = self._listed, b"\n" + initial.encode()
         if (first := text.find(mark)) < 0:
-            return frozenset()
-        return frozenset(text[first : text.find(b"\n", text.rfind(mark) + 1)].decode().split())
+            return []
+        return text[first : text.find(b"\n", text.rfind(mark) + 1)].decode().split()
 
 
 def _adds_no_other_letter(word: str, repair: str) -> bool:

@@ -1,13 +1,15 @@
 """Turning the recognizer's labels into changes to what lookup found in a note."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from s3cas.framework.annotations.batch import BatchLayer
+from s3cas.framework.annotations.columns import ranges
 from s3cas.framework.memo import Shared, memo
 from s3cas.framework.store import Array
 from s3cas.vocabulary import words
@@ -47,13 +49,13 @@ class MatchedNote(NamedTuple):
     words: Sequence[str]
     begins: Sequence[int]
     ends: Sequence[int]
-    bounds: Sequence[int]
-    """The first token of each sentence, then the number of tokens."""
     matches: Sequence[Found]
+    match: Sequence[int]
+    """For each token, the number of its match, or -1."""
 
 
 class _Labelled(NamedTuple):
-    """What is known of each token of one note."""
+    """What is known of each token of a batch."""
 
     outside: Array
     """The probability that it is in no term."""
@@ -61,10 +63,8 @@ class _Labelled(NamedTuple):
     """That of each kind."""
     opens: Array
     """Whether a term more likely begins than goes on at it."""
-    match: Array
-    """The number of its match, or -1."""
     listed: Array
-    """Whether that match has a concept that gives more than context."""
+    """Whether it is in a match with a concept that gives more than context."""
 
 
 class Finder:
@@ -73,57 +73,37 @@ class Finder:
     def __init__(self, recognizer: Recognizer, matcher: Matcher) -> None:
         self._recognizer, self._matcher = recognizer, matcher
 
-    def changes(self, notes: Sequence[MatchedNote]) -> Iterator[list[Found]]:
+    def changes(self, tokens: BatchLayer, matches: Sequence[Sequence[Found]]) -> list[list[Found]]:
         """For each note, spans with their new concepts. One that was a match replaces that."""
-        spans = [token_spans(np.array(note.begins, np.intp), note.matches) for note in notes]
-        firsts = [0, *accumulate(len(note.words) for note in notes)]
-        starts, stops = (
-            np.concatenate([span[side] + first for span, first in zip(spans, firsts, strict=False)])
-            for side in (0, 1)
-        )
-        matches = list(chain.from_iterable(note.matches for note in notes))
-        bounds = [
-            first + b for note, first in zip(notes, firsts, strict=False) for b in note.bounds[:-1]
-        ]
-        features = match_features(firsts[-1], starts, stops, matches)
-        tokens = list(chain.from_iterable(note.words for note in notes))
-        chances = self._recognizer.probabilities(tokens, features, [*bounds, firsts[-1]])
+        flat, counts = list(chain.from_iterable(matches)), list(map(len, matches))
+        origins = tokens.batch.origins[:-1].repeat(counts)
+        starts, stops = token_spans(tokens.begins, flat, origins)
+        labelled = self._label(tokens, match_features(len(tokens), starts, stops, flat))
+        notes = _matched_notes(tokens, matches, starts, stops)
+        changes: list[list[Found]] = [[] for _ in notes]
+        owners = np.arange(len(notes)).repeat(counts)
+        for correct, places in _suspects(labelled, starts, stops):
+            for number, place in zip(owners[places].tolist(), places.tolist(), strict=True):
+                begin, end, hits = flat[place]
+                if corrected := correct(notes[number].text, begin, end, hits):
+                    changes[number].append((begin, end, corrected))
+        for number, first, last, kind, chance in _marked(tokens, labelled):
+            found = self._term(notes[number], first, last, kind)
+            if found and _is_likely(notes[number].text, *found[:2], kind, chance):
+                changes[number].append(found)
+        return changes
+
+    def _label(self, tokens: BatchLayer, features: Array) -> _Labelled:
+        bounds = tokens.sentence_bounds()
+        chances = self._recognizer.probabilities(tokens.words, features, bounds)
         begin, go_on = chances[:, 1::2], chances[:, 2::2]
-        kinds, opens = begin + go_on, begin.sum(axis=1) > go_on.sum(axis=1)
-        opens[bounds] = True
-        listed = is_listed(features)
-        for note, (own_starts, own_stops), first in zip(notes, spans, firsts, strict=False):
-            part, places = slice(first, first + len(note.words)), np.arange(len(note.words))
-            latest = own_starts.searchsorted(places, "right") - 1
-            match = np.where(places < np.append(own_stops, 0)[latest], latest, -1)
-            labelled = _Labelled(
-                chances[part, OUTSIDE], kinds[part], opens[part], match, listed[part]
-            )
-            yield [
-                *_corrected(note, labelled, own_starts, own_stops),
-                *self._marked(note, labelled),
-            ]
+        opens = begin.sum(axis=1) > go_on.sum(axis=1)
+        opens[bounds[:-1]] = True
+        return _Labelled(chances[:, OUTSIDE], begin + go_on, opens, is_listed(features))
 
-    def _marked(self, note: MatchedNote, labelled: _Labelled) -> Iterator[Found]:
-        """The terms whose last word lookup has not accounted for."""
-        outside, kinds, opens, match, listed = labelled
-        kind, inside = kinds.argmax(axis=1), outside < 1 - MARKED
-        goes_on = inside[1:] & inside[:-1] & ~opens[1:] & (kind[1:] == kind[:-1])
-        firsts = np.flatnonzero(inside & ~np.append(False, goes_on)[: len(inside)])
-        lasts = np.flatnonzero(inside & ~np.append(goes_on, False)[: len(inside)])
-        sure = kinds[lasts, kind[lasts]]
-        new = ~listed[lasts] & (sure > MARKED)
-        for first, last, chance in zip(
-            *(c[new].tolist() for c in (firsts, lasts, sure)), strict=True
-        ):
-            found = self._term(note, match, first, last, KINDS[kind[last]])
-            if found and _is_likely(note.text, *found[:2], KINDS[kind[last]], chance):
-                yield found
-
-    def _term(
-        self, note: MatchedNote, match: Array, first: int, last: int, kind: str
-    ) -> Found | None:
+    def _term(self, note: MatchedNote, first: int, last: int, kind: str) -> Found | None:
         """A marked run of tokens with its concept, or as an unlisted term."""
+        match = note.match
         for place in range(last - 1, first - 1, -1):
             types = types_of(note.matches[match[place]][2]) if match[place] >= 0 else ()
             if kind in map(KIND.get, types):
@@ -144,12 +124,51 @@ class Finder:
         hits = self._matcher.similar(note.text[begin:end])
         if alike := _similar((hits, kind)):
             return begin, end, alike
-        if kind == DRUG and not _may_be_new_drug(note, match, first, last):
+        if kind == DRUG and not _may_be_new_drug(note, first, last):
             return None
         return begin, end, unlisted(kind)
 
 
-def _may_be_new_drug(note: MatchedNote, match: Array, first: int, last: int) -> bool:
+def _matched_notes(
+    tokens: BatchLayer, matches: Sequence[Sequence[Found]], starts: Array, stops: Array
+) -> list[MatchedNote]:
+    """The notes of a batch, whose matches begin and stop at these of its tokens."""
+    match = np.full(len(tokens), -1)
+    numbers = np.concatenate([np.arange(len(own)) for own in matches])
+    match[ranges(starts, stops)[0]] = numbers.repeat(stops - starts)
+    notes = zip(tokens.batch.texts, tokens.layers, matches, tokens.parts(), strict=True)
+    return [
+        MatchedNote(
+            text,
+            tokens.words[part],
+            own.array("begin").data,
+            own.array("end").data,
+            found,
+            match[part].data,
+        )
+        for text, own, found, part in notes
+    ]
+
+
+def _marked(tokens: BatchLayer, labelled: _Labelled) -> Iterator[tuple[int, int, int, str, float]]:
+    """The runs of tokens that the network marks, and whose last lookup has not accounted for.
+
+    Each is its note's number, its first and last token in that note, its kind and its chance.
+    """
+    outside, kinds, opens, listed = labelled
+    kind, inside = kinds.argmax(axis=1), outside < 1 - MARKED
+    goes_on = inside[1:] & inside[:-1] & ~opens[1:] & (kind[1:] == kind[:-1])
+    firsts = np.flatnonzero(inside & ~np.append(False, goes_on)[: len(inside)])
+    lasts = np.flatnonzero(inside & ~np.append(goes_on, False)[: len(inside)])
+    sure = kinds[lasts, kind[lasts]]
+    new = ~listed[lasts] & (sure > MARKED)
+    firsts, lasts, notes = firsts[new], lasts[new], tokens.document_of(lasts[new])
+    places = [(column - tokens.bounds[notes]).tolist() for column in (firsts, lasts)]
+    names = map(KINDS.__getitem__, kind[lasts].tolist())
+    return zip(notes.tolist(), places[0], places[1], names, sure[new].tolist(), strict=True)
+
+
+def _may_be_new_drug(note: MatchedNote, first: int, last: int) -> bool:
     """Whether tokens could name a drug that no vocabulary lists.
 
     Such a name is coined, so it is no everyday word and no short code (`JL4`). Before a
@@ -158,31 +177,38 @@ def _may_be_new_drug(note: MatchedNote, match: Array, first: int, last: int) -> 
     own = note.words[first : last + 1]
     if all(word.lower() in words.common_words() or len(word) <= _LONGEST_CODE for word in own):
         return False
-    following = (place for place in match[last + 1 : last + 3].tolist() if place >= 0)
+    following = (place for place in note.match[last + 1 : last + 3] if place >= 0)
     return not any("DEVI" in groups_of(note.matches[place][2]) for place in following)
 
 
-def _corrected(
-    note: MatchedNote, labelled: _Labelled, starts: Array, stops: Array
-) -> Iterator[Found]:
-    """The matches that are no term here, and the substances that are measured and not given."""
+def _suspects(
+    labelled: _Labelled, starts: Array, stops: Array
+) -> Iterator[tuple[Callable[[str, int, int, tuple[Hit, ...]], tuple[Hit, ...]], Array]]:
+    """The places of the matches that the network doubts, with the function that corrects them."""
     heads = stops - 1
     listed = labelled.listed[heads]
-    for place in np.flatnonzero(listed & (labelled.kinds[heads, _PROCEDURE] > MEASURED)).tolist():
-        begin, end, hits = note.matches[place]
-        if groups_of(hits) == {"CHEM"} and (
-            _GIVEN.isdisjoint(types_of(hits)) or note.text.startswith(" level", end)
-        ):
-            yield begin, end, _as_measured(hits)
-    for place in np.flatnonzero(
-        listed & (labelled.outside[heads] > VETOED) & (starts == heads)
-    ).tolist():
-        begin, end, hits = note.matches[place]
-        word = note.text[begin:end]
-        # Only an everyday word has other uses.
-        is_everyday = word.islower() and word in words.common_words()
-        if is_everyday and len(hits) == 1 and any(map(KIND.get, types_of(hits))):
-            yield begin, end, as_context(hits)
+    yield _if_measured, np.flatnonzero(listed & (labelled.kinds[heads, _PROCEDURE] > MEASURED))
+    is_outside = labelled.outside[heads] > VETOED
+    yield _if_everyday, np.flatnonzero(listed & is_outside & (starts == heads))
+
+
+def _if_measured(text: str, _begin: int, end: int, hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
+    """The concepts of a substance that is here measured and not given, or else none."""
+    if groups_of(hits) != {"CHEM"}:
+        return ()
+    is_measured = _GIVEN.isdisjoint(types_of(hits)) or text.startswith(" level", end)
+    return _as_measured(hits) if is_measured else ()
+
+
+def _if_everyday(text: str, begin: int, end: int, hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
+    """The concepts of a match that is no term here, or else none.
+
+    Only an everyday word has other uses.
+    """
+    word = text[begin:end]
+    is_everyday = word.islower() and word in words.common_words()
+    is_vetoed = is_everyday and len(hits) == 1 and any(map(KIND.get, types_of(hits)))
+    return as_context(hits) if is_vetoed else ()
 
 
 def _is_likely(text: str, begin: int, end: int, kind: str, chance: float) -> bool:

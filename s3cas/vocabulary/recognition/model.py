@@ -4,12 +4,13 @@ It reads the tokens' words, and what lookup found at each.
 """
 
 from collections.abc import Sequence
-from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from s3cas.framework.annotations.columns import Places
 from s3cas.framework.memo import memo
 from s3cas.framework.store import Array, Stored, open_model, pack_lines, save_model
 from s3cas.neural.backend import NUMPY, Weights
@@ -37,10 +38,18 @@ def label(kind: str, is_first: bool) -> int:
     return 1 + 2 * KINDS.index(kind) + (not is_first)
 
 
-def token_spans(begins: Array, matches: Sequence[Found]) -> tuple[Array, Array]:
-    """The first token of each match, and the one after its last. Tokens have these `begins`."""
-    offsets = np.fromiter(chain.from_iterable(match[:2] for match in matches), np.intp)
-    return begins.searchsorted(offsets[::2], "right") - 1, begins.searchsorted(offsets[1::2])
+def token_spans(
+    begins: Array, matches: Sequence[Found], origins: Array | int = 0
+) -> tuple[Array, Array]:
+    """The first token of each match, and the one after its last. Tokens have these `begins`.
+
+    In a batch, `origins` says where each match's note begins.
+    """
+    firsts, lasts = (
+        np.fromiter(map(itemgetter(side), matches), np.intp, len(matches)) + origins
+        for side in (0, 1)
+    )
+    return begins.searchsorted(firsts, "right") - 1, begins.searchsorted(lasts)
 
 
 def match_features(size: int, starts: Array, stops: Array, matches: Sequence[Found]) -> Array:
@@ -48,7 +57,7 @@ def match_features(size: int, starts: Array, stops: Array, matches: Sequence[Fou
     features = np.zeros((size, 2), np.intp)
     if not matches:
         return features
-    described = np.frombuffer(b"".join([_describe(hits) for _, _, hits in matches]), np.uint8)
+    described = np.frombuffer(b"".join(map(_describe, map(itemgetter(2), matches))), np.uint8)
     kinds, standings = described.reshape(-1, 2).T
     lengths = stops - starts
     match = np.repeat(np.arange(len(matches)), lengths)
@@ -87,14 +96,14 @@ class Recognizer:
     def open(cls, folder: Path) -> "Recognizer":
         return cls(open_model(folder, KIND, VERSION))
 
-    def probabilities(self, words: Sequence[str], matches: Array, bounds: Sequence[int]) -> Array:
+    def probabilities(self, words: Sequence[str], matches: Array, bounds: Places) -> Array:
         """A row for each word. `matches` comes from `match_features`, and `bounds` has the first
         token of each sentence, then the number of tokens."""
         scores = np.empty((len(words), LABELS), np.float32)
         for start, stop, own_bounds in blocks(bounds):
             vectors = self._words.embed(words[start:stop])
             for column in matches[start:stop].T:
-                vectors = vectors + self._matches.take(column, axis=0)
+                vectors += self._matches.take(column, axis=0)
             windows = neighbours(own_bounds)
             scores[start:stop] = tag_scores(NUMPY, self._layers, self._output, vectors, windows)
         odds = np.exp(scores.T - scores.T.max(axis=0))
