@@ -10,7 +10,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
+from itertools import chain, repeat
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, cast
 
 from lxml import etree
@@ -224,8 +226,11 @@ def xml_root(path: Path) -> etree._Element:
 
 
 def root_of(stream: IO[bytes]) -> etree._Element:
+    # The parser works through all of a piece that it is given, so the first piece is small.
+    sizes = chain([1 << 9], repeat(1 << 15))
+    pieces = SimpleNamespace(read=lambda _: stream.read(next(sizes)))
     with xml_errors():
-        events = etree.iterparse(stream, events=("start",), resolve_entities=False, huge_tree=True)
+        events = etree.iterparse(pieces, events=("start",), resolve_entities=False, huge_tree=True)
         root = next(events)[1]
     check_no_entities(root)
     return root

@@ -50,6 +50,13 @@ class Layer:
         self._words: Sequence[str] | None = None
         self._coded_words: Coded[str] | None = None
 
+    @classmethod
+    def of_columns(cls, cas_type: Any, size: int, columns: dict[str, Any]) -> "Layer":
+        """A layer that is not yet in a CAS, from columns that are known to fit their features."""
+        made = cls(cas_type, ())
+        made._size, made._columns = size, columns
+        return made
+
     def __len__(self) -> int:
         return self._size
 
@@ -275,11 +282,18 @@ def add_layer(
     else:
         added._words = words
     added._columns = placing(cas, size) | columns
-    if indexed(cas, type_name) or not _in_text_order(added.array("begin"), added.array("end")):
+    add_to_view(cas, added)
+    return added
+
+
+def add_to_view(cas: Cas, added: Layer) -> None:
+    """Index a layer of columns. It stays as columns if it is in text order and its type's first."""
+    if indexed(cas, added.type.name) or not _in_text_order(
+        added.array("begin"), added.array("end")
+    ):
         internals.add_to_index(cas, added.type, added.structures())
     else:
         internals.index_lazily(cas, added.type, added)
-    return added
 
 
 def _checked(cas_type: Any, name: str, values: Any, size: int) -> Any:

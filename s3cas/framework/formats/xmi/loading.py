@@ -1,14 +1,15 @@
 """Loading XMI strictly, for any type system, with errors that do not quote it.
 
 cassis's loader takes five times as long as the whole pipeline. This one converts each type's
-attributes column by column. The tests hold it to cassis and to Java UIMA.
+attributes column by column. The tests hold it to cassis and to Java UIMA. Our own files take
+the shorter way of `columnar.py`.
 """
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import IO, Any
-from xml.etree.ElementTree import Element, ParseError, XMLParser
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from cassis import Cas, TypeSystem
 from lxml import etree
@@ -17,26 +18,28 @@ from s3cas.framework.annotations.features import collection, is_own_elements, pr
 from s3cas.framework.annotations.layers import Layer
 from s3cas.framework.cas import (
     Structure,
-    set_text,
     wide_characters,
 )
 from s3cas.framework.documents import check_length
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import malformed
+from s3cas.framework.formats.xmi.columnar import load_own
+from s3cas.framework.formats.xmi.elements import (
+    ID,
+    PARSERS,
+    add_view,
+    element_values,
+    item_texts,
+    parsed,
+    primitive_items,
+    type_name,
+)
 from s3cas.framework.formats.xmi.features import feature_name, inline_kind
-from s3cas.framework.formats.xmi.versions import as_xml_1_0, is_xml_1_1
+from s3cas.framework.formats.xmi.versions import as_xml_1_0
 from s3cas.framework.garbage import collector_paused
 from s3cas.framework.internals import add_to_index, construct, continue_ids, is_annotation_type
 
 ROOT = "{http://www.omg.org/XMI}XMI"
-_ID = "{http://www.omg.org/XMI}id"
-_PIECE = 1 << 24  # In small pieces, expat takes quadratic time over a long text.
-_PARSERS: dict[str, Callable[[str], Any]] = {
-    "String": str,
-    "Boolean": {"true": True, "false": False}.__getitem__,
-    **dict.fromkeys(("Float", "Double"), float),
-    **dict.fromkeys(("Byte", "Short", "Integer", "Long"), int),
-}
 
 
 def check_root(root: etree._Element) -> None:
@@ -55,26 +58,21 @@ def check_text(view: Cas) -> None:
 def parse_xmi(stream: IO[bytes], types: TypeSystem, remedy: str) -> Cas:
     """Load XMI that has passed `check_root`, and so has no entities. `remedy` says how to supply
     missing types."""
+    content = stream.read()
     with collector_paused():
         try:
-            return _Loader(types, remedy).load(_by_type(stream))
+            return load_own(content, types) or _Loader(types, remedy).load(_by_type(content))
         except ParseError as error:
             raise malformed(*error.position) from None
         except (LookupError, TypeError, ValueError):
             raise S3casError("not valid XMI: an id, reference or value is broken") from None
 
 
-def _by_type(stream: IO[bytes]) -> dict[str, list[Element]]:
-    parser, by_tag = XMLParser(), defaultdict(list)
-    while piece := stream.read(_PIECE):
-        parser.feed(as_xml_1_0(piece + stream.read()) if is_xml_1_1(piece) else piece)
-    for element in parser.close():
+def _by_type(content: bytes) -> dict[str, list[Element]]:
+    by_tag = defaultdict(list)
+    for element in fromstring(as_xml_1_0(content)):
         by_tag[element.tag].append(element)
-    names = (
-        tag.removeprefix("{http:///").replace("/", ".").replace("ecore}", "") for tag in by_tag
-    )
-    plain = (name.removeprefix("uima.noNamespace.") for name in names)
-    return dict(zip(plain, by_tag.values(), strict=True))
+    return dict(zip(map(type_name, by_tag), by_tag.values(), strict=True))
 
 
 class _Structures(dict[int, Structure]):
@@ -98,8 +96,8 @@ class _Loader:
 
     def load(self, elements: dict[str, list[Element]]) -> Cas:
         sofas, views = (elements.pop(f"uima.cas.{name}", []) for name in ("Sofa", "View"))
-        elements.setdefault("uima.cas.NULL", [Element("NULL", {_ID: "0"})])
-        named = {int(each.attrib[_ID]): self._view(each.attrib) for each in sofas}
+        elements.setdefault("uima.cas.NULL", [Element("NULL", {ID: "0"})])
+        named = {int(each.attrib[ID]): add_view(self.cas, each.attrib) for each in sofas}
         self.structures.update((number, view.get_sofa()) for number, view in named.items())
         layers = [self._layer(name, alike) for name, alike in elements.items()]
         if len(self.structures) < len(sofas) + sum(map(len, layers)):
@@ -116,29 +114,18 @@ class _Loader:
         continue_ids(self.cas, max(self.structures))
         return self.cas
 
-    def _view(self, sofa: dict[str, str]) -> Cas:
-        view = (
-            self.cas if sofa["sofaID"] == "_InitialView" else self.cas.create_view(sofa["sofaID"])
-        )
-        made = view.get_sofa()
-        made.xmiID, made.sofaNum = int(sofa[_ID]), int(sofa["sofaNum"])
-        made.mimeType, made.sofaURI = sofa.get("mimeType"), sofa.get("sofaURI")
-        if "sofaString" in sofa:
-            set_text(view, sofa["sofaString"])
-        return view
-
-    def _layer(self, type_name: str, elements: list[Element]) -> Layer:
-        if not self.types.contains_type(type_name, match_exactly=True):
-            raise S3casError(f"the type {type_name[:200]} is not declared; {self.remedy}")
-        cas_type, rows = self.types.get_type(type_name), list(map(_values, elements))
+    def _layer(self, name: str, elements: list[Element]) -> Layer:
+        if not self.types.contains_type(name, match_exactly=True):
+            raise S3casError(f"the type {name[:200]} is not declared; {self.remedy}")
+        cas_type, rows = self.types.get_type(name), list(map(element_values, elements))
         features = {feature_name(each): each for each in cas_type.all_features}
-        columns, linked = {"xmiID": [int(row[_ID]) for row in rows]}, []
-        for name in sorted(set().union(*rows) - {_ID}):
+        columns, linked = {"xmiID": [int(row[ID]) for row in rows]}, []
+        for name in sorted(set().union(*rows) - {ID}):
             if (feature := features.get(name)) is None:
                 raise S3casError(f"feature '{name[:200]}' is not declared; {self.remedy}")
             column = [row.get(name) for row in rows]
-            if parse := _PARSERS.get(primitive_kind(feature)):
-                columns[feature.name] = _parsed(column, parse)
+            if parse := PARSERS.get(primitive_kind(feature)):
+                columns[feature.name] = parsed(column, parse)
             else:
                 linked.append((feature, column))
         layer = Layer(cas_type, construct(cas_type, columns))
@@ -149,7 +136,7 @@ class _Loader:
     def _link(self, layer: Layer, feature: Any, column: list[Any]) -> None:
         kind = inline_kind(layer.type, feature)
         if kind is None:
-            values = _parsed(column, self._reference)
+            values = parsed(column, self._reference)
         else:
             values = [None if each is None else self._items(kind, each) for each in column]
         if kind and not is_own_elements(feature):
@@ -164,10 +151,9 @@ class _Loader:
         return None if text is None else self.structures[int(text)]
 
     def _items(self, kind: str, value: str | list[str]) -> list[Any]:
-        if kind == "Byte":
-            return list(bytes.fromhex("".join(value)))
-        texts = value.split() if isinstance(value, str) else value
-        return list(map(self._reference if kind == "FS" else _PARSERS[kind], texts))
+        if kind == "FS":
+            return list(map(self._reference, item_texts(value)))
+        return primitive_items(kind, value)
 
     def _list(self, kind: str, items: Sequence[Any]) -> Structure:
         node = self.types.get_type(f"uima.cas.Empty{kind}List")()
@@ -181,23 +167,6 @@ class _Loader:
             by_type[type(member)].append(member)
         for alike in by_type.values():
             add_to_index(view, alike[0].type, alike)
-
-
-def _values(element: Element) -> dict[str, Any]:
-    """An element's attributes, and for each name of child elements the list of their texts."""
-    values: dict[str, Any] = element.attrib
-    for child in element:
-        if len(child) or not isinstance(texts := values.setdefault(child.tag, []), list):
-            raise ValueError
-        texts.append(child.text or "")
-    return values
-
-
-def _parsed(column: list[Any], parse: Callable[[str], Any]) -> list[Any]:
-    """Parse a column of attribute values, each distinct one once. Child elements raise
-    TypeError."""
-    known = {text: None if text is None else parse(text) for text in set(column)}
-    return list(map(known.__getitem__, column))
 
 
 def _place(layer: Layer, initial: Any) -> None:
