@@ -115,6 +115,17 @@ def test_a_blocked_name_does_not_come_back_rephrased_or_unlisted(tmp_path):
 
 
 def test_a_maker_or_a_code_is_no_unlisted_drug(pipeline):
-    note = "A Judkins catheter was exchanged for a JL4. Marcaine and Wydase were injected."
+    note = "A Judkins catheter was exchanged for a JL4. Marcaine and Lorvatinex were injected."
     rows = s3cas.mapping_rows(pipeline(note))
-    assert [row["text"] for row in rows if row["semantic_type"] == "phsu"] == ["Marcaine", "Wydase"]
+    assert [row["text"] for row in rows if row["semantic_type"] == "phsu"] == [
+        "Marcaine",
+        "Lorvatinex",
+    ]
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["No carrots or celery.", "The source of the hole was unclear.", "Discussed surgical options."],
+)
+def test_everyday_words_are_not_unlisted_terms(pipeline, note):
+    assert not [row for row in s3cas.mapping_rows(pipeline(note)) if row["method"] == "unlisted"]

@@ -51,6 +51,7 @@ class Matcher:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary, self._names = vocabulary, LooseIndex(vocabulary.stored)
         self._speller = Speller(vocabulary.stored.array("words"))
+        self.is_in_names = self._speller.is_listed
         self._respell = memo(self._speller.respell)
         self._describe = tabulated(_DESCRIBED)(self._read_word)
         self._loose_hits = memo(self._read_loose_hits)

@@ -74,9 +74,9 @@ class Speller:
         small = words.fold(word)
         if len(small) < MIN_LETTERS - 1 or not (small.isascii() and small.isalpha()):
             return word
-        if self._is_listed(small):
+        if self.is_listed(small):
             return word
-        if self._is_listed(respelt := american(small)):
+        if self.is_listed(respelt := american(small)):
             return respelt
         if word[1:] not in (word[1:].lower(), word[1:].upper()) or is_real_word(word):
             return word
@@ -90,7 +90,8 @@ class Speller:
         likeliest = options & words.common_words() or options
         return min(likeliest) if len(set(map(words.singular, likeliest))) == 1 else word
 
-    def _is_listed(self, small: str) -> bool:
+    def is_listed(self, small: str) -> bool:
+        """Whether a word in small letters, or its singular, is in one of the names."""
         listed = self._by_initial(small[0])
         return small in listed or words.singular(small) in listed
 

@@ -16,30 +16,30 @@ from s3cas.vocabulary import words
 from s3cas.vocabulary.hits import SIMILAR, Hit, as_context, groups_of, types_of, unlisted
 from s3cas.vocabulary.kinds import DRUG, GENERAL_TYPE, KIND, KINDS, PROCEDURE
 from s3cas.vocabulary.lookup import Found
-from s3cas.vocabulary.loose_words import ADJECTIVE, MODIFIER, NUMBER, role
 from s3cas.vocabulary.matching import Matcher
 from s3cas.vocabulary.nesting import implied
+from s3cas.vocabulary.recognition import wording
 from s3cas.vocabulary.recognition.model import (
     OUTSIDE,
     Recognizer,
+    has_kind,
     is_listed,
+    is_substance,
+    label,
     match_features,
     token_spans,
 )
-from s3cas.vocabulary.spelling import may_be_surname
 
-MARKED, MARKED_EVERYDAY = 0.3, 0.45
-"""How sure the network must be of a term, and of one that is all everyday words."""
-MEASURED, VETOED = 0.4, 0.93
-"""How sure it must be that a substance is measured, and that a match is no term."""
-# Unknown capitals are a test if a result follows. Otherwise they may be anybody's initials.
-_RESULT = re.compile(r"[ :=(<>+-]*(?:(?:of|was|is|were) )?(?:\d|[Pp]os|[Nn]eg|[+)])")
-_MID_SENTENCE = re.compile(r"[a-z,] $")
-_SURE, _SHORTHAND, _LONGEST_CODE = 0.8, 3, 4
-_MAX_TOKENS, _MAX_CHARACTERS = 6, 80
+MARKED = 0.3
+"""How sure the network must be of a term before its wording is looked at."""
+MEASURED, MEASURED_IN_WORDS, VETOED = 0.4, 0.15, 0.93
+"""How sure it must be that a substance is measured, that it is so where the words around it say
+the same, and that a match is no term."""
+_LEVEL_AFTER = re.compile(r"(?: \(\w+\))? (?:level|concentration|titer|activity)")
+_LEVEL_BEFORE = re.compile(r"(?:(?:level|concentration)s? of|[Ss]erum|[Pp]lasma|[Uu]rinary) $")
+_MAX_TOKENS, _MAX_CHARACTERS, _LONGEST_CODE, _AROUND = 6, 80, 4, 20
 _LAB_TEST = "lbpr"
 _GIVEN = frozenset(("phsu", "antb", "clnd", "irda", "bodm"))
-_PROCEDURE = KINDS.index(PROCEDURE)
 
 
 class MatchedNote(NamedTuple):
@@ -54,17 +54,14 @@ class MatchedNote(NamedTuple):
     """For each token, the number of its match, or -1."""
 
 
-class _Labelled(NamedTuple):
-    """What is known of each token of a batch."""
+class _Run(NamedTuple):
+    """Some tokens of one note that the network takes for a term."""
 
-    outside: Array
-    """The probability that it is in no term."""
-    kinds: Array
-    """That of each kind."""
-    opens: Array
-    """Whether a term more likely begins than goes on at it."""
-    listed: Array
-    """Whether it is in a match with a concept that gives more than context."""
+    note: int
+    first: int
+    last: int
+    kind: str
+    chance: float
 
 
 class Finder:
@@ -78,31 +75,25 @@ class Finder:
         flat, counts = list(chain.from_iterable(matches)), list(map(len, matches))
         origins = tokens.batch.origins[:-1].repeat(counts)
         starts, stops = token_spans(tokens.begins, flat, origins)
-        labelled = self._label(tokens, match_features(len(tokens), starts, stops, flat))
+        features = match_features(len(tokens), starts, stops, flat)
+        bounds = tokens.sentence_bounds()
+        chances = self._recognizer.probabilities(tokens.words, features, bounds)
         notes = _matched_notes(tokens, matches, starts, stops)
         changes: list[list[Found]] = [[] for _ in notes]
         owners = np.arange(len(notes)).repeat(counts)
-        for correct, places in _suspects(labelled, starts, stops):
+        for correct, places in _suspects(chances, features, starts, stops):
             for number, place in zip(owners[places].tolist(), places.tolist(), strict=True):
                 begin, end, hits = flat[place]
                 if corrected := correct(notes[number].text, begin, end, hits):
                     changes[number].append((begin, end, corrected))
-        for number, first, last, kind, chance in _marked(tokens, labelled):
-            found = self._term(notes[number], first, last, kind)
-            if found and _is_likely(notes[number].text, *found[:2], kind, chance):
-                changes[number].append(found)
+        for run in _marked(tokens, chances, features, bounds):
+            if found := self._term(notes[run.note], run):
+                changes[run.note].append(found)
         return changes
 
-    def _label(self, tokens: BatchLayer, features: Array) -> _Labelled:
-        bounds = tokens.sentence_bounds()
-        chances = self._recognizer.probabilities(tokens.words, features, bounds)
-        begin, go_on = chances[:, 1::2], chances[:, 2::2]
-        opens = begin.sum(axis=1) > go_on.sum(axis=1)
-        opens[bounds[:-1]] = True
-        return _Labelled(chances[:, OUTSIDE], begin + go_on, opens, is_listed(features))
-
-    def _term(self, note: MatchedNote, first: int, last: int, kind: str) -> Found | None:
+    def _term(self, note: MatchedNote, run: _Run) -> Found | None:
         """A marked run of tokens with its concept, or as an unlisted term."""
+        _, first, last, kind, chance = run
         match = note.match
         for place in range(last - 1, first - 1, -1):
             types = types_of(note.matches[match[place]][2]) if match[place] >= 0 else ()
@@ -121,12 +112,16 @@ class Finder:
         touched = (note.matches[match[place]] for place in (first, last) if match[place] >= 0)
         if any(b < begin or e > end or (b, e) == (begin, end) for b, e, _ in touched):
             return None  # It would split a match, or is one that only gives context.
-        hits = self._matcher.similar(note.text[begin:end])
-        if alike := _similar((hits, kind)):
+        if not wording.may_be_term(note.text, begin, end, kind):
+            return None
+        phrase = note.text[begin:end]
+        may_link = chance > wording.LIKELY or phrase.lower() not in words.common_words()
+        if may_link and (alike := _similar((self._matcher.similar(phrase), kind))):
             return begin, end, alike
         if kind == DRUG and not _may_be_new_drug(note, first, last):
             return None
-        return begin, end, unlisted(kind)
+        is_term = wording.is_medical(note.text, begin, end, kind, chance, self._matcher.is_in_names)
+        return (begin, end, unlisted(kind)) if is_term else None
 
 
 def _matched_notes(
@@ -150,22 +145,28 @@ def _matched_notes(
     ]
 
 
-def _marked(tokens: BatchLayer, labelled: _Labelled) -> Iterator[tuple[int, int, int, str, float]]:
-    """The runs of tokens that the network marks, and whose last lookup has not accounted for.
-
-    Each is its note's number, its first and last token in that note, its kind and its chance.
-    """
-    outside, kinds, opens, listed = labelled
-    kind, inside = kinds.argmax(axis=1), outside < 1 - MARKED
-    goes_on = inside[1:] & inside[:-1] & ~opens[1:] & (kind[1:] == kind[:-1])
-    firsts = np.flatnonzero(inside & ~np.append(False, goes_on)[: len(inside)])
-    lasts = np.flatnonzero(inside & ~np.append(goes_on, False)[: len(inside)])
-    sure = kinds[lasts, kind[lasts]]
-    new = ~listed[lasts] & (sure > MARKED)
-    firsts, lasts, notes = firsts[new], lasts[new], tokens.document_of(lasts[new])
-    places = [(column - tokens.bounds[notes]).tolist() for column in (firsts, lasts)]
+def _marked(tokens: BatchLayer, chances: Array, features: Array, bounds: Array) -> Iterator[_Run]:
+    """The runs of tokens that the network marks, and whose last lookup has not accounted for."""
+    inside = np.flatnonzero(chances[:, OUTSIDE] < 1 - MARKED)
+    own = chances.T.take(inside, axis=1)
+    begin, go_on = own[1::2], own[2::2]
+    kinds = begin + go_on
+    kind = kinds.argmax(axis=0)
+    opens_sentence = np.zeros(len(tokens) + 1, bool)
+    opens_sentence[bounds] = True
+    # One more place stands for the end of the last run.
+    opens = np.append((begin.sum(axis=0) > go_on.sum(axis=0)) | opens_sentence[inside], True)
+    opens[1:-1] |= (np.diff(inside) > 1) | (kind[1:] != kind[:-1])
+    opens[0] = True
+    edges = np.flatnonzero(opens)
+    firsts, lasts = edges[:-1], edges[1:] - 1
+    sure = kinds[kind[lasts], lasts]
+    new = ~is_listed(features[inside[lasts]]) & (sure > MARKED)
+    firsts, lasts = firsts[new], lasts[new]
+    notes = tokens.document_of(inside[lasts])
+    places = [(inside[column] - tokens.bounds[notes]).tolist() for column in (firsts, lasts)]
     names = map(KINDS.__getitem__, kind[lasts].tolist())
-    return zip(notes.tolist(), places[0], places[1], names, sure[new].tolist(), strict=True)
+    return map(_Run, notes.tolist(), places[0], places[1], names, sure[new].tolist())
 
 
 def _may_be_new_drug(note: MatchedNote, first: int, last: int) -> bool:
@@ -182,21 +183,30 @@ def _may_be_new_drug(note: MatchedNote, first: int, last: int) -> bool:
 
 
 def _suspects(
-    labelled: _Labelled, starts: Array, stops: Array
+    chances: Array, features: Array, starts: Array, stops: Array
 ) -> Iterator[tuple[Callable[[str, int, int, tuple[Hit, ...]], tuple[Hit, ...]], Array]]:
     """The places of the matches that the network doubts, with the function that corrects them."""
     heads = stops - 1
-    listed = labelled.listed[heads]
-    yield _if_measured, np.flatnonzero(listed & (labelled.kinds[heads, _PROCEDURE] > MEASURED))
-    is_outside = labelled.outside[heads] > VETOED
-    yield _if_everyday, np.flatnonzero(listed & is_outside & (starts == heads))
+    own = features[heads]
+    listed = is_listed(own)
+    as_test = sum(chances[heads, label(PROCEDURE, is_first)] for is_first in (True, False))
+    substances = listed & is_substance(own)
+    yield _if_not_given, np.flatnonzero(substances & (as_test > MEASURED))
+    yield _if_level, np.flatnonzero(substances & (as_test > MEASURED_IN_WORDS))
+    is_outside = chances[heads, OUTSIDE] > VETOED
+    yield _if_everyday, np.flatnonzero(listed & has_kind(own) & is_outside & (starts == heads))
 
 
-def _if_measured(text: str, _begin: int, end: int, hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
-    """The concepts of a substance that is here measured and not given, or else none."""
-    if groups_of(hits) != {"CHEM"}:
-        return ()
-    is_measured = _GIVEN.isdisjoint(types_of(hits)) or text.startswith(" level", end)
+def _if_not_given(_text: str, _begin: int, _end: int, hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
+    """A substance that is no drug as a test, or else no concepts."""
+    is_measured = groups_of(hits) == {"CHEM"} and _GIVEN.isdisjoint(types_of(hits))
+    return _as_measured(hits) if is_measured else ()
+
+
+def _if_level(text: str, begin: int, end: int, hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
+    """A substance as a test, if the words around it speak of its level, or else no concepts."""
+    before = _LEVEL_BEFORE.search(text, max(0, begin - _AROUND), begin)
+    is_measured = groups_of(hits) == {"CHEM"} and (before or _LEVEL_AFTER.match(text, end))
     return _as_measured(hits) if is_measured else ()
 
 
@@ -207,32 +217,7 @@ def _if_everyday(text: str, begin: int, end: int, hits: tuple[Hit, ...]) -> tupl
     """
     word = text[begin:end]
     is_everyday = word.islower() and word in words.common_words()
-    is_vetoed = is_everyday and len(hits) == 1 and any(map(KIND.get, types_of(hits)))
-    return as_context(hits) if is_vetoed else ()
-
-
-def _is_likely(text: str, begin: int, end: int, kind: str, chance: float) -> bool:
-    """Whether a marked span is a term, by the network's `chance` and by what its words are like."""
-    parts = words.split(text[begin:end])[1::2]
-    if may_be_surname(text, begin, end) or not any(len(p) > 1 and p.isalpha() for p in parts):
-        return False
-    if words.is_acronym(parts[0]) and len(parts) == 1:
-        is_sure = chance > _SURE and len(parts[0]) > 2
-        return is_sure or (kind == PROCEDURE and _RESULT.match(text, end) is not None)
-    if len(parts[-1]) <= _SHORTHAND and parts[-1].isalpha() and parts[-1].islower():
-        return False  # Shorthand, such as "gtt" or "tol".
-    if text[end : end + 1] == ":" and text[begin:end].isupper():
-        return False  # A heading.
-    if (
-        len(parts) == 1
-        and parts[0].istitle()
-        and kind != DRUG
-        and _MID_SENTENCE.search(text, max(0, begin - 2), begin)
-    ):
-        return False  # A maker or a person, as in "a Kocher clamp".
-    if all(part.lower() in words.common_words() for part in parts):
-        return chance > MARKED_EVERYDAY and role(parts[-1]) not in ADJECTIVE + MODIFIER + NUMBER
-    return True
+    return as_context(hits) if is_everyday and len(hits) == 1 else ()
 
 
 def _may_bound(word: str) -> bool:

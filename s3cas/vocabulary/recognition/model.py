@@ -17,7 +17,8 @@ from s3cas.neural.backend import NUMPY, Weights
 from s3cas.neural.convolution import blocks, neighbours, tag_scores
 from s3cas.neural.word_vectors import WordVectors, quantised
 from s3cas.vocabulary.hits import Hit, types_of
-from s3cas.vocabulary.kinds import KINDS
+from s3cas.vocabulary.kinds import DRUG, KINDS
+from s3cas.vocabulary.kinds import KIND as KIND_OF_TYPE
 from s3cas.vocabulary.lookup import Found
 from s3cas.vocabulary.semantic_types import GROUP, main_type
 
@@ -27,6 +28,9 @@ LABELS = 1 + 2 * len(KINDS)
 """Outside a term, and then for each kind its first token and any other."""
 
 _TYPES = {name: number for number, name in enumerate(sorted(GROUP))}
+_KIND_OF_ROW = np.array(
+    [-1, *(KINDS.index(KIND_OF_TYPE[name]) if name in KIND_OF_TYPE else -1 for name in _TYPES)]
+)
 # A match is the type of its first concept, and whether that is context, sure or one of several.
 _CONTEXT, _SURE, _CONTESTED = range(3)
 _ALONE, _FIRST, _INSIDE, _LAST = range(4)
@@ -74,6 +78,16 @@ def is_listed(features: Array) -> Array:
     return features[:, 1] >= 1 + len(_TYPES) + 4 * _SURE
 
 
+def is_substance(features: Array) -> Array:
+    """For each token, whether the first concept of its match is a chemical or a drug."""
+    return _KIND_OF_ROW[features[:, 0]] == KINDS.index(DRUG)
+
+
+def has_kind(features: Array) -> Array:
+    """For each token, whether the first concept of its match is of one of the four kinds."""
+    return _KIND_OF_ROW[features[:, 0]] >= 0
+
+
 @memo
 def _describe(hits: tuple[Hit, ...]) -> bytes:
     concept = hits[0].concept
@@ -99,15 +113,20 @@ class Recognizer:
     def probabilities(self, words: Sequence[str], matches: Array, bounds: Places) -> Array:
         """A row for each word. `matches` comes from `match_features`, and `bounds` has the first
         token of each sentence, then the number of tokens."""
-        scores = np.empty((len(words), LABELS), np.float32)
+        # A row for each label, since NumPy is slow to reduce along many short rows.
+        scores = np.empty((LABELS, len(words)), np.float32)
         for start, stop, own_bounds in blocks(bounds):
-            vectors = self._words.embed(words[start:stop])
-            for column in matches[start:stop].T:
-                vectors += self._matches.take(column, axis=0)
+            types, places = matches[start:stop].T
+            vectors = self._matches.take(types, axis=0)
+            vectors += self._matches.take(places, axis=0)
+            vectors += self._words.embed(words[start:stop])
             windows = neighbours(own_bounds)
-            scores[start:stop] = tag_scores(NUMPY, self._layers, self._output, vectors, windows)
-        odds = np.exp(scores.T - scores.T.max(axis=0))
-        return (odds / odds.sum(axis=0)).T
+            own = tag_scores(NUMPY, self._layers, self._output, vectors, windows)
+            scores[:, start:stop] = own.T
+        scores -= scores.max(axis=0)
+        np.exp(scores, out=scores)
+        scores /= scores.sum(axis=0)
+        return scores.T
 
 
 def save(folder: Path, features: Sequence[str], weights: Weights, details: dict[str, Any]) -> None:

@@ -14,12 +14,12 @@ from s3cas.neural.descent import JAX, Batch, Settings, cross_entropy, dropout_ma
 from s3cas.neural.word_vectors import SHAPE, WORD, WordVectors
 from s3cas.vocabulary.recognition.model import LABELS, MATCH_FEATURES
 
-WIDTH, BATCH = 48, 800
+WIDTH, BATCH = 32, 800
 UNKNOWN = -1
 """The label of a token that teaches nothing."""
 _SETTINGS = Settings(rate=0.004, vector_rate=0.004, weight_decay=0.05)
 _DROPOUT, _SMOOTHING = 0.2, 0.02
-_HIDDEN_WORD, _HIDDEN_MATCH = 0.15, 0.2
+_HIDDEN_WORD, _HIDDEN_MATCH = 0.15, 0.3
 """How often training hides a word's own vector, and a match, so that the rest must do."""
 
 
