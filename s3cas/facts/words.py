@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, Generic, TypeVar
 
+from s3cas.framework.memo import memo
+
 Meaning = TypeVar("Meaning")
 
 # A comma before three digits separates thousands, and so does a space before "000".
@@ -41,6 +43,7 @@ def with_plain_spaces(text: str) -> str:
     return text if text.isascii() else _OTHER_SPACE.sub(" ", _OTHER_SEPARATOR.sub(",", text))
 
 
+@memo
 def key(token: str) -> str:
     """The form in which a token is looked up, so that `B.I.D.` and `bid` are the same."""
     token = token.lower()
@@ -61,14 +64,7 @@ class Phrases(Generic[Meaning]):
 
     def match(self, text: str, start: int) -> tuple[Meaning, int] | None:
         """The meaning and the end of the longest phrase at `start`, or after white space there."""
-        node, found = self.root, None
-        while (token := TOKEN.match(text, start)) and (node := node.get(key(token[1]), {})):
-            start = token.end()
-            if _END in node:
-                found = node[_END], start
-                if len(node) == 1:
-                    break
-        return found
+        return _longest(self.root, text, start)
 
     def split(self, text: str) -> Iterator[tuple[Meaning | None, int, int]]:
         """The meaning, begin and end of each phrase in the text, and of each other token."""
@@ -80,8 +76,20 @@ class Phrases(Generic[Meaning]):
             node = self.root.get(key(token[1]))
             if node is None:
                 yield None, begin, end
-            elif len(node) == 1 and _END in node:
-                yield node[_END], begin, end
             else:
-                meaning, done = self.match(text, begin) or (None, end)
+                meaning, done = _longest(node, text, end) or (None, end)
                 yield meaning, begin, done
+
+
+def _longest(node: dict[str, Any], text: str, start: int) -> tuple[Any, int] | None:
+    """The meaning and the end of the longest phrase that has reached `node` at `start`."""
+    found = None
+    while True:
+        if _END in node:
+            found = node[_END], start
+            if len(node) == 1:
+                return found
+        token = TOKEN.match(text, start)
+        if not (token and (node := node.get(key(token[1]), {}))):
+            return found
+        start = token.end()

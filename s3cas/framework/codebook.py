@@ -7,7 +7,7 @@ an array. Applying it to a whole note is then one NumPy lookup, with no Python w
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Generic, TypeVar, final, overload
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -42,8 +42,12 @@ class Codebook(dict[Value, int]):
         return np.fromiter(map(self.__getitem__, values), np.intp)
 
 
+@final
 class Coded(Sequence[Value]):
-    """A sequence of values, held as their codes. An array of places picks a shorter one."""
+    """A sequence of values, held as their codes. An array of places picks a shorter one.
+
+    Test for it by `type`, since `isinstance` takes several times as long on an abstract class.
+    """
 
     __slots__ = ("book", "codes")
 
@@ -75,7 +79,7 @@ class Coder(Generic[Value]):
         self._book = Codebook[Value]()
 
     def __call__(self, values: Iterable[Value]) -> Coded[Value]:
-        if isinstance(values, Coded):
+        if type(values) is Coded:
             return values
         book = self.book()
         return Coded(book, book.codes(values))

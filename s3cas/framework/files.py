@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import lru_cache, partial
 from itertools import chain, repeat
 from pathlib import Path
@@ -33,6 +34,7 @@ _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 """All that zipfile raises for a damaged archive."""
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_examined: ContextVar[tuple[Path | None, tuple[int, ...]]] = ContextVar("file", default=(None, ()))
 
 
 class _Damaged(S3casError):
@@ -198,15 +200,33 @@ def export_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 def head(path: Path, encoding: str | None = None) -> str:
     """The start of a file, by which to know its format. It is read once for all who ask in turn."""
+    examined, version = _examined.get()
     try:
-        status = path.stat()
-        return _head(path, encoding, status.st_ino, status.st_size, status.st_mtime_ns)
+        return _head(path, encoding, *(version if path is examined else _version(path)))
     except (S3casError, OSError):
         return ""  # Whoever reads the file says what is wrong with it.
 
 
+@contextmanager
+def examining(path: Path) -> Iterator[None]:
+    """Within this block, `head` does not ask again and again whether the file has changed."""
+    try:
+        token = _examined.set((path, _version(path)))
+    except OSError:
+        token = _examined.set((None, ()))
+    try:
+        yield
+    finally:
+        _examined.reset(token)
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 @lru_cache(maxsize=1)
-def _head(path: Path, encoding: str | None, *_version: int) -> str:
+def _head(path: Path, encoding: str | None, *_which: int) -> str:
     with open_text(path, encoding) as stream:
         return stream.read(_HEAD)
 

@@ -10,7 +10,7 @@ def collect_seldom() -> None:
 
     It is for a process of our own, whose modules, models and caches stay to the end.
     """
-    gc.set_threshold(200_000)
+    gc.set_threshold(700_000)
 
 
 @contextmanager

@@ -43,7 +43,7 @@ class Measurements(Annotator):
         roles = list(map(role, zip(types, labels, strict=True)))
         rows = zip(*mentions.offsets(), roles, labels, count(), types)
         names = list(map(Name._make, compress(rows, roles)))
-        starts = list(compress(tokens["begin"], map(self._rules.is_start, tokens.words(text))))
+        starts = tokens.array("begin")[self._rules.are_starts(tokens.coded_words(text))].tolist()
         if found := find_measurements(with_plain_spaces(text), names, starts, self._rules):
             _add_measurements(cas, mentions, found)
 

@@ -9,6 +9,7 @@ from s3cas.facts.measurements.gaps import read_gap
 from s3cas.facts.measurements.values import Units
 from s3cas.facts.patterns import pattern
 from s3cas.facts.words import TOKEN, Phrases, key
+from s3cas.framework.codebook import tabulated
 from s3cas.framework.memo import memo
 
 _TNM_START = pattern(r"[ycrp]{0,2}T(?:[0-4xX]|is)")
@@ -40,8 +41,8 @@ class Rules:
         self.units, self.counted, self.links = Units(units), lists["counted"], lists["link"]
         self.quantities = lists["quantity"]
         self.gap = memo(partial(read_gap, self.links))
-        self.is_start = memo(self._is_start)
-        """Whether a listed phrase or a TNM code may begin with this word."""
+        self.are_starts = tabulated(bool)(self._is_start)
+        """Whether a listed phrase or a TNM code may begin with each of some words."""
 
     def _is_start(self, word: str) -> bool:
         first = TOKEN.match(word)

@@ -34,7 +34,7 @@ class Rows(NamedTuple):
 
     def column(self, name: str) -> Sequence[Any] | Array:
         place = self.names.index(name)
-        if isinstance(self.rows, Coded):
+        if type(self.rows) is Coded:
             return _items_at(place)(self.rows)
         return tuple(map(itemgetter(place), self.rows))
 
@@ -46,7 +46,7 @@ def _items_at(place: int) -> Tabulated[tuple[Any, ...]]:
 
 def pick(column: Sequence[Item], places: Places) -> Sequence[Item]:
     """The items at these places."""
-    if isinstance(column, Coded):
+    if type(column) is Coded:
         return column[as_array(places)]
     places = as_tuple(places) if isinstance(places, np.ndarray) else places
     return itemgetter(*places)(column) if len(places) > 1 else tuple(column[p] for p in places)
@@ -54,7 +54,7 @@ def pick(column: Sequence[Item], places: Places) -> Sequence[Item]:
 
 def as_tuple(column: Sequence[Any] | Array) -> Sequence[Any]:
     """A column of Python's own values. A range stays as it is."""
-    if isinstance(column, Coded):
+    if type(column) is Coded:
         column = _themselves(column)
     if isinstance(column, np.ndarray):
         return tuple(column.tolist())

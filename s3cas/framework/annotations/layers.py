@@ -109,15 +109,15 @@ class Layer:
     def coded(self, name: str) -> Sequence[Any]:
         """A column for a Tabulated function: with its codes if it was given with them."""
         column = self._columns.get(name)
-        return column if isinstance(column, Coded) else self[name]
+        return column if type(column) is Coded else self[name]
 
     def coded_rows(self) -> list[Rows]:
         """The columns that have codes. One that stands alone has plain values in place of rows."""
         found = {}
         for name, column in self._columns.items():
-            if isinstance(column, Coded):
+            if type(column) is Coded:
                 found[id(name)] = Rows((name,), column)
-            elif isinstance(column, Rows) and isinstance(column.rows, Coded):
+            elif isinstance(column, Rows) and type(column.rows) is Coded:
                 found[id(column)] = column
         return [each for each in found.values() if len(each.names) == 1 or self._has_whole(each)]
 
@@ -277,7 +277,7 @@ def add_layer(
     if not size:
         return added
     added._size = size
-    if isinstance(words, Coded):
+    if type(words) is Coded:
         added._coded_words = words
     else:
         added._words = words
@@ -306,7 +306,7 @@ def _checked(cas_type: Any, name: str, values: Any, size: int) -> Any:
         check_length(name, range(len(values.bounds) - 1), size)
         return values
     check_length(name, values, size)
-    if isinstance(values, Coded):
+    if type(values) is Coded:
         return values
     is_array = isinstance(values, np.ndarray) and values.ndim == 1
     if is_array and values.dtype == np.intp and holds_integers(cas_type, name):

@@ -18,7 +18,7 @@ from s3cas.framework.documents import (
     check_length,
 )
 from s3cas.framework.errors import S3casError, explain, unknown
-from s3cas.framework.files import suffix, without_gz
+from s3cas.framework.files import examining, suffix, without_gz
 from s3cas.framework.formats.kinds import check_readable, kind_of, kind_of_file
 from s3cas.framework.plugins import plugin, registered
 from s3cas.framework.running.naming import Names
@@ -93,8 +93,9 @@ class Corpus:
         given, companions = {path.resolve() for path in self.inputs}, 0
         for path, relative in self.files():
             try:
-                earlier.check(path, path in self._named)
-                reader = self._reader(path)
+                with examining(path):
+                    earlier.check(path, path in self._named)
+                    reader = self._reader(path)
                 if notes := reader.describes(path):
                     notes = notes.parent.resolve() / notes.name
                     if path not in self._named or not given.isdisjoint((notes, *notes.parents)):

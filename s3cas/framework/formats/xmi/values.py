@@ -85,7 +85,7 @@ def run_formatter(
     by_value = memo(format) if width > 1 else _cached(fields[0].kind, format)
 
     def format_all(column: Iterable[Any]) -> list[str]:
-        return by_code(column).tolist() if isinstance(column, Coded) else [*map(by_value, column)]
+        return by_code(column).tolist() if type(column) is Coded else [*map(by_value, column)]
 
     return format_all
 
