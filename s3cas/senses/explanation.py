@@ -19,15 +19,13 @@ from s3cas.framework.cas import metadata
 from s3cas.framework.store import Array
 from s3cas.senses import codes
 from s3cas.senses.evidence import AmbiguousTerms
-from s3cas.senses.passage import Passage, Rivals, blocks
+from s3cas.senses.hiding import NOTHING, Trials, trials
+from s3cas.senses.passage import Passage, Rivals
 from s3cas.senses.reading import ReadNotes, read_passage
-from s3cas.senses.schema import Schema
-from s3cas.senses.tables import best_within
+from s3cas.senses.schema import Schema, Sublanguage
+from s3cas.senses.tables import best_within, group_starts
 
-# Many words are hidden at once, so far apart that each term sees only one of them. A term sees
-# content words up to twelve away, and other words up to ten away.
-_CONTENT_STRIDE, _OTHER_STRIDE = 25, 21
-_HIDDEN_COLUMNS = ("word", "type", "name")
+_TERMS_AT_ONCE = 100
 _MAX_WORDS = 3
 _LEAST_EFFECT = 0.15
 """In log odds. A word that does less for the winner is not named."""
@@ -63,72 +61,50 @@ def _deciding_words(
     """Each of these terms with the spans of the words that most favour its winner."""
     [cas] = note.batch.documents
     passage, text = read_passage(note), cas.sofa_string
+    local = schema.sublanguages.get(metadata(cas).sublanguage or "")
+    spans = _unit_spans(note, passage)
+    ambiguous = np.intersect1d(terms, passage.rivals.term)
+    for start in range(0, len(ambiguous), _TERMS_AT_ONCE):
+        some = ambiguous[start : start + _TERMS_AT_ONCE]
+        tried = trials(passage, some)
+        effects = _effects(tried, *_leaders(passage, some, schema, local), schema, local)
+        starts = group_starts(tried.owners)
+        least = np.maximum(_LEAST_EFFECT, _LEAST_SHARE * np.maximum.reduceat(effects, starts))
+        strong = np.flatnonzero(effects >= least[tried.owners])
+        named: list[dict[str, Span]] = [{} for _ in some]
+        for trial in strong[np.argsort(-effects[strong], kind="stable")].tolist():
+            unit, words = tried.hidden[trial], named[tried.owners[trial]]
+            # A word such as `with` tells a reader little, and is named only if it did the most.
+            if not words or passage.units.content[unit]:
+                words.setdefault(text[slice(*spans[unit])].lower(), spans[unit])
+        for term, words in zip(some.tolist(), named, strict=True):
+            yield term, list(words.values())[:_MAX_WORDS]
+
+
+def _leaders(
+    passage: Passage, terms: Array, schema: Schema, local: Sublanguage | None
+) -> tuple[Array, Array]:
+    """For each term, the places of its best and its second-best rival among its own."""
     kept = np.isin(passage.rivals.term, terms)
     rivals = Rivals(*(column[kept] for column in vars(passage.rivals).values()))
-    spans = _unit_spans(note, passage)
-    for block in blocks(replace(passage, rivals=rivals)):
-        effects, units = _effects(block, schema, metadata(cas).sublanguage)
-        for term, effect, unit in zip(np.unique(block.rivals.term), effects, units, strict=True):
-            least = max(_LEAST_EFFECT, _LEAST_SHARE * effect.max())
-            strong = [unit[place] for place in np.argsort(-effect) if effect[place] >= least]
-            # A word such as `with` tells a reader little, and is named only if it did the most.
-            telling = strong[:1] + [each for each in strong[1:] if passage.units.content[each]]
-            distinct: dict[str, Span] = {}
-            for begin, end in (spans[each] for each in telling):
-                distinct.setdefault(text[begin:end].lower(), (begin, end))
-            yield int(term), list(distinct.values())[:_MAX_WORDS]
-
-
-def _effects(passage: Passage, schema: Schema, sublanguage: str | None) -> tuple[Array, Array]:
-    """How much of each ambiguous term's lead depends on each unit near it, and those units.
-
-    Both arrays have a row for each term.
-    """
-    local = schema.sublanguages.get(sublanguage or "")
-    # Evidence that is pooled over a note would credit a word with what happened far from it.
-    is_nearby = np.array([not kind.endswith("_in_note") for kind in schema.weights])
-    ambiguous = AmbiguousTerms(passage)
-    votes = ambiguous.votes(schema.general, schema.weights, local)
-    totals = votes.sum(axis=0)
-    best = best_within(totals, ambiguous.group)
+    ambiguous = AmbiguousTerms(replace(passage, rivals=rivals))
+    totals = ambiguous.votes(schema.general, schema.weights, local).sum(axis=0)
+    best, starts = best_within(totals, ambiguous.group), group_starts(ambiguous.group)
     totals[best] = -np.inf
-    second = best_within(totals, ambiguous.group)
-
-    def lead(votes: Array) -> Array:
-        return np.asarray((votes[:, best] - votes[:, second])[is_nearby].sum(axis=0))
-
-    whole_lead, own_units = lead(votes), passage.terms.unit[ambiguous.terms]
-    effects, units = [], []
-    for hidden, nearest in _hidings(passage.units.content, own_units):
-        without = AmbiguousTerms(_without(passage, hidden)).votes(
-            schema.general, schema.weights, local
-        )
-        effects.append((whole_lead - lead(without)) * (nearest != own_units))
-        units.append(nearest)
-    return np.transpose(effects), np.transpose(units)
+    return best - starts, best_within(totals, ambiguous.group) - starts
 
 
-def _hidings(content: Array, own_units: Array) -> Iterator[tuple[Array, Array]]:
-    """Sets of units to hide, each with the hidden unit that is nearest to each term."""
-    for hideable, position, stride in (
-        (content, content.cumsum(), _CONTENT_STRIDE),
-        (~content, np.arange(len(content)), _OTHER_STRIDE),
-    ):
-        for start in range(stride):
-            hidden = np.flatnonzero(hideable & (position % stride == start))
-            if len(hidden):
-                halfway = (position[hidden[1:]] + position[hidden[:-1]]) / 2
-                yield hidden, hidden[halfway.searchsorted(position[own_units])]
-
-
-def _without(passage: Passage, hidden: Array) -> Passage:
-    """The passage with these units made into unknown words, which keep their places."""
-    columns = {name: getattr(passage.units, name).copy() for name in _HIDDEN_COLUMNS}
-    for column in columns.values():
-        column[hidden] = 0
-    cue_words = passage.tokens.word * ~np.isin(passage.tokens.unit, hidden)
-    tokens = replace(passage.tokens, word=cue_words)
-    return replace(passage, tokens=tokens, units=replace(passage.units, **columns))
+def _effects(
+    tried: Trials, best: Array, second: Array, schema: Schema, local: Sublanguage | None
+) -> Array:
+    """For each trial, by how much hiding its unit shrinks the best rival's lead."""
+    # Evidence that is pooled over a note would credit a word with what happened far from it.
+    nearby = {kind: w for kind, w in schema.weights.items() if not kind.endswith("_in_note")}
+    ambiguous = AmbiguousTerms(tried.passage)
+    totals = ambiguous.votes(schema.general, nearby, local).sum(axis=0)
+    starts = group_starts(ambiguous.group)
+    leads = totals[starts + best[tried.owners]] - totals[starts + second[tried.owners]]
+    return np.asarray(leads[tried.hidden == NOTHING][tried.owners] - leads)
 
 
 def _unit_spans(note: ReadNotes, passage: Passage) -> list[Span]:
