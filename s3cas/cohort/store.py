@@ -1,19 +1,18 @@
 """The format `cohort`: the Parquet tables, and beside them the notes with their sentences."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-import msgspec
 from cassis import Cas
 
 from s3cas.framework.annotations.layers import layer
 from s3cas.framework.documents import Document
 from s3cas.framework.output import write_whole
 from s3cas.writers.mappings import document_cells
+from s3cas.writers.spool import Spool
 from s3cas.writers.tables import ParquetWriter
 
 NOTES_FILE = "cohort-notes.parquet"
@@ -24,12 +23,12 @@ class NoteTable:
     """Collects a row for each note, and writes them once the input's columns are all known."""
 
     def __init__(self, folder: Path) -> None:
-        self._spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        self._spool = Spool(folder)
         self._columns: dict[str, None] = {}
 
     def add(self, row: dict[str, Any]) -> None:
         self._columns.update(dict.fromkeys(row))
-        self._spool.write(msgspec.json.encode(row) + b"\n")
+        self._spool.add(row)
 
     def write(self, file: IO[bytes]) -> None:
         import pyarrow
@@ -37,9 +36,8 @@ class NoteTable:
 
         types = dict.fromkeys(("document", *self._columns, "note_text"), pyarrow.string())
         schema = pyarrow.schema(types | {"sentence_begins": pyarrow.list_(pyarrow.int32())})
-        with self._spool, pyarrow.parquet.ParquetWriter(file, schema) as writer:
-            self._spool.seek(0)
-            for rows in in_groups(map(msgspec.json.decode, self._spool), _ROW_GROUP):
+        with pyarrow.parquet.ParquetWriter(file, schema) as writer:
+            for rows in in_groups(self._spool, _ROW_GROUP):
                 writer.write_table(pyarrow.Table.from_pylist(rows, schema))
 
 

@@ -36,6 +36,8 @@ class Writer(ABC):
     editable: ClassVar[tuple[str, ...]] = ()
     """The endings of its files that people label by hand, where a label looks like a result.
     Such a file is replaced only if it is still as a run wrote it."""
+    takes_lists: ClassVar[bool] = False
+    """Whether `write` takes lists where `render` gave tuples. Its results are then kept faster."""
     Options: ClassVar[Any] = None
     """A dataclass of `parameter`s. A writer that has one gets an instance as a third argument."""
     shard = (1, 1)
@@ -51,7 +53,7 @@ class Writer(ABC):
         """Turn the CAS of the document with this output name into plain data.
 
         A later run uses it again for an unchanged note, if it is made of Python's literal types
-        alone. That is quickest with lists in place of tuples.
+        alone.
         """
 
     def renderer(self) -> Callable[[Cas, str], Any]:

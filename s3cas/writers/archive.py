@@ -4,21 +4,24 @@ import gzip
 import tarfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
 
 from cassis import Cas
 
 from s3cas.framework.documents import Document
 from s3cas.framework.formats.xmi.serializer import to_xmi
-from s3cas.writers.tables import TableWriter
+from s3cas.writers.joined import JoiningWriter
 from s3cas.writers.xmi import DeclaredTypes
 
 
-class ArchiveWriter(TableWriter):
+def _compressed(content: bytes) -> bytes:
+    return gzip.compress(content, compresslevel=1, mtime=0)
+
+
+class ArchiveWriter(JoiningWriter):
     """OUT/documents.tar.gz with each document's XMI, and OUT/TypeSystem.xml"""
 
     pattern = "documents.tar.gz"
-    readable = True
+    ending = _compressed(bytes(2 * tarfile.BLOCKSIZE))
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
@@ -34,11 +37,3 @@ class ArchiveWriter(TableWriter):
     def write(self, document: Document, rendered: bytes) -> None:
         self._types.include(document)
         super().write(document, rendered)
-
-    def _finish(self, table: IO[bytes]) -> None:
-        super()._finish(table)
-        table.write(_compressed(bytes(2 * tarfile.BLOCKSIZE)))
-
-
-def _compressed(content: bytes) -> bytes:
-    return gzip.compress(content, compresslevel=1, mtime=0)

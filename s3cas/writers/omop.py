@@ -1,6 +1,5 @@
 """The NOTE_NLP table of the OMOP Common Data Model 5.4."""
 
-import json
 import logging
 import re
 from collections import defaultdict
@@ -26,12 +25,13 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.files import read_list
 from s3cas.framework.memo import memo
 from s3cas.framework.output import write_whole
+from s3cas.framework.writer import Writer
 from s3cas.writers.athena import Athena, Identity, Match, identity_of
 from s3cas.writers.cells import csv_bytes, csv_cell, csv_line, inert
 from s3cas.writers.facts import REGIMEN_COLUMNS, VALUE_COLUMNS, fact_column, mapped
 from s3cas.writers.mappings import mentions
 from s3cas.writers.omop_ids import LARGEST, NoteIds, numbers
-from s3cas.writers.tables import TableWriter
+from s3cas.writers.spool import Spool
 
 log = logging.getLogger(__name__)
 
@@ -76,10 +76,11 @@ _BATCH = 10_000
 _VERSION = version("s3cas")
 
 
-class OmopWriter(TableWriter):
+class OmopWriter(Writer):
     """OUT/note_nlp.csv or .parquet, the NOTE_NLP table of OMOP CDM 5.4"""
 
     pattern = "note_nlp.*"
+    readable, takes_lists = False, True
 
     @dataclass
     class Options:
@@ -97,9 +98,9 @@ class OmopWriter(TableWriter):
         self._athena = Athena(options.athena, options.umls) if options.athena else None
         super().__init__(folder, plugin_types)
         self.path = folder / f"note_nlp.{options.file}"
-        self._options = options
+        self._options, self._spool = options, Spool(folder)
         self._started = datetime.now().replace(microsecond=0)
-        self._concepts: set[Identity] = set()
+        self._concepts: set[Any] = set()
         self._unnumbered = 0
         """How many notes need a made-up note_id."""
 
@@ -118,13 +119,14 @@ class OmopWriter(TableWriter):
         own_id = self._note_ids.claim(rendered["id"], rendered["name"])
         if not rendered["terms"]:
             return  # It has no row, so none is made up for it.
-        self._concepts.update(term[0] for term in rendered["terms"])
+        self._concepts.update(tuple(term[0]) for term in rendered["terms"])
         self._unnumbered += own_id is None
-        super().write(document, json.dumps([own_id, rendered]).encode() + b"\n")
+        self._spool.add((own_id, rendered))
 
-    def _finish(self, table: IO[bytes]) -> None:
+    def close(self) -> None:
         path = self.folder / RENUMBERED
         with (
+            write_whole(self.path) as table,
             closing(self._note_ids),
             write_whole(path) if self._unnumbered else BytesIO() as listing,
         ):
@@ -144,7 +146,7 @@ class OmopWriter(TableWriter):
     def _rows(self, renumbered: IO[bytes]) -> Iterator[tuple[Any, ...]]:
         matches, sections = self._resolve()
         row_ids, largest = numbers(self._options.first_id, self.shard), LARGEST[self._options.ids]
-        for note_id, note in map(json.loads, self._spool):
+        for note_id, note in self._spool:
             if note_id is None:
                 note_id = self._note_ids.make_up()
                 renumbered.write(csv_bytes([csv_line((note_id, note["name"], note["id"]))]))

@@ -14,17 +14,16 @@ from s3cas.framework.documents import Document
 from s3cas.framework.output import write_file
 from s3cas.framework.writer import Writer
 from s3cas.vocabulary.semantic_types import TUI
-from s3cas.writers.tables import TableWriter
+from s3cas.writers.joined import JoiningWriter
 
 _BREAKS = r"\t\n\r\x85\u2028\u2029"
 _BREAK, _LINE = re.compile(f"[{_BREAKS}]"), re.compile(f"[^{_BREAKS}]+")
 
 
-class PubtatorWriter(TableWriter):
+class PubtatorWriter(JoiningWriter):
     """OUT/mentions.pubtator; the first line is the title, and a mention spans its gaps"""
 
     pattern = "mentions.pubtator"
-    readable = True
 
     @staticmethod
     def render(cas: Cas, name: str) -> bytes:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import tempfile
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -31,6 +30,7 @@ from s3cas.writers.rows import (
     is_annotation,
     table_columns,
 )
+from s3cas.writers.spool import Spool
 
 _Format = Callable[[str, Any], str]
 """From a column's name and a value to their text."""
@@ -43,35 +43,13 @@ _AMOUNTS = ("times_per_day", "value", "value_high")
 """The columns in which CSV has `120` for 120.0."""
 
 
-class TableWriter(Writer):
-    """A writer of one file for all documents. Rows wait in a temporary file until the run ends."""
-
-    readable = False
-
-    def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
-        super().__init__(folder, plugin_types)
-        self.path = folder / self.pattern
-        self._spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-
-    def write(self, document: Document, rendered: Any) -> None:
-        self._spool.write(rendered)
-
-    def close(self) -> None:
-        with self._spool, write_whole(self.path) as table:
-            self._spool.seek(0)
-            self._finish(table)
-
-    def _finish(self, table: IO[bytes]) -> None:
-        table.writelines(self._spool)
-
-
 class TablesWriter(Writer):
     """A writer of the three tables, and of one for each annotation type that a plug-in declares.
 
     Rows wait in temporary files until the run ends, since inputs may differ in their columns.
     """
 
-    readable = False
+    readable, takes_lists = False, True
     suffix: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
@@ -81,7 +59,7 @@ class TablesWriter(Writer):
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
         self._files = {table: table for table in TABLES} | _plugin_tables(plugin_types)
-        self._spools = {table: tempfile.TemporaryFile(dir=folder) for table in self._files}  # noqa: SIM115
+        self._spools = {table: Spool(folder) for table in self._files}
         self._inputs: dict[str, dict[str, None]] = {table: {} for table in self._files}
 
     @classmethod
@@ -100,18 +78,17 @@ class TablesWriter(Writer):
         for table, (rows, inputs) in rendered.items():
             self._inputs[table].update(dict.fromkeys(inputs))
             if rows:
-                self._spools[table].write(json.dumps((rows, inputs)).encode() + b"\n")
+                self._spools[table].add((rows, inputs))
 
     def close(self) -> None:
         types = typesystem(*self.plugin_types)
         # No table gets its name until all are complete.
         with ExitStack() as stack:
             for table, spool in self._spools.items():
-                stack.enter_context(spool).seek(0)
                 path = self.folder / f"{self._files[table]}{self.suffix}"
                 columns = dict.fromkeys(DOCUMENT_COLUMNS, "string") | column_types(table, types)
                 file = stack.enter_context(write_whole(path))
-                self._finish(file, columns, list(self._inputs[table]), map(json.loads, spool))
+                self._finish(file, columns, list(self._inputs[table]), spool)
 
     @classmethod
     def work_in(cls, path: Path, untouched: bool) -> str:
@@ -179,7 +156,7 @@ class ParquetWriter(TablesWriter):
     @staticmethod
     def _rows(document: dict[str, Any], columns: Columns, inputs: dict[str, str]) -> Any:
         size = len(columns["begin"])
-        own = [list(map(_plain, column)) for column in columns.values()]
+        own = [list(map(_cached(_arrow_value, name), column)) for name, column in columns.items()]
         return size and [*([cell] * size for cell in map(_plain, document.values())), *own]
 
     @staticmethod
@@ -228,7 +205,7 @@ def _lines(columns: Columns, head: str, format: _Format) -> Iterable[str]:
 
 
 @cache
-def _cached(format: _Format, name: str) -> Callable[[Any], str]:
+def _cached(format: Callable[[str, Any], Any], name: str) -> Callable[[Any], Any]:
     """The format of one column, remembering its results, since most values recur."""
     return memo(lambda value: format(name, value))
 
@@ -241,6 +218,10 @@ def _plain(value: Any) -> Any:
         return list(map(_plain, value))
     value = value.item() if isinstance(value, np.generic) else value
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _arrow_value(_name: str, value: Any) -> Any:
+    return _plain(value)
 
 
 def _json_member(name: str, value: Any) -> str:

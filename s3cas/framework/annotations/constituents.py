@@ -57,10 +57,12 @@ def add_trees(cas: Cas, trees: Iterable[Tree], tokens: Sequence[Structure]) -> N
 
 def trees_in(cas: Cas) -> list[Tree]:
     """The document's trees in text order, each under ROOT."""
+    if not (constituents := select(cas, "Constituent")):
+        return []  # This saves making a structure of each token.
     text, tokens = cas.sofa_string, select(cas, "Token")
     begins = [token.begin for token in tokens]
     within: dict[int, list[Structure]] = defaultdict(list)
-    for constituent in select(cas, "Constituent"):
+    for constituent in constituents:
         within[id(constituent.parent)].append(constituent)
 
     def words(start: int, stop: int) -> list[Tree]:

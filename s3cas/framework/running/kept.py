@@ -33,8 +33,11 @@ _GZIP = b"\x1f\x8b"
 class KeptResults:
     """The results of one format in one folder, by each document's name and fingerprint."""
 
-    def __init__(self, folder: Path, format: str, shard_label: str, fresh: bool) -> None:
-        """With `fresh`, the earlier results are forgotten."""
+    def __init__(
+        self, folder: Path, format: str, shard_label: str, takes_lists: bool, fresh: bool
+    ) -> None:
+        """`takes_lists` is the writer's. With `fresh`, the earlier results are forgotten."""
+        self._takes_lists = takes_lists
         path = folder / f"{KEPT}{format}{shard_label}"
         _remove_other_splits(path, f"{KEPT}{format}")
         if fresh or not os.access(path, os.R_OK | os.W_OK):  # Those of another user are closed.
@@ -62,7 +65,7 @@ class KeptResults:
         rendered, counts = result
         if file and not file.is_file():
             return
-        packed = _packed(checksum(file) if file else rendered, counts)
+        packed = _packed(checksum(file) if file else rendered, counts, self._takes_lists)
         self._execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", name, fingerprint, packed)
         self.renew(name)
 
@@ -98,15 +101,15 @@ def _remove_other_splits(path: Path, stem: str) -> None:
             remove_database(other)
 
 
-def _packed(rendered: Any, counts: Counts) -> bytes:
+def _packed(rendered: Any, counts: Counts, takes_lists: bool) -> bytes:
     """A result as bytes. MessagePack is quick, but only Python's own notation keeps a tuple."""
     result = [rendered, list(counts)]
     try:
         packed = msgspec.msgpack.encode(result)
-        is_exact = msgspec.msgpack.decode(packed) == result
+        will_do = takes_lists or msgspec.msgpack.decode(packed) == result
     except Exception:  # A plug-in's objects may fail in any way, even when they are compared.
-        is_exact = False
-    packed = _MESSAGEPACK + packed if is_exact else _LITERAL + ascii(result).encode()
+        will_do = False
+    packed = _MESSAGEPACK + packed if will_do else _LITERAL + ascii(result).encode()
     is_compressed = isinstance(rendered, bytes) and rendered.startswith(_GZIP)
     return zlib.compress(packed, 0 if is_compressed else 1)
 

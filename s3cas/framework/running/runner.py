@@ -108,7 +108,8 @@ def run(
             writer.shard = share
             fingerprints = Fingerprints(pipeline, writer_class, *writer_options)
             task = _Rendering(pipeline, partial(_render, writer.renderer()))
-            with closing(KeptResults(folder, format, label, fresh)) as kept:
+            kept = KeptResults(folder, format, label, writer.takes_lists, fresh)
+            with closing(kept):
                 output_of = _Output(writer, kept, fingerprints, ledger, summary)
                 documents = (output_of.pending(d) for d in corpus if share.has(d.name or d.origin))
                 process(documents, task, output_of.write, summary, jobs, progress)

@@ -7,7 +7,7 @@ from typing import Any
 
 from cassis import Cas
 
-from s3cas.framework.annotations.entries import entries
+from s3cas.framework.annotations.entries import Entry, entries
 from s3cas.framework.cas import metadata
 from s3cas.framework.documents import Document
 from s3cas.framework.output import write_file
@@ -15,19 +15,26 @@ from s3cas.framework.running.naming import Names
 from s3cas.framework.writer import Writer
 from s3cas.writers.html.index import INDEX, Index
 from s3cas.writers.html.note import note_page
+from s3cas.writers.html.reasons import explanations_of
 from s3cas.writers.html.tally import Tally, tally
 
 
 def to_html(cas: Cas) -> str:
     """The CAS as one page."""
-    return note_page(cas, entries(cas), metadata(cas).documentId or "Note")
+    return _page(cas, metadata(cas).documentId or "Note")[0]
+
+
+def _page(cas: Cas, title: str, index: str | None = None) -> tuple[str, list[Entry]]:
+    # Explaining comes first, since it is quicker while the annotations are still columns.
+    explanations, found = explanations_of(cas), entries(cas)
+    return note_page(cas, found, explanations, title, index), found
 
 
 class HtmlWriter(Writer):
     """OUT/<document>.html, and OUT/index.html with the documents and concepts"""
 
     pattern = "*.html"
-    readable = False
+    readable, takes_lists = False, True
 
     def __init__(self, folder: Path, plugin_types: Sequence[Path]) -> None:
         super().__init__(folder, plugin_types)
@@ -36,9 +43,8 @@ class HtmlWriter(Writer):
 
     @staticmethod
     def render(cas: Cas, name: str) -> tuple[str, tuple[Any, ...]]:
-        found = entries(cas)
-        index = "../" * name.count("/") + INDEX
-        return note_page(cas, found, name, index), tuple(tally(cas, found))
+        page, found = _page(cas, name, "../" * name.count("/") + INDEX)
+        return page, tuple(tally(cas, found))
 
     @staticmethod
     def frame(cas: Cas) -> str:

@@ -17,7 +17,7 @@ from s3cas.writers.html.details import term_details
 from s3cas.writers.html.facts import Fact, fact_tables, facts_in
 from s3cas.writers.html.markup import Wrap, direction, label, marked
 from s3cas.writers.html.page import ASSETS, embedded, group_filter, page
-from s3cas.writers.html.reasons import Reasons
+from s3cas.writers.html.reasons import Explanations, Reasons
 from s3cas.writers.html.structure import structure, switches
 from s3cas.writers.tree_drawing import trees_section
 
@@ -46,10 +46,16 @@ _PANEL = """<aside id="panel" class="card" aria-live="polite" tabindex="0">
 <dt><kbd>Esc</kbd></dt><dd>back to this help</dd></dl></div></div></aside>"""
 
 
-def note_page(cas: Cas, entries: Sequence[Entry], title: str, index: str | None = None) -> str:
+def note_page(
+    cas: Cas,
+    entries: Sequence[Entry],
+    explanations: Explanations,
+    title: str,
+    index: str | None = None,
+) -> str:
     """The page of a note with these entries. `index` is the address of its index, if any."""
     text, facts, trees = cas.sofa_string, facts_in(cas), trees_section(cas)
-    terms = _describe(cas, entries, facts)
+    terms = _describe(cas, entries, Reasons(cas, entries, explanations), facts)
     layers = _labels(entries, terms) | structure(cas, with_tags=not terms)
     wraps = [*_marks(entries, terms), *(wrap for each in layers.values() for wrap in each)]
     available = [name for name, each in layers.items() if each]
@@ -75,8 +81,10 @@ def note_page(cas: Cas, entries: Sequence[Entry], title: str, index: str | None 
     return page(title, f"{header}\n{main}", _ASSETS[:1], language)
 
 
-def _describe(cas: Cas, entries: Sequence[Entry], facts: Sequence[Fact]) -> list[Details]:
-    reasons, facts_at = Reasons(cas, entries), defaultdict(list)
+def _describe(
+    cas: Cas, entries: Sequence[Entry], reasons: Reasons, facts: Sequence[Fact]
+) -> list[Details]:
+    facts_at = defaultdict(list)
     for fact in facts:
         facts_at[fact.span].append(fact)
     terms = []

@@ -39,14 +39,22 @@ _WITHOUT_WORDS = {
 }
 
 
+Explanations = dict[Span, Explanation]
+
+
+def explanations_of(cas: Cas) -> Explanations:
+    """What the pipeline that annotated a note says of its terms. One read from a file has none."""
+    pipeline, found = pipeline_of(cas), Explanations()
+    for annotator in pipeline.annotators.values() if pipeline else ():
+        found.update(annotator.explain(cas))
+    return found
+
+
 class Reasons:
     """Gives the reasons for the entries of one note."""
 
-    def __init__(self, cas: Cas, entries: Sequence[Entry]) -> None:
-        self._text, pipeline = cas.sofa_string, pipeline_of(cas)
-        self._explanations: dict[Span, Explanation] = {}
-        for annotator in pipeline.annotators.values() if pipeline else ():
-            self._explanations.update(annotator.explain(cas))
+    def __init__(self, cas: Cas, entries: Sequence[Entry], explanations: Explanations) -> None:
+        self._text, self._explanations = cas.sofa_string, explanations
         self._definitions = {
             (each.begin, each.end): each.expansion
             for each in select(cas, "Abbreviation")
