@@ -25,13 +25,13 @@ def test_the_deciding_word_is_named_wherever_the_sentence_stands(pipeline, text,
         assert word in words
 
 
-def test_hiding_many_words_at_once_finds_what_hiding_one_does(pipeline, monkeypatch):
-    """If this fails, the evidence has come to reach further than the strides."""
+def test_a_trial_holds_all_that_its_term_sees(pipeline, monkeypatch):
+    """If this fails, the evidence has come to reach further than the trials."""
     text = (ROOT / "examples" / "notes" / "cardiology.txt").read_text(encoding="utf-8")
-    at_once = explained(pipeline, text)
-    for stride in ("_CONTENT_STRIDE", "_OTHER_STRIDE"):
-        monkeypatch.setattr(f"s3cas.senses.explanation.{stride}", len(text))
-    assert at_once["MS"].words and at_once == explained(pipeline, text)
+    near = explained(pipeline, text)
+    for reach in ("_CONTENT_REACH", "_TOKEN_REACH", "_FARTHEST"):
+        monkeypatch.setattr(f"s3cas.senses.hiding.{reach}", len(text))
+    assert near["MS"].words and near == explained(pipeline, text)
 
 
 @pytest.mark.parametrize(
