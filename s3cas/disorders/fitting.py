@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pycrfsuite
 
 from s3cas.disorders import labels
 from s3cas.disorders.crf import WINDOW, Weights
@@ -26,6 +25,10 @@ def fit_crf(
     iterations: int,
 ) -> Weights:
     """Learn from passages and their mentions in tokens, with the `shareable` features alone."""
+    try:
+        import pycrfsuite
+    except ImportError:  # The plain install leaves it out where it would need a compiler.
+        raise S3casError("this needs `pip install python-crfsuite`") from None
     numbers: dict[str, int] = {}
 
     # CRFsuite is given numbers, so that its scratch file holds no word of any note.

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from Stemmer import Stemmer
+from snowballstemmer import stemmer
 
 from s3cas.framework.files import read_words
 from s3cas.framework.memo import memo
@@ -31,7 +31,7 @@ def stem(word: str) -> str:
         return word
     if found := _GREEK.fullmatch(word):
         return found[1] + ("osis" if found[2][0] == "o" else "")
-    return Stemmer("porter", 0).stemWord(word)  # It keeps state, so threads cannot share one.
+    return stemmer("porter").stemWord(word)  # It keeps state, so threads cannot share one.
 
 
 def american(word: str) -> str:
