@@ -4,7 +4,7 @@ Each layer adds what it makes of a token and two neighbours, which lie further o
 The part-of-speech tagger and the recognizer of terms are both such networks.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -24,6 +24,25 @@ def blocks(bounds: Sequence[int] | Array) -> Iterator[tuple[int, int, Array]]:
         last = max(first + 1, edges.searchsorted(edges[first] + _BLOCK, "right") - 1)
         yield edges[first], edges[last], edges[first : last + 1] - edges[first]
         first = last
+
+
+def scored_blocks(
+    bounds: Sequence[int] | Array, score: Callable[[slice, Array], Array]
+) -> Iterator[tuple[int, int, Array]]:
+    """Score all tokens, a block at a time. Gives each block's first token, stop and scores.
+
+    `score` takes some tokens and the bounds of their sentences. A sentence that is longer than a
+    block goes in pieces, which overlap by as far as a token sees. That bounds the memory.
+    """
+    for first, last, own_bounds in blocks(bounds):
+        if last - first <= _BLOCK:
+            yield first, last, score(slice(first, last), own_bounds)
+            continue
+        for start in range(first, last, _BLOCK):
+            stop = min(start + _BLOCK, last)
+            low, high = max(start - sum(REACH), first), min(stop + sum(REACH), last)
+            scores = score(slice(low, high), np.array([0, high - low]))
+            yield start, stop, scores[start - low : stop - low]
 
 
 def neighbours(bounds: Sequence[int] | Array) -> Array:
