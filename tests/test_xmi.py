@@ -186,3 +186,10 @@ def test_broken_ids_offsets_and_values_are_named(pipeline, old, new, cause):
     assert old in xmi
     with pytest.raises(s3cas.S3casError, match=cause):
         loaded_by_us(xmi.replace(old, new), typesystem())
+
+
+def test_writing_in_parts_changes_nothing(pipeline, monkeypatch):
+    cas = pipeline("No rash or fever. MS, RA. Takes aspirin 81 mg.")
+    whole = s3cas.to_xmi(cas)
+    monkeypatch.setattr("s3cas.framework.formats.xmi.serializer._ELEMENTS_AT_ONCE", 3)
+    assert s3cas.to_xmi(cas) == whole

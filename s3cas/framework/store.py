@@ -46,7 +46,7 @@ class Stored:
             entry = self.manifest["arrays"][name]
             path = self.folder / Path(entry["file"]).name
             # A .npz file has a checksum of its own. The earliest models have none for the others.
-            if "crc32" in entry and entry["crc32"] != _checksum(path):
+            if "crc32" in entry and entry["crc32"] != file_checksum(path):
                 raise ValueError
             if path.suffix == ".npz":
                 with np.load(path, allow_pickle=False) as archive:
@@ -89,7 +89,7 @@ def _load(path: Path) -> Array:
     return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
 
-def _checksum(path: Path) -> int:
+def file_checksum(path: Path) -> int:
     """The file's CRC-32. It is read, since a mapped file would count as this process's memory."""
     checksum = 0
     with path.open("rb") as stream:
@@ -191,7 +191,7 @@ def save_model(
                 with (partial / file).open("wb") as stream:
                     # Given the file itself, NumPy writes in C and loses the cause of a failure.
                     np.save(SimpleNamespace(write=stream.write), array)
-                entries[name]["crc32"] = _checksum(partial / file)
+                entries[name]["crc32"] = file_checksum(partial / file)
             digest.update(np.ascontiguousarray(array).data)
         manifest = {"kind": kind, "format_version": version, "fingerprint": digest.hexdigest()[:12]}
         text = json.dumps({**manifest, **details, "arrays": entries}, indent=1)

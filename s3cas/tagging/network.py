@@ -40,7 +40,9 @@ class Network(Tagger):
     def choose(self, words: Sequence[str], bounds: Places, allowed: Allowed) -> Array:
         chosen = np.empty(len(words), np.intp)
         limited = np.array(sorted(allowed), int)
-        for start, stop, scores in scored_blocks(bounds, lambda part, own: self.scores(words[part], own)):
+        for start, stop, scores in scored_blocks(
+            bounds, lambda part, own: self.scores(words[part], own)
+        ):
             chosen[start:stop] = scores.argmax(1)
             low, high = limited.searchsorted((start, stop))
             for place in limited[low:high]:

@@ -18,7 +18,8 @@ from typing import Any
 import msgspec
 
 from s3cas.framework.running.database import Database, remove_database
-from s3cas.framework.running.provenance import KEPT, checksum
+from s3cas.framework.running.provenance import KEPT
+from s3cas.framework.store import file_checksum
 
 Counts = tuple[int, ...]
 Result = tuple[Any, Counts]
@@ -54,7 +55,7 @@ class KeptResults:
             return None
         try:
             rendered, counts = _unpacked(rows[0][0])
-            if file and rendered != checksum(file):
+            if file and rendered != file_checksum(file):
                 return None
         except (OSError, ValueError, SyntaxError, TypeError, zlib.error):
             return None  # The file is gone, the row is damaged, or it holds the writer's objects.
@@ -65,7 +66,7 @@ class KeptResults:
         rendered, counts = result
         if file and not file.is_file():
             return
-        packed = _packed(checksum(file) if file else rendered, counts, self._takes_lists)
+        packed = _packed(file_checksum(file) if file else rendered, counts, self._takes_lists)
         self._execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", name, fingerprint, packed)
         self.renew(name)
 

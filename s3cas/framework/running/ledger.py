@@ -21,12 +21,12 @@ from s3cas.framework.running.provenance import (
     RECORD,
     Entry,
     InputPaths,
-    checksum,
     read_entries,
     record_files,
     visible_files,
 )
 from s3cas.framework.running.shards import Shard
+from s3cas.framework.store import file_checksum
 from s3cas.framework.writer import Writer
 
 log = logging.getLogger(__name__)
@@ -111,7 +111,7 @@ class Ledger:
             return
         document = self._document if self._writer.is_own_file(path) else None
         source = self._relative(document.source if document else self._first_input)
-        name, written = (document.name, checksum(content)) if document else ("", 0)
+        name, written = (document.name, file_checksum(content)) if document else ("", 0)
         entry = Entry(self._name(path), name, source, self._format, self._writer.readable, written)
         self._store([entry], "REPLACE", current=True)
         if document:
@@ -198,7 +198,7 @@ class Ledger:
 
     def _is_untouched(self, entry: Entry) -> bool:
         path = self._folder / entry.file
-        return path.is_file() and checksum(path) == entry.checksum
+        return path.is_file() and file_checksum(path) == entry.checksum
 
     def _is_renewed_as_other_spelling(self, entry: Entry) -> bool:
         """On Windows and macOS, `A.xmi` of a renamed note is the file that is now `a.xmi`."""

@@ -7,7 +7,6 @@ and no absolute path, so equal runs leave equal records, and it moves with its f
 import json
 import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -41,10 +40,6 @@ class Entry(NamedTuple):
     readable: bool
     """Whether the format holds documents that can be read again."""
     checksum: int
-
-
-def checksum(path: Path) -> int:
-    return zlib.crc32(path.read_bytes())
 
 
 def record_files(folder: Path) -> list[Path]:

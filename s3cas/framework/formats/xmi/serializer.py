@@ -7,6 +7,7 @@ column by column. The tests hold it to cassis and to Java UIMA.
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from io import BytesIO
 from itertools import chain, compress, count, repeat
 from operator import attrgetter, is_not
 from typing import Any
@@ -27,6 +28,8 @@ Column = str | Sequence[str]
 """A piece of each structure's element: the same for all, or one for each."""
 
 _HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<xmi:XMI xmlns:xmi="http://www.omg.org/XMI"'
+_ELEMENTS_AT_ONCE = 10_000
+"""A dense megabyte of text gives hundreds of megabytes of XMI, which must not be held twice."""
 
 
 def to_xmi(cas: Cas) -> bytes:
@@ -38,7 +41,7 @@ class _Serializer:
     """Writes one CAS."""
 
     def __init__(self, cas: Cas) -> None:
-        self.cas = cas
+        self.cas, self.body = cas, BytesIO()
         self.prefixes = {"uima.cas": "cas"}
         self._seen = {0, *(sofa.xmiID for sofa in cas.sofas)}
         self.blocks: list[range] = []
@@ -64,18 +67,21 @@ class _Serializer:
                     members += (ids := _ids(layer["xmiID"]))
                     groups.append(self._unwritten(layer, ids, groups))
             views.append(f'<cas:View sofa="{view.sofa.xmiID}" members="{" ".join(members)}"/>\n')
-        body = [self._elements(layer, ids).encode() for layer, ids in groups if ids]
+        for layer, ids in groups:
+            if ids:
+                self._write_elements(layer, ids)
         sofas = list(map(self._sofa, self.cas.sofas))
         while self.waiting:
             _, structures = self.waiting.popitem()
             layer = Layer(structures[0].type, structures)
-            body.append(self._elements(layer, _ids(layer["xmiID"])).encode())
+            self._write_elements(layer, _ids(layer["xmiID"]))
         namespaces = "".join(
             f' xmlns:{prefix}="http:///{package.replace(".", "/")}.ecore"'
             for package, prefix in self.prefixes.items()
         )
         head = f'{_HEAD}{namespaces} xmi:version="2.0">\n<cas:NULL xmi:id="0"/>\n'
-        return b"".join([head.encode(), *body, *map(str.encode, [*sofas, *views, "</xmi:XMI>\n"])])
+        self.body.writelines(map(str.encode, [*sofas, *views, "</xmi:XMI>\n"]))
+        return _with_head(head.encode(), self.body)
 
     def _unwritten(
         self, layer: Layer, ids: Sequence[str], groups: list[tuple[Layer, Sequence[str]]]
@@ -92,11 +98,13 @@ class _Serializer:
         unique = {i: place for place, i in enumerate(ids) if i not in done}
         return layer.only(list(unique.values())), list(unique)
 
-    def _elements(self, layer: Layer, ids: Sequence[str]) -> str:
-        """The elements for structures of one type."""
+    def _write_elements(self, layer: Layer, ids: Sequence[str]) -> None:
+        """Write the elements for structures of one type."""
         sofas = layer["sofa"] if layer.type.get_feature("sofa") else ()
         if len(self.cas.sofas) > 1 and len(set(map(id, sofas))) > 1:
-            return "".join(self._elements(layer.only([p]), [i]) for p, i in enumerate(ids))
+            for place, identifier in enumerate(ids):
+                self._write_elements(layer.only([place]), [identifier])
+            return
         tag = self._tag(layer.type.name)
         columns = [f'<{tag} xmi:id="', ids, *self._placing(layer, sofas)]
         try:
@@ -108,11 +116,15 @@ class _Serializer:
                 f"a feature of a {layer.type.name} holds a value of the wrong type"
             ) from None
         columns += plain
-        pieces = [column if isinstance(column, str) else "" for column in columns] * len(ids)
-        for place, column in enumerate(columns):
-            if not isinstance(column, str):
-                pieces[place :: len(columns)] = column
-        return "".join(pieces)
+        fixed = [column if isinstance(column, str) else "" for column in columns]
+        is_long = len(ids) > _ELEMENTS_AT_ONCE
+        for start in range(0, len(ids), _ELEMENTS_AT_ONCE):
+            part = slice(start, start + _ELEMENTS_AT_ONCE)
+            pieces = fixed * min(len(ids) - start, _ELEMENTS_AT_ONCE)
+            for place, column in enumerate(columns):
+                if not isinstance(column, str):
+                    pieces[place :: len(columns)] = column[part] if is_long else column
+            self.body.write("".join(pieces).encode())
 
     def _placing(self, layer: Layer, sofas: Sequence[Any]) -> list[Column]:
         """What follows the id: the sofa and the offsets, where the type has them."""
@@ -190,6 +202,16 @@ class _Serializer:
                 prefix += "_"
             self.prefixes[package] = prefix
         return f"{self.prefixes[package]}:{short_name}"
+
+
+def _with_head(head: bytes, body: BytesIO) -> bytes:
+    """The head, which is known last, and then the body. The body is moved, and not copied."""
+    size = body.tell()
+    body.write(head)
+    with body.getbuffer() as whole:
+        whole[len(head) :] = whole[:size]
+        whole[: len(head)] = head
+    return body.getvalue()
 
 
 def _ids(ids: Sequence[int]) -> Sequence[str]:
