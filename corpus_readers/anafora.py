@@ -19,7 +19,7 @@ from s3cas.framework.files import (
 )
 from s3cas.framework.formats.kinds import kind_of_file
 
-from .shared.labelled import Label, with_note
+from .shared.labelled import Label, pieces_in, with_note
 from .shared.standoff import StandoffReader
 
 _SPAN = re.compile(r"\d{1,18},\d{1,18}(?:;\d{1,18},\d{1,18})*")
@@ -77,11 +77,10 @@ def _label(entity: etree._Element, off: set[str]) -> Iterator[Label]:
     with blaming(f"line {entity.sourceline}"):
         if not kind or not _SPAN.fullmatch(span):
             raise S3casError("an entity needs a type, and a span such as 10,14 or 10,14;20,25")
-        offsets = list(map(int, re.findall(r"\d+", span)))
         given = {name: entity.findtext(f"properties/{tag}") for tag, name in _PROPERTIES.items()}
         flags = frozenset(name for name, value in given.items() if (value or "").strip() not in off)
         yield Label.of(
-            zip(offsets[::2], offsets[1::2], strict=True),
+            pieces_in(span),
             kind,
             entity.findtext("properties/associatedCode") or "",
             None if given["negated"] is None else flags,

@@ -21,9 +21,10 @@ _NAMING = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE, 
 
 
 class _Header(tarfile.TarInfo):
-    """A tar header that is checked.
+    """A tar header that refuses damage and overlong names.
 
-    tarfile takes a damaged header for the end of the archive, and reads a name of any length.
+    tarfile itself takes a damaged header for the end of the archive, and reads a name of any
+    length.
     """
 
     @classmethod

@@ -9,7 +9,7 @@ from s3cas.framework.documents import Document
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import beside, blaming, check_decoded, open_text
 
-from .shared.labelled import Label, with_note
+from .shared.labelled import Label, pieces_in, with_note
 from .shared.standoff import StandoffReader
 
 _ENTITY = re.compile(r"(T\d+)\s+(\S+) (\d{1,18} \d{1,18}(?:;\d{1,18} \d{1,18})*)(?:\t(.*))?")
@@ -72,10 +72,9 @@ class BratReader(StandoffReader):
                         raise S3casError("not a brat annotation")
         labels = []
         for number, found in entities:
-            offsets = list(map(int, re.findall(r"\d+", found[3])))
             asserted = frozenset(flags[found[1]]) if found[1] in flags else None
             with blaming(f"line {number}"):
-                pieces = zip(offsets[::2], offsets[1::2], strict=True)
+                pieces = pieces_in(found[3])
                 label = Label.of(pieces, found[2], "|".join(concepts[found[1]]), asserted)
             labels.append(label._replace(status=statuses.get(found[1])))
         return labels, [(number, found[4]) for number, found in entities]

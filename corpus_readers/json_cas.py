@@ -44,7 +44,7 @@ _UNITS: dict[str, tuple[re.Pattern[str], Callable[[str], int]]] = {
 
 
 class JsonCasReader(XmiReader):
-    """One UIMA JSON CAS in each file, with its type system inside or as for xmi"""
+    """One UIMA JSON CAS in each file, with its type system inside or in a TypeSystem.xml"""
 
     suffixes = (".json",)
 

@@ -16,7 +16,7 @@ _BATCH = 16
 
 
 class ParquetReader(Reader):
-    """As csv"""
+    """One note in each row of a Parquet file, or in several numbered rows"""
 
     suffixes = (".parquet", ".pq")
     kinds = ("parquet",)

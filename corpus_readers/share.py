@@ -18,7 +18,7 @@ from s3cas.framework.files import (
     without_gz,
 )
 
-from .shared.labelled import Label, with_note
+from .shared.labelled import Label, pieces_in, with_note
 
 _LINE = re.compile(
     r"([^|\r\n]+)\|\|([^|\r\n]+)\|\|([^|\r\n]*)((?:\|\| *\d{1,18} *\|\| *\d{1,18} *)+)(?:\|\|)?"
@@ -93,8 +93,7 @@ class ShareReader(Reader):
 def _label(line: str) -> Label:
     if not (found := _LINE.fullmatch(line)):
         raise S3casError("expected note||type||concept||start||end, and more pairs for fragments")
-    offsets = list(map(int, found[4].split("||")[1:]))
-    return Label.of(zip(offsets[::2], offsets[1::2], strict=True), found[2], found[3])
+    return Label.of(pieces_in(found[4]), found[2], found[3])
 
 
 def _note_name(standoff: Path) -> str:

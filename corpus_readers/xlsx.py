@@ -24,7 +24,7 @@ _FULL_CELL = 32_767  # Excel cuts a longer text here without a word.
 
 
 class XlsxReader(Reader):
-    """As csv, from each visible sheet that holds notes"""
+    """One note in each row of each visible sheet that holds notes, or in several numbered rows"""
 
     suffixes = (".xlsx", ".xlsm")
     kinds = ("xlsx",)

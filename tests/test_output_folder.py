@@ -274,3 +274,10 @@ def test_a_rerun_keeps_a_tightened_mode(tmp_path, usual_umask, format):
         path.chmod(0o700 if path.is_dir() else 0o600)
     run(tmp_path / "in", tmp_path / "out", format=format)
     assert modes(tmp_path / "out") == {0o700, 0o600}
+
+
+@posix_only
+def test_suggested_changes_are_as_private_as_the_notes(command, tmp_path):
+    notes(tmp_path / "in", "a").chmod(0o700)
+    assert "2 words" in command("vocabulary", "suggest", "in", "-o", "new/changes.csv").stdout
+    assert stat.S_IMODE((tmp_path / "new" / "changes.csv").stat().st_mode) == 0o600

@@ -48,6 +48,7 @@ def joined_row(rows: Sequence[Row], columns: Columns, may_differ: Collection[str
 
 
 def _in_order(rows: Sequence[Row], column: str) -> list[Row]:
+    """The rows in the order of their numbers. A missing or repeated number is refused."""
     cells = [as_id(row.get(column, "")) for row in rows]
     if len(rows) == 1 and not is_number(cells[0]):
         return list(rows)
@@ -66,7 +67,11 @@ def _in_order(rows: Sequence[Row], column: str) -> list[Row]:
 
 
 def _text(pieces: list[str]) -> str:
-    """Rows are lines, unless they were cut at a field's width or a space shows that one goes on."""
+    """Join the texts of a note's rows.
+
+    Each row is a line, unless the rows were cut at a field's width or a space shows that one goes
+    on.
+    """
     if len(pieces) == 1:
         return pieces[0]
     if _is_padded(pieces):
@@ -79,7 +84,7 @@ def _text(pieces: list[str]) -> str:
 
 
 def _is_padded(pieces: list[str]) -> bool:
-    """A field of fixed width fills each line up with spaces."""
+    """Whether the rows are lines that a field of fixed width has filled up with spaces."""
     same = len(set(map(len, pieces))) == 1
     return same and len(pieces[0]) <= _WIDEST_LINE and pieces[-1].endswith("  ")
 
@@ -161,7 +166,7 @@ def _has_white_edges(pieces: list[str]) -> bool:
 
 
 def _cannot_be_wrapped(pieces: list[str], width: int) -> bool:
-    """Of rows that all fill their field: whether that is plainly no chance."""
+    """Whether rows that all fill their field were plainly cut, and not wrapped at words."""
     if len(pieces) > 5 or " " not in pieces[0]:
         return True
     if len(pieces) == 2 and width <= _WIDEST_LINE:

@@ -11,7 +11,7 @@ from cassis import Cas
 
 from s3cas.disorders.classes import is_disorder_label
 from s3cas.framework.annotations.mentions import DISORDERS, FLAGS, NOT_PATIENT
-from s3cas.framework.annotations.spans import Pieces, annotate_pieces
+from s3cas.framework.annotations.spans import Pieces, Span, annotate_pieces
 from s3cas.framework.cas import REVIEWED
 from s3cas.framework.documents import Document, ReadOptions
 from s3cas.framework.errors import S3casError
@@ -79,6 +79,12 @@ class LabelledDocument(Document):
         spans, groups = [label.pieces for label in ours], [DISORDERS] * len(ours)
         annotate_pieces(cas, "Disorder", spans, group=groups, **_features(ours))
         return cas
+
+
+def pieces_in(offsets: str) -> list[Span]:
+    """The spans in a text of offsets that alternate between begin and end, such as `3,9;12,15`."""
+    numbers = list(map(int, re.findall(r"\d+", offsets)))
+    return list(zip(numbers[::2], numbers[1::2], strict=True))
 
 
 def with_note(note: Path, labels: Sequence[Label], options: ReadOptions) -> LabelledDocument:

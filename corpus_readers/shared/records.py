@@ -65,13 +65,17 @@ class Records:
         return not row or 1 + sum(len(each.cells) - 1 for each in ends) >= self.width
 
     def _last_lines(self, row: list[Record], skipped: list[Record]) -> list[Record]:
-        """Where more rows follow, a lone `Total: 15` was no footer but the end of a note."""
+        """The skipped lines that belong to the row after all.
+
+        Where more rows follow, a lone `Total: 15` was the end of a note and not a footer.
+        """
         filled = [each for each in skipped if not self.table.is_filler(each)]
         if filled and len(filled[-1].cells) == 1 and self._continues(row, filled[-1]):
             return skipped[: skipped.index(filled[-1]) + 1]
         return []
 
     def _key(self, cells: list[str]) -> str:
+        """The cell by which a row is known, or '' if these cells have none."""
         present = self.width > 1 and len(cells) > (self.key if self.key >= 0 else -self.key)
         key = as_id(cells[self.key].strip().strip('"')) if present else ""
         return "" if key in _MISSING else key
@@ -106,7 +110,7 @@ class Records:
         return is_id and _has_digit(first) and odd
 
     def _goes_on(self, record: Record) -> bool:
-        """Whether its text ends in the `+` with which psql marks a line break in a cell."""
+        """Whether a record's text ends in the `+` with which psql marks a line break in a cell."""
         text = "".join(record.cells[self.text : self.text + 1])
         return self.table.separator == "|" and self.table.spaced and text.endswith("+")
 
@@ -132,17 +136,17 @@ class Records:
         return not self.table.starts and f'"{text}"' in "".join(record.lines)
 
     def _reads_as_prose(self, cells: list[str]) -> bool:
-        """As `120/80, stable` does, where a row would have no space after the comma."""
+        """Whether a space follows the key's comma, as in `120/80, stable`. A row has none."""
         following = "".join(cells[self.key + 1 : self.key + 2]) if self.key >= 0 else ""
         return self.table.separator in ",;" and not self.table.spaced and following[:1] == " "
 
     def _splits_a_number(self, cells: list[str]) -> bool:
-        """As `1,000 mg daily` does, where the text follows the id."""
+        """Whether the separator after the id is only the comma in a number, as in `1,000 mg`."""
         adjacent = self.table.separator == "," and self.text == self.key + 1
         return adjacent and bool(re.match(r"\d{1,3},\d{2}0 ?[a-zµI]", ",".join(cells[self.key :])))
 
     def _whole(self, row: list[Record], too_long: bool, footer: bool = False) -> Record:
-        """One record of a row and its stray lines, if they can only be read in one way."""
+        """Join a row and its stray lines into one record, which has a problem if that is unsure."""
         first, last = row[0], row[-1]
         if len(row) == 1:
             return first
@@ -206,7 +210,10 @@ class Records:
         return numbers and not self._reads_as_prose(cells)
 
     def _is_no_list(self, lines: list[str]) -> bool:
-        """Under two columns a numbered list looks like rows, but it starts again from 1."""
+        """Whether lines that look like rows cannot be a numbered list within one note.
+
+        Under two columns such a list looks like rows, but its numbers start again from 1.
+        """
         keys = [self._key(self.table.split(line)) for line in lines if line.strip()]
         order = [(len(key), key) for key in keys]
         return self.width > 2 or order == sorted(set(order))

@@ -61,6 +61,7 @@ class Export(ABC):
         return [{name: cell[:_SAMPLED_CELL] for name, cell in row.items()} for row in rows]
 
     def notes(self) -> Iterator[Document]:
+        """Choose the columns, and give each row or each group of numbered rows as a note."""
         header = self.header()
         if not header:
             raise NotNotes("the table is empty")
@@ -85,8 +86,11 @@ class Export(ABC):
                 yield place, BadRow(f"has no '{columns.text}'", row) if lacking else row
 
     def _joined(self, columns: Columns) -> Iterator[Document]:
-        """Find each note's last row first. The rows may then come in any order, and only notes
-        that are still incomplete wait in memory."""
+        """The notes of an export that splits each note over numbered rows.
+
+        Each note's last row is found first. The rows may then come in any order, and only the notes
+        that are still incomplete wait in memory.
+        """
         lasts = _last_places(_id(row, columns) for _, row in self._checked(columns))
         last = next(lasts, None)
         waiting: defaultdict[str, list[tuple[str, Row]]] = defaultdict(list)

@@ -30,6 +30,7 @@ class StandoffReader(Reader):
         return self.is_standoff(path) or self.standoff_of(path) is not None
 
     def describes(self, path: Path) -> Path | None:
+        """The note that this file labels, if it is a file of labels and that note has one."""
         note = self.note_of(path) if self.is_standoff(path) else None
         return note if note and self.standoff_of(note) else None
 

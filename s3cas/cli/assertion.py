@@ -1,6 +1,5 @@
 """`s3cas train assertion` and `s3cas evaluate assertion`"""
 
-import json
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,7 +9,7 @@ from s3cas.cli import options as shared
 
 def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.train, "assertion", train)
-    parser.add_argument("-o", "--output", required=True, metavar="M", help="the folder to write")
+    shared.add_output(parser, "M")
     shared.add_inputs(parser, "GOLD")
     shared.add_pipeline(parser, schema=False)
 
@@ -18,7 +17,7 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument(
         "--model", metavar="M", help="from `s3cas train assertion` (default: assertion-en)"
     )
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    shared.add_json(parser)
     shared.add_inputs(parser, "GOLD")
     shared.add_pipeline(parser, schema=False)
 
@@ -51,8 +50,7 @@ def evaluate(options: Namespace) -> int:
         *_table("status", report["statuses"]),
         *_table("flag", report["flags"]),
     ]
-    print(json.dumps(report, indent=1) if options.json else "\n".join(lines))
-    return shared.SOME_FAILED if report["failures"] else 0
+    return shared.show(options, report, lines)
 
 
 def _table(title: str, rows: Mapping[str, Any]) -> Iterator[str]:

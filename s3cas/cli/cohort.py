@@ -10,7 +10,7 @@ from s3cas.cohort import SHOWN
 def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.top, "cohort", cohort)
     parser.add_argument("query", metavar="QUERY", help="a YAML file with criteria and select")
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the output folder")
+    shared.add_output(parser, "OUT")
     text = "the notes that the tables came from, so that the evidence has its sentences"
     parser.add_argument("--notes", nargs="+", metavar="NOTES", help=text)
     text = "the column with the patient's id, if it has no usual name; '' for none"

@@ -1,6 +1,5 @@
 """`s3cas train disorders` and `s3cas evaluate disorders`"""
 
-import json
 from argparse import SUPPRESS, Namespace
 from typing import Any
 
@@ -20,11 +19,24 @@ _ACCURACIES = {
 def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.train, "disorders", train)
     add = parser.add_argument
-    add("-o", "--output", required=True, metavar="M", help="the folder to write")
-    add("--dev", nargs="+", metavar="GOLD", help="for early stopping (default: an eighth of GOLD)")
-    add("--types", nargs="+", default=SUPPRESS, help="of the lexicon (default: the group DISO)")
-    add("--iterations", type=int, default=SUPPRESS, metavar="N", help="of the CRF (default: 100)")
-    add("--seed", type=int, default=SUPPRESS, metavar="N", help="for the order of examples")
+    shared.add_output(parser, "M")
+    add(
+        "--dev",
+        nargs="+",
+        metavar="GOLD",
+        help="gold that tells when to stop (default: an eighth of GOLD)",
+    )
+    add("--types", nargs="+", default=SUPPRESS, help="the lexicon's semantic types (default: DISO)")
+    add(
+        "--iterations",
+        type=int,
+        default=SUPPRESS,
+        metavar="N",
+        help="the CRF's iterations (default: 100)",
+    )
+    add(
+        "--seed", type=int, default=SUPPRESS, metavar="N", help="the seed for the order of examples"
+    )
     add("--keep-words", action="store_true", help="keep rare words too, and so perhaps names")
     add("--from", dest="start", metavar="M", help="learn nothing: store M for another vocabulary")
     shared.add_inputs(parser, "GOLD", nargs="*")
@@ -33,7 +45,7 @@ def add_commands(commands: shared.Commands) -> None:
 
     parser = shared.add_command(commands.evaluate, "disorders", evaluate)
     parser.add_argument("--model", metavar="M", help="from `s3cas train disorders`")
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    shared.add_json(parser)
     shared.add_inputs(parser, "GOLD")
     shared.add_pipeline(parser)
     parser.set_defaults(pipeline="disorders")
@@ -59,7 +71,7 @@ def train(options: Namespace) -> int:
         keep_words=options.keep_words,
         jobs=options.jobs,
         progress=True,
-        **{k: v for k, v in vars(options).items() if k in ("types", "iterations", "seed")},
+        **shared.given(options, ("types", "iterations", "seed")),
     )
     return shared.close(summary, f"model written to {options.output}")
 
@@ -78,8 +90,7 @@ def evaluate(options: Namespace) -> int:
         jobs=options.jobs,
         progress=True,
     )
-    print(json.dumps(report, indent=1) if options.json else table(report))
-    return shared.SOME_FAILED if report["failures"] else 0
+    return shared.show(options, report, [table(report)])
 
 
 def table(report: dict[str, Any]) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import argparse
 import glob
+import json
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 Group = Any
 """What `add_subparsers` returns; argparse keeps the class private."""
 SOME_FAILED, REFUSED = 1, 2
+ENCODING_HELP = "the encoding of files that are not UTF-8 or UTF-16 (default: cp1252)"
 
 
 class Commands(NamedTuple):
@@ -40,11 +42,12 @@ def add_command(
 
 
 def add_group(commands: Group, name: str, help: str) -> Group:
+    """A command that only holds subcommands, such as `train`."""
     return add_subcommands(commands.add_parser(name, help=help, description=help), "WHAT")
 
 
 def add_subcommands(parser: argparse.ArgumentParser, metavar: str) -> Group:
-    """Given none of them, the command lists them."""
+    """Let a parser have subcommands. If the user names none of them, it lists them."""
 
     def list_them(_: argparse.Namespace) -> int:
         parser.print_help(sys.stderr)
@@ -68,6 +71,7 @@ def _expanded(pattern: str) -> list[str]:
 
 
 def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT", nargs: str = "+") -> None:
+    """The input paths, the number of workers, and the options for reading."""
     text = "files or folders, in any input format that `s3cas describe` lists"
     parser.add_argument("inputs", nargs=nargs, metavar=name, action=_Paths, help=text)
     parser.add_argument(
@@ -76,10 +80,10 @@ def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT", nargs: str 
         type=int,
         default=1,
         metavar="N",
-        help="workers; 0 is one for each core (default: 1)",
+        help="the number of workers; 0 is one for each core (default: 1)",
     )
     group = parser.add_argument_group("reading")
-    group.add_argument("--encoding", help="of files that are not UTF-8 or UTF-16 (default: cp1252)")
+    group.add_argument("--encoding", help=ENCODING_HELP)
     for role, content in (
         ("id", "note id"),
         ("text", "text"),
@@ -98,11 +102,26 @@ def add_inputs(parser: argparse.ArgumentParser, name: str = "INPUT", nargs: str 
         help="a column that may differ between the rows of one note; can be repeated",
     )
     group.add_argument(
-        "--typesystem", metavar="FILE", help="of XMI input (default: the one beside it)"
+        "--typesystem",
+        metavar="FILE",
+        help="the type system of XMI input (default: the one beside it)",
     )
 
 
+def add_output(parser: argparse.ArgumentParser, metavar: str) -> None:
+    """The required option that names the folder to write."""
+    parser.add_argument(
+        "-o", "--output", required=True, metavar=metavar, help="the folder to write"
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    """The option that `show` reads."""
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+
 def add_pipeline(parser: argparse.ArgumentParser, schema: bool = True) -> None:
+    """The options that choose and set up the pipeline, which `pipeline` reads."""
     group = parser.add_argument_group("pipeline")
     group.add_argument(
         "-p",
@@ -134,6 +153,7 @@ def add_assignments(parser: Group, flag: str, dest: str, form: str, help: str) -
 
 
 def corpus(options: argparse.Namespace, inputs: Sequence[str] | None = None) -> Corpus:
+    """The command's inputs, or these other `inputs`, read with the user's options."""
     from s3cas.framework.documents import ReadOptions
     from s3cas.framework.running.corpus import read
 
@@ -142,6 +162,7 @@ def corpus(options: argparse.Namespace, inputs: Sequence[str] | None = None) -> 
 
 
 def pipeline(options: argparse.Namespace) -> Pipeline:
+    """Load the pipeline that the options describe."""
     from s3cas.framework.pipeline import load
 
     return load(
@@ -150,6 +171,17 @@ def pipeline(options: argparse.Namespace) -> Pipeline:
         schema=options.schema,
         settings=dict(options.settings),
     )
+
+
+def given(options: argparse.Namespace, names: Collection[str]) -> dict[str, Any]:
+    """Those of the named options that the user gave. The rest keep their defaults in Python."""
+    return {name: value for name, value in vars(options).items() if name in names}
+
+
+def show(options: argparse.Namespace, report: Mapping[str, Any], lines: Iterable[str]) -> int:
+    """Print a report as JSON or as these lines, and give the exit status."""
+    print(json.dumps(report, indent=1) if options.json else "\n".join(lines))
+    return SOME_FAILED if report.get("failures") or report.get("problems") else 0
 
 
 def close(summary: Summary, outcome: str) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,7 +27,7 @@ _MEASURES = {
 
 def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.train, "parser", train)
-    parser.add_argument("-o", "--output", required=True, metavar="M", help="the folder to write")
+    shared.add_output(parser, "M")
     parser.add_argument(
         "--from", dest="start", metavar="M", help="go on from this parser, such as parser-en"
     )
@@ -38,9 +37,11 @@ def add_commands(commands: shared.Commands) -> None:
         type=float,
         default=0.4,
         metavar="SHARE",
-        help="of the trees, which lose or gain a word in each epoch (default: %(default)s)",
+        help="the share of trees that lose or gain a word in each epoch (default: %(default)s)",
     )
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="(default: 0)")
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="the random seed (default: 0)"
+    )
     parser.add_argument("--vocabulary", metavar="V", help="whose words the model may hold")
     parser.add_argument(
         "--all-words", action="store_true", help="keep names too; for treebanks that are public"
@@ -70,8 +71,10 @@ def add_commands(commands: shared.Commands) -> None:
 
 
 def add_scoring(parser: ArgumentParser) -> None:
-    parser.add_argument("--parameters", metavar="FILE", help="evalb's (default: as COLLINS.prm)")
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    parser.add_argument(
+        "--parameters", metavar="FILE", help="an evalb parameter file (default: as COLLINS.prm)"
+    )
+    shared.add_json(parser)
 
 
 def _add_training(parser: ArgumentParser) -> None:
@@ -135,8 +138,7 @@ def evaluate(options: Namespace) -> int:
             **common,
         )
         lines = _training_lines(report)
-    print(json.dumps(report, indent=1) if options.json else "\n".join(lines))
-    return shared.SOME_FAILED if report["failures"] else 0
+    return shared.show(options, report, lines)
 
 
 def bracket_lines(report: dict[str, Any]) -> list[str]:

@@ -27,7 +27,7 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument("--stop-words", metavar="FILE", help="more words to leave out")
     text = "show every group's name, even one that could be a person's"
     parser.add_argument("--keep-names", action="store_true", help=text)
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    shared.add_json(parser)
     shared.add_inputs(parser)
     shared.add_pipeline(parser, schema=False)
 
@@ -46,7 +46,7 @@ def profile(options: Namespace) -> int:
         keep_names=options.keep_names,
         jobs=options.jobs,
         progress=True,
-        **{name: value for name, value in vars(options).items() if name in _NUMBERS},
+        **shared.given(options, _NUMBERS),
     )
     figures = summary.figures
     if options.json:

@@ -1,6 +1,5 @@
 """`s3cas review`"""
 
-import json
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,8 +10,12 @@ from s3cas.cli import options as shared
 
 _TOOLS = ("ehost", "inception", "browser")
 _PLAN: dict[str, dict[str, Any]] = {
-    "confidence": {"type": float, "metavar": "C", "help": "for Cochran's size (default: 0.95)"},
-    "margin": {"type": float, "metavar": "M", "help": "of error, either way (default: 0.03)"},
+    "confidence": {
+        "type": float,
+        "metavar": "C",
+        "help": "the confidence to aim for (default: 0.95)",
+    },
+    "margin": {"type": float, "metavar": "M", "help": "the margin of error (default: 0.03)"},
     "size": {"type": int, "metavar": "N", "help": "terms of each note type, instead of Cochran's"},
     "order": {
         "choices": ("random", "uncertain"),
@@ -23,14 +26,14 @@ _PLAN: dict[str, dict[str, Any]] = {
         "help": "what is drawn whole (default: sentence; term with --order uncertain)",
     },
     "ambiguous": {"action": "store_true", "help": "ask only about terms with rivals"},
-    "seed": {"type": int, "metavar": "N", "help": "for the draw (default: 0)"},
+    "seed": {"type": int, "metavar": "N", "help": "the seed for the draw (default: 0)"},
 }
 
 
 def add_commands(commands: shared.Commands) -> None:
     group = shared.add_group(commands.top, "review", "Have people check a sample, and make gold.")
     parser = shared.add_command(group, "export", export)
-    parser.add_argument("-o", "--output", required=True, metavar="REVIEW", help="the folder")
+    shared.add_output(parser, "REVIEW")
     parser.add_argument("--tool", choices=_TOOLS, default="ehost", help="(default: ehost)")
     parser.add_argument(
         "--reviewers",
@@ -59,7 +62,7 @@ def add_commands(commands: shared.Commands) -> None:
     def add(command: Callable[[Namespace], int], settles: bool = True) -> ArgumentParser:
         parser = shared.add_command(group, command.__name__, command)
         parser.add_argument("review", metavar="REVIEW", help="from `s3cas review export`")
-        parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+        shared.add_json(parser)
         if settles:
             parser.add_argument(
                 "--by-type", action="store_true", help="take concepts of one type as agreement"
@@ -69,7 +72,7 @@ def add_commands(commands: shared.Commands) -> None:
     add(agreement, settles=False)
     add(conflicts).add_argument("--tool", choices=_TOOLS, help="(default: that of the review)")
     parser = add(gold)
-    parser.add_argument("-o", "--output", required=True, metavar="GOLD", help="the folder")
+    shared.add_output(parser, "GOLD")
     parser.add_argument(
         "--min-reviewers", type=int, metavar="N", help="how many must have answered (default: all)"
     )
@@ -87,7 +90,7 @@ def export(options: Namespace) -> int:
         tool=options.tool,
         jobs=options.jobs,
         progress=True,
-        **{name: value for name, value in vars(options).items() if name in _PLAN},
+        **shared.given(options, _PLAN),
     )
     rows = [[name, *drawn] for name, drawn in sample.note_types.items()]
     print(_table(["note type", "terms", "drawn", "in notes"], rows))
@@ -158,8 +161,7 @@ def _close(options: Namespace, report: dict[str, Any], text: str) -> int:
         "{agreed:,} terms agreed, {adjudicated:,} adjudicated, {conflicts:,} in conflict, "
         "{waiting:,} waiting for a reviewer"
     )
-    print(json.dumps(report, indent=1) if options.json else f"{text}\n{state.format(**report)}")
-    return shared.SOME_FAILED if report["problems"] else 0
+    return shared.show(options, report, [text, state.format(**report)])
 
 
 def _table(headings: list[str], rows: list[list[Any]]) -> str:

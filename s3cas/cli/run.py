@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.top, "run", run)
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the output folder")
+    shared.add_output(parser, "OUT")
     text = "xmi (default), html, csv, jsonl, omop, tar, or another that `s3cas describe` lists"
     parser.add_argument("--format", help=text)
     text = "set an option of the format, such as athena=FOLDER for omop"

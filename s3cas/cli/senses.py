@@ -1,6 +1,5 @@
 """`s3cas train schema` and `s3cas evaluate senses`"""
 
-import json
 import logging
 from argparse import SUPPRESS, Namespace
 
@@ -13,7 +12,7 @@ _FEW_WORDS = 30_000  # Where the gain begins, as benchmarks/adapting.py measures
 
 def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.train, "schema", schema)
-    parser.add_argument("-o", "--output", required=True, metavar="S", help="the folder to write")
+    shared.add_output(parser, "S")
     parser.add_argument(
         "--reviewed",
         nargs="*",
@@ -47,7 +46,7 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument(
         "--confidence", type=float, default=0.95, metavar="C", help="of intervals (default: 0.95)"
     )
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    shared.add_json(parser)
     shared.add_inputs(parser, "GOLD")
     shared.add_pipeline(parser)
 
@@ -56,7 +55,7 @@ def schema(options: Namespace) -> int:
     """Learn to choose senses from your raw notes, with no labels."""
     from s3cas.senses.training import train_schema
 
-    given = {k: v for k, v in vars(options).items() if k in ("records", "max_features", "seed")}
+    given = shared.given(options, ("records", "max_features", "seed"))
     if "start" in options:
         given["start"] = None if options.start == "none" else options.start
     if not options.inputs and not options.reviewed:
@@ -121,8 +120,7 @@ def senses(options: Namespace) -> int:
         f"in brackets: {100 * options.confidence:g}% intervals, from resampling "
         f"{report['documents']:,} documents"
     )
-    print(json.dumps(report, indent=1) if options.json else "\n".join(lines))
-    return shared.SOME_FAILED if report["failures"] else 0
+    return shared.show(options, report, lines)
 
 
 def _row(label: str, value: float, interval: dict[str, float] | None = None) -> str:

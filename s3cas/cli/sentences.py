@@ -1,6 +1,5 @@
 """`s3cas train sentences` and `s3cas evaluate sentences`"""
 
-import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
@@ -12,14 +11,14 @@ _SIGNIFICANT = 0.05
 
 def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.train, "sentences", train)
-    parser.add_argument("-o", "--output", required=True, metavar="M", help="the folder to write")
+    shared.add_output(parser, "M")
     _add_learning(parser)
 
     parser = shared.add_command(commands.evaluate, "sentences", evaluate)
     parser.add_argument("--model", metavar="M", help="score this model, and train none")
     parser.add_argument("--folds", type=int, default=10, metavar="N", help="(default: 10)")
     parser.add_argument("--no-tables", action="store_true", help="skip the feature groups' tables")
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    shared.add_json(parser)
     _add_learning(parser)
 
 
@@ -42,8 +41,7 @@ def evaluate(options: Namespace) -> int:
         tables=not options.no_tables,
         **_learning(options),
     )
-    print(json.dumps(report, indent=1) if options.json else "\n".join(_lines(report)))
-    return shared.SOME_FAILED if report["failures"] else 0
+    return shared.show(options, report, _lines(report))
 
 
 def _add_learning(parser: ArgumentParser) -> None:

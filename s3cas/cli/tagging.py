@@ -1,6 +1,5 @@
 """`s3cas train tagger` and `s3cas evaluate tagger`"""
 
-import json
 from argparse import SUPPRESS, Namespace
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ _MEASURES = {
 
 def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(commands.train, "tagger", train)
-    parser.add_argument("-o", "--output", required=True, metavar="M", help="the folder to write")
+    shared.add_output(parser, "M")
     parser.add_argument("--method", choices=METHODS, default="tnt", help="(default: %(default)s)")
     parser.add_argument("--vocabulary", metavar="V", help="whose words the model may hold")
     parser.add_argument(
@@ -33,7 +32,7 @@ def add_commands(commands: shared.Commands) -> None:
         "--model", metavar="M", help="from `s3cas train tagger`, or tagger-de (default: tagger-en)"
     )
     parser.add_argument("--lexicon", metavar="FILE", help="a backup lexicon")
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    shared.add_json(parser)
     group = parser.add_argument_group(
         "learning curves", "Any of these trains and tests on GOLD itself, by cross-validation."
     )
@@ -83,7 +82,7 @@ def evaluate(options: Namespace) -> int:
 
     corpus = shared.corpus(options)
     common = {"lexicon": options.lexicon, "jobs": options.jobs, "progress": True}
-    given = {k: v for k, v in vars(options).items() if k in ("methods", "folds", "sizes")}
+    given = shared.given(options, ("methods", "folds", "sizes"))
     if not given and not options.plot:
         report = evaluate_tagger(corpus, options.model or "tagger-en", **common)
         lines = _scores(report)
@@ -98,8 +97,7 @@ def evaluate(options: Namespace) -> int:
         lines = _curves(report)
         if options.plot:
             _plot(report, Path(options.plot))
-    print(json.dumps(report, indent=1) if options.json else "\n".join(lines))
-    return shared.SOME_FAILED if report["failures"] else 0
+    return shared.show(options, report, lines)
 
 
 def _scores(report: dict[str, Any]) -> list[str]:

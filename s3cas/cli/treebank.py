@@ -1,6 +1,5 @@
 """`s3cas treebank`"""
 
-import json
 from argparse import Namespace
 from typing import Any
 
@@ -13,16 +12,16 @@ def add_commands(commands: shared.Commands) -> None:
     parser = shared.add_command(group, "compare", compare)
     parser.add_argument("gold", metavar="GOLD", help="Penn brackets, XMI, or a folder of them")
     parser.add_argument("test", metavar="TEST", help="the same sentences in the same order")
-    parser.add_argument("--encoding", help="(default: UTF-8, or marked UTF-16)")
+    parser.add_argument("--encoding", help=shared.ENCODING_HELP)
     add_scoring(parser)
 
     parser = shared.add_command(group, "count", count)
     parser.add_argument("--against", nargs="+", metavar="TREES", help="another treebank")
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    shared.add_json(parser)
     shared.add_inputs(parser, "TREES")
 
     parser = shared.add_command(group, "convert", convert)
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the folder to write")
+    shared.add_output(parser, "OUT")
     parser.add_argument("--format", default="xmi", help="such as penn or html (default: xmi)")
     shared.add_inputs(parser, "TREES")
 
@@ -32,8 +31,7 @@ def compare(options: Namespace) -> int:
     from s3cas.parsing.measures import compare_trees
 
     report = compare_trees(options.gold, options.test, options.parameters, options.encoding)
-    print(json.dumps(report, indent=1) if options.json else "\n".join(bracket_lines(report)))
-    return 0
+    return shared.show(options, report, bracket_lines(report))
 
 
 def count(options: Namespace) -> int:
@@ -53,20 +51,16 @@ def count(options: Namespace) -> int:
         "rules": restoring_rules(trees),
         "failures": summary.failures,
     }
-    print(json.dumps(report, indent=1) if options.json else "\n".join(_count_lines(report)))
-    return shared.SOME_FAILED if summary.failures else 0
+    return shared.show(options, report, _count_lines(report))
 
 
 def convert(options: Namespace) -> int:
     """Write trees in another format as they are, without parsing."""
-    from s3cas.framework.descriptor import Descriptor
     from s3cas.framework.formats.tagged import expecting_tags
-    from s3cas.framework.pipeline import Pipeline
     from s3cas.framework.running.runner import run
 
-    corpus, idle = shared.corpus(options), Pipeline(Descriptor("convert", "", "en", {}))
-    corpus = expecting_tags(corpus)
-    summary = run(corpus, options.output, idle, format=options.format, jobs=options.jobs)
+    corpus = expecting_tags(shared.corpus(options))
+    summary = run(corpus, options.output, "convert", format=options.format, jobs=options.jobs)
     return shared.close(summary, f"written to {options.output}")
 
 

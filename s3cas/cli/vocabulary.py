@@ -22,12 +22,12 @@ def add_commands(commands: shared.Commands) -> None:
         help="a folder, zip or file: the UMLS, RxNorm, SNOMED CT RF2, an Athena download, LOINC, "
         "ICD-10-CM, MeSH, OBO, a table of terms or of changes, a built vocabulary or `starter`",
     )
-    parser.add_argument("-o", "--output", required=True, metavar="V", help="the folder to write")
+    shared.add_output(parser, "V")
     for flags, metavar, text in (
         (
             ("--language", "--languages"),
             "LAT",
-            "of the UMLS and SNOMED CT, or `all` (default: ENG)",
+            "the languages to take from the UMLS and SNOMED CT, or `all` (default: ENG)",
         ),
         (
             ("--source", "--sources"),
@@ -40,13 +40,15 @@ def add_commands(commands: shared.Commands) -> None:
         parser.add_argument(
             *flags, action="extend", type=_items, default=[], metavar=metavar, help=text
         )
-    parser.add_argument("--default-type", metavar="TYPE", help="for concepts that have none")
+    parser.add_argument(
+        "--default-type", metavar="TYPE", help="the semantic type of concepts that have none"
+    )
     parser.add_argument(
         "--merge-names",
         action="store_true",
         help="also merge two sources' concepts that have the same name and semantic group",
     )
-    parser.add_argument("--encoding", help="of tables and OBO files (default: UTF-8)")
+    parser.add_argument("--encoding", help=shared.ENCODING_HELP)
 
     for name, command in (("lookup", lookup), ("expand", expand)):
         parser = shared.add_command(group, name, command)
@@ -58,7 +60,11 @@ def add_commands(commands: shared.Commands) -> None:
         "-o", "--output", metavar="CSV", help="a new file for the table (default: print it)"
     )
     parser.add_argument(
-        "--min-notes", type=int, default=2, metavar="N", help="that must have a term (default: 2)"
+        "--min-notes",
+        type=int,
+        default=2,
+        metavar="N",
+        help="how many notes must have a term (default: 2)",
     )
     shared.add_inputs(parser, "NOTES")
     shared.add_pipeline(parser)
@@ -116,14 +122,16 @@ def expand(options: Namespace) -> int:
 
 def suggest(options: Namespace) -> int:
     """List frequent unlisted terms and ill-fitting short forms, as a table of changes."""
+    from s3cas.framework.output import as_private_as, make_folder, write_file
     from s3cas.senses.suggestions import Suggestion, suggest_changes
     from s3cas.writers.cells import csv_bytes, csv_line
 
     output = options.output and Path(options.output)
     if output and output.exists():
         raise S3casError(f"{output} exists, and may hold your edits. Name a new file")
+    corpus = shared.corpus(options)
     rows, summary = suggest_changes(
-        shared.corpus(options),
+        corpus,
         shared.pipeline(options),
         min_notes=options.min_notes,
         jobs=options.jobs,
@@ -134,8 +142,9 @@ def suggest(options: Namespace) -> int:
     if not output:
         print(*lines, sep="\n")
         return shared.SOME_FAILED if summary.failures else 0
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_bytes(csv_bytes(lines))
+    with as_private_as((path for path, _ in corpus.files()), output.parent):
+        make_folder(output.parent)
+        write_file(output.parent, output.name, csv_bytes(lines))
     return shared.close(summary, f"suggestions written to {output}")
 
 

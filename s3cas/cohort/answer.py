@@ -74,6 +74,7 @@ def _some(names: list[str]) -> str:
 def load_tables(
     database: Database, query: Query, expansions: list[Expansion], runs: list[Run], choice: Choice
 ) -> Loader:
+    """Read into the database the rows that any criterion could need."""
     loader = Loader(database, choice, set(), set(), set())
     for criterion, expansion in zip(query.criteria, expansions, strict=True):
         if criterion.measurement:
@@ -124,7 +125,10 @@ def answer(
 
 
 def _check_vocabulary(sampled_ids: set[str], vocabulary: Vocabulary) -> list[str]:
-    """With another vocabulary than the run's, a criterion would miss patients in silence."""
+    """Refuse, or remark on, tables whose concepts the vocabulary lacks.
+
+    With another vocabulary than the run's, a criterion would silently miss patients.
+    """
     strangers = sorted(each for each in sampled_ids if not vocabulary.concept(each))
     advice = "name the one that made them with --vocabulary"
     if 2 * len(strangers) > len(sampled_ids):
@@ -137,6 +141,7 @@ def _check_vocabulary(sampled_ids: set[str], vocabulary: Vocabulary) -> list[str
 
 
 def _check_quotes(database: Database, runs: list[Run]) -> list[str]:
+    """Remarks on the mentions for which no sentence can be quoted."""
     if not all(run.notes for run in runs):
         return [
             "The tables hold neither sentences nor the patients in whose notes nothing was found. "

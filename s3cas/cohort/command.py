@@ -173,10 +173,10 @@ def _files(runs: list[Run], corpora: list[Corpus | None]) -> Iterator[Path]:
 
 
 def _if_they_fit(corpus: Corpus, path: Path, database: Database, run: int) -> Path | None:
-    """The table of these notes, if they are all there and have the names that the tables have.
+    """Write the table of these notes, and return its path if it has every note of the run.
 
-    The run may have had further inputs, or other options for reading. Nobody asked for these
-    notes, so nothing is said about them.
+    The run may have had further inputs, or other options for reading. The user did not ask for
+    these notes, so nothing is logged about them.
     """
     disabled = logging.root.manager.disable
     logging.disable(logging.ERROR)

@@ -218,7 +218,7 @@ class Judge:
         self._keep("value", words, bounds.condition(criterion), **criterion.bounds)
 
     def _by_later_notes(self) -> None:
-        """Apply `latest`. Without it, say how many patients it would take away from a drug."""
+        """Apply `latest`. If it is not set, remark on how many patients it would take away."""
         criterion = self._criterion
         if criterion.latest:
             if self._database.value("SELECT count(*) > count(DISTINCT patient) FROM notes"):

@@ -154,7 +154,7 @@ class _Mistake(NamedTuple):
 
 
 def _mistakes(normalizer: Normalizer, bag: Bag, concept: int | None) -> Iterator[_Mistake]:
-    """Those that the present weights make on one mention of `concept`."""
+    """The mistakes that the present weights make on one mention of `concept`."""
     if not (mention := normalizer.vector(bag)):
         return
     scores = normalizer.scores(mention)

@@ -40,8 +40,6 @@ _examined: ContextVar[tuple[Path | None, tuple[int, ...]]] = ContextVar("file", 
 class _Damaged(S3casError):
     """The error for a packed file that is broken or cut short."""
 
-    pass
-
 
 def without_gz(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path

@@ -1,4 +1,4 @@
-"""LabelledSpan brackets, scored as Sekine and Collins's evalb scores them."""
+"""Labelled brackets, scored as Sekine and Collins's evalb scores them."""
 
 from collections import Counter
 from collections.abc import Iterable

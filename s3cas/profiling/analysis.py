@@ -40,6 +40,8 @@ Scorer = Callable[[list[list[NoteProfile]], list[list[NoteProfile]]], Transfer]
 
 @dataclass
 class Profile:
+    """All that a profile has measured, with an entry for each group in each list."""
+
     groups: list[str]
     """In the order of the clusters that hold them, so that like stands by like."""
     seen: list[int]
@@ -97,6 +99,7 @@ def analyse(
     stop_words: Collection[str] = (),
     seed: int = 0,
 ) -> Profile:
+    """Cluster the groups' notes, and measure their curves, schemas and grammar."""
     groups = sorted(groups, key=lambda group: group.name.casefold())
     vectors, features = tf_idf([group.notes for group in groups], stop_words)
     tree = clustering.bisect(vectors, len(groups), seed)
@@ -133,7 +136,10 @@ def analyse(
 def _split(
     samples: list[list[NoteProfile]],
 ) -> tuple[list[list[NoteProfile]], list[list[NoteProfile]]]:
-    """By text, so that a note filed under two groups is never both learned from and scored."""
+    """Divide each group's notes into those to learn from and those to hold out.
+
+    They are divided by text, so a note that is filed under two groups is never on both sides.
+    """
     held_out = [notes[::_HELD_OUT_EVERY][: _MAX_HELD_OUT // len(samples)] for notes in samples]
     ranks = {note.rank for notes in held_out for note in notes}
     return [[note for note in notes if note.rank not in ranks] for notes in samples], held_out

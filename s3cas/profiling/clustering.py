@@ -18,6 +18,8 @@ _TRIALS, _ROUNDS = 10, 20
 
 @dataclass(eq=False)
 class Cluster:
+    """A node of the tree of clusters, with the numbers of its notes."""
+
     members: Array
     children: list["Cluster"] = field(default_factory=list)
     step: int = 0
@@ -31,6 +33,8 @@ class Cluster:
 
 
 class Agreement(NamedTuple):
+    """How well the clusters match the groups."""
+
     counts: Array
     """Notes by group and cluster."""
     purity: float
@@ -42,7 +46,10 @@ class Agreement(NamedTuple):
 
 
 def bisect(vectors: sparse.csr_matrix, clusters: int, seed: int = 0) -> Cluster:
-    """The tree. Each step takes the split that gains most; it stops early if none is possible."""
+    """Split the notes into a tree of clusters, always taking the split that gains most.
+
+    It stops early if no cluster can be split.
+    """
     random = np.random.default_rng(seed)
     root = Cluster(np.arange(vectors.shape[0]))
     splits = {root: _best_split(vectors, random)}
@@ -58,6 +65,7 @@ def bisect(vectors: sparse.csr_matrix, clusters: int, seed: int = 0) -> Cluster:
 
 
 def _best_split(vectors: sparse.csr_matrix, random: np.random.Generator) -> tuple[float, Array]:
+    """The best of some random tries at halving these notes: its gain, and each note's side."""
     size, transposed = vectors.shape[0], vectors.T.tocsr()
     whole = transposed @ np.ones(size)
     own = np.asarray(vectors.multiply(vectors).sum(axis=1)).ravel()
@@ -89,7 +97,7 @@ def _gains(vectors: sparse.csr_matrix, own: Array, side: Array, one: Array, othe
 
 
 def agreement(groups: Array, leaves: list[Cluster]) -> Agreement:
-    """`groups` has each note's group, numbered from 0."""
+    """Compare the clusters with `groups`, which has each note's group, numbered from 0."""
     size = groups.max() + 1
     counts = np.stack([np.bincount(groups[leaf.members], minlength=size) for leaf in leaves], 1)
     largest = counts.max(axis=1)
@@ -100,7 +108,7 @@ def agreement(groups: Array, leaves: list[Cluster]) -> Agreement:
 
 
 def telling_features(vectors: sparse.csr_matrix, cluster: Cluster, count: int) -> list[int]:
-    """Those whose mean weight in the cluster most exceeds their mean weight outside it."""
+    """The features whose mean weight in the cluster most exceeds their mean weight outside it."""
     inside = np.asarray(vectors[cluster.members].sum(axis=0)).ravel()
     outside = np.asarray(vectors.sum(axis=0)).ravel() - inside
     size = len(cluster.members)

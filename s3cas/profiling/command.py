@@ -117,8 +117,10 @@ def _hide_names(groups: list[Group], from_paths: set[str]) -> None:
 
 
 class _Sampler(Corpus):
-    """The corpus without the notes that cannot enter their group's sample, which so are never
-    annotated. An XMI file shows its text and type only once it is loaded, so it always passes."""
+    """A corpus that skips each note that cannot enter its group's sample, to save annotating it.
+
+    An XMI file shows its text and type only once it is loaded, so it is never skipped.
+    """
 
     def __init__(self, corpus: Corpus, size: int) -> None:
         self.inputs, self._corpus, self._size = corpus.inputs, corpus, size

@@ -13,6 +13,8 @@ COVERED, COMMONEST = 0.9, 100
 
 
 class Curve(NamedTuple):
+    """A cumulative frequency curve of one group's types or patterns."""
+
     shares: Array
     """The share of all occurrences that the commonest one, two, three ... make up."""
     occurrences: int
@@ -21,11 +23,11 @@ class Curve(NamedTuple):
 
     @property
     def needed(self) -> int:
-        """How many it takes to cover COVERED of the occurrences."""
+        """How many of the commonest items make up the share COVERED of all occurrences."""
         return min(int(self.shares.searchsorted(COVERED - 1e-9)) + 1, len(self.shares))
 
     def share(self, count: int = COMMONEST) -> float:
-        """What the commonest `count` cover."""
+        """The share of all occurrences that the commonest `count` items make up."""
         return float(self.shares[:count].max(initial=0))
 
 
@@ -37,11 +39,11 @@ def type_curve(notes: Sequence[NoteProfile]) -> Curve:
 
 
 def pattern_curves(groups: Sequence[Sequence[NoteProfile]], seed: int = 0) -> list[Curve]:
-    """More text always shows more patterns, so the larger groups are cut to one size: that which
-    half of the groups reach.
+    """The curve of each group's patterns.
 
-    As in the paper, a pattern seen once is left out. It still counts towards the whole, or a group
-    in which little recurs would seem the most restricted.
+    More text always shows more patterns, so the larger groups are cut to the median size. As in the
+    paper, a pattern seen once is left out. It still counts towards the whole, or a group in which
+    little recurs would seem the most restricted.
     """
     keys = [np.concatenate([note.patterns for note in notes]) for notes in groups]
     sizes = sorted(len(each) for each in keys if len(each)) or [0]

@@ -14,6 +14,8 @@ MAX_GROUPS = 200
 
 @dataclass
 class NoteProfile:
+    """What a profile keeps of one note."""
+
     group: str
     rank: int
     """A hash of the text. The lowest make a sample that no order of the input can change."""
@@ -33,6 +35,8 @@ class NoteProfile:
 
 @dataclass
 class Group:
+    """One kind of note, with a sample of those whose hashes are lowest."""
+
     name: str
     seen: int = 0
     """Notes in the input, sampled or not."""
@@ -56,8 +60,10 @@ class Group:
 
 
 class Groups(dict[str, Group]):
+    """The groups by their names in small letters."""
+
     def named(self, name: str) -> Group:
-        """Names that differ in case or spacing are one group."""
+        """The group of this name, which is made if it is new. Case and spacing do not count."""
         name = " ".join(name.split())
         if name.casefold() not in self and len(self) == MAX_GROUPS:
             raise S3casError(f"more than {MAX_GROUPS} note types; check --type-column")

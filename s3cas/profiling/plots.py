@@ -34,7 +34,7 @@ def tag(name: str, *content: object, **attributes: object) -> Markup:
 
 
 def table(head: Sequence[object], rows: Sequence[Sequence[object]], kind: str = "") -> Markup:
-    """The first cell of each row is its heading."""
+    """An HTML table, in which the first cell of each row is that row's heading."""
     body = (tag("tr", tag("th", first), *(tag("td", c) for c in rest)) for first, *rest in rows)
     heading = tag("thead", tag("tr", *(tag("th", each) for each in head)))
     return tag("table", heading, tag("tbody", *body), class_=kind or None)
@@ -85,7 +85,7 @@ def _background(shade: float) -> str:
 
 
 def tree(root: Cluster, width: int = 170) -> Markup:
-    """The earlier a split, the further to the left. Each leaf is one ROW high."""
+    """Draw the tree of clusters, with earlier splits further left and each leaf one ROW high."""
     leaves = {leaf: place for place, leaf in enumerate(root.leaves())}
     lines = []
 
@@ -105,7 +105,7 @@ def tree(root: Cluster, width: int = 170) -> Markup:
 
 @dataclass
 class _Axes:
-    """Counts across, shares upwards."""
+    """The axes of a plot, with counts across and shares upwards."""
 
     ticks: list[int]
     lowest: float = 0
@@ -167,9 +167,9 @@ def line_plot(title: str, label: str, lines: Mapping[str, Sequence[tuple[int, fl
 
 
 def curve_plot(names: Sequence[str], curves: Sequence[Curve], unit: str, at: int) -> Markup:
-    """All curves; the steepest and the flattest are coloured and named, or all if they are few.
+    """Draw all the curves, and name the steepest and the flattest, or all if they are few.
 
-    Steepness is judged by the share of the commonest `at`.
+    Steepness is judged by the share of the commonest `at` items.
     """
     drawn = [place for place, curve in enumerate(curves) if len(curve.shares)]
     if not drawn:

@@ -85,7 +85,7 @@ def corpus_similarity(
 
 
 def chi_squared(count: int, total: int, other_count: int, other_total: int) -> float:
-    """Pearson's, for the table of this n-gram and all others, in one corpus and in the other."""
+    """Pearson's χ² for whether an n-gram has the same rate in two corpora."""
     both, whole = count + other_count, total + other_total
     spread = total * other_total * both * (whole - both)
     return whole * (count * other_total - other_count * total) ** 2 / spread if spread else 0.0

@@ -24,7 +24,10 @@ _RIVAL_TYPES, _HIDDEN_PER_NOTE = 20, 60
 def score_schemas(
     seed: int, training: list[list[NoteProfile]], held_out: list[list[NoteProfile]]
 ) -> Transfer:
-    """By the paper's features and rule, to which a term's own words give nothing away."""
+    """Learn a schema from each group's training notes, and score it on every held-out part.
+
+    It uses the paper's features and rule, which do not see the words of the hidden term.
+    """
     everything = list({note.rank: note for notes in training for note in notes}.values())
     rivals = np.array([number for number, _ in _types(everything).most_common(_RIVAL_TYPES)])
     tests = [

@@ -21,6 +21,8 @@ ADDED = "+"
 
 
 class Verdict(NamedTuple):
+    """One person's finished answer to one term."""
+
     span: Span | None
     """None if the reviewer deleted it, or did not add it."""
     sense: Sense = Sense()
@@ -28,10 +30,10 @@ class Verdict(NamedTuple):
     """None if the reviewer chose none."""
 
     def category(self, by_type: bool = False) -> str:
+        """The answer as one name, by which two reviewers' answers are compared."""
         if self.span is None:
             return "deleted"
-        ours = (self.sense.type, self.sense.id) if by_type else (self.sense.id, self.sense.type)
-        return ours[0] or ours[1] or "None"
+        return (self.sense.type if by_type else None) or self.sense.identity or "None"
 
 
 Verdicts = dict[tuple[str, str], Verdict]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from s3cas.external.annotation_tools.marks import ANSWERS, Mark, Sense
+from s3cas.external.annotation_tools.marks import ANSWERS, Mark
 from s3cas.external.annotation_tools.project import Project, Sheet, spans_of
 from s3cas.framework.output import as_private_as
 from s3cas.review.folder import (
@@ -61,10 +61,10 @@ def _lay_out(review: Review, desk: Project, marks: dict[str, list[Mark]], segmen
 def conflict_question(note: ReviewNote, key: str, votes: Votes) -> Question:
     """The term's rivals and whatever else was chosen, at the span that those who kept it share."""
     original = note.questions.get(key)
-    rivals = {_identity(each): each for each in (original.rivals if original else ())}
+    rivals = {each.identity: each for each in (original.rivals if original else ())}
     for verdict in votes.values():
-        if _identity(verdict.sense):
-            rivals.setdefault(_identity(verdict.sense), verdict.sense)
+        if verdict.sense.identity:
+            rivals.setdefault(verdict.sense.identity, verdict.sense)
     spans = sorted({verdict.span for verdict in votes.values() if verdict.span})
     span = original.span if original and len(spans) != 1 else spans[0]
     return Question(span, list(rivals.values()))
@@ -72,15 +72,11 @@ def conflict_question(note: ReviewNote, key: str, votes: Votes) -> Question:
 
 def _answers(text: str, question: Question, votes: Votes) -> str:
     """What each reviewer said, for the adjudicator: `ana: 2, past; ben: None`."""
-    numbers = {_identity(each): str(number) for number, each in enumerate(question.rivals, 1)}
+    numbers = {each.identity: str(number) for number, each in enumerate(question.rivals, 1)}
     parts = []
     for reviewer, (span, sense, status) in votes.items():
-        said = numbers.get(_identity(sense), "None") if span else "not a term"
+        said = numbers.get(sense.identity, "None") if span else "not a term"
         if span and span != question.span:
             said += f" for '{' '.join(text[span[0] : span[1]].split())}'"
         parts.append(f"{reviewer}: {said}, {status}" if status else f"{reviewer}: {said}")
     return "; ".join(parts)
-
-
-def _identity(sense: Sense) -> str | None:
-    return sense.id or sense.type

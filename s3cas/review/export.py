@@ -154,7 +154,10 @@ def _survey(pipeline: Pipeline, plan: Plan, document: Document) -> tuple[str, li
 
 
 def _without_patient_data(cas: Cas) -> Cas:
-    """The terms and any earlier gold. Columns go, and so do foreign types, which may hold some."""
+    """A copy of the CAS with only the text, the terms and any earlier gold.
+
+    The input's columns and other tools' annotations are left out, since they may name the patient.
+    """
     bare, about = new_cas(cas.typesystem, cas.sofa_string), metadata(cas)
     about.columns = None
     kept = [each for name in _KEPT for each in indexed(cas, name)]

@@ -38,6 +38,8 @@ _VERSION = 1
 
 
 class Question(NamedTuple):
+    """A term that reviewers are asked about, with the rivals to choose from."""
+
     span: Span
     rivals: list[Sense]
 
@@ -50,6 +52,8 @@ Questions = dict[str, Question]
 
 
 class ReviewNote(NamedTuple):
+    """A note of the sample, with its questions."""
+
     text: str
     note_type: str
     questions: Questions
@@ -57,6 +61,8 @@ class ReviewNote(NamedTuple):
 
 @dataclass
 class Review:
+    """A review folder, with the sample that `review.json` records."""
+
     folder: Path
     settings: dict[str, Any]
     notes: dict[str, ReviewNote]
@@ -102,7 +108,10 @@ class Review:
         self.named = sorted({name.casefold() for name in (*known, *names)})
 
     def warn_of_strangers(self) -> None:
-        """A copy of a desk would otherwise count as a second reviewer, who always agrees."""
+        """Warn of each folder that is no reviewer's.
+
+        Such a folder is passed over, since a copy would count as a reviewer who always agrees.
+        """
         for desk in self._folders():
             if not self._is_reviewer(desk.name):
                 log.warning(

@@ -1,6 +1,5 @@
 """`s3cas review gold`: what the reviewers settled, as XMI with reviewed Mappings."""
 
-import hashlib
 import json
 import logging
 from collections import defaultdict
@@ -11,6 +10,7 @@ from typing import Any
 from cassis import Cas
 
 from s3cas.external.annotation_tools.marks import Reviewed, Sense, add_reviewed
+from s3cas.external.annotation_tools.project import checksum
 from s3cas.framework.annotations.mentions import has_reviewed_assertion, status_of
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.cas import Structure, is_reviewed, select
@@ -63,7 +63,7 @@ def write_gold(
     files, mappings, written = {}, 0, _written_before(review)
     for name in review.notes:
         path = target / f"{name}.xmi"
-        is_own = path.is_file() and _checksum(path.read_bytes()) in written
+        is_own = path.is_file() and checksum(path.read_bytes()) in written
         # A note with nothing settled is written only to replace gold that no longer holds.
         if name not in labels and not is_own:
             continue
@@ -84,7 +84,7 @@ def write_gold(
         files[name], mappings = to_xmi(cas), mappings + len(chosen)
     with as_private_as([review.folder / RECORD], target):
         # The checksums go first, so that a kill cannot make our own gold look like another's.
-        checksums = sorted(written.union(map(_checksum, files.values())))
+        checksums = sorted(written.union(map(checksum, files.values())))
         write_file(review.folder, _WRITTEN, json.dumps(checksums).encode())
         make_folder(target)
         writer = XmiWriter(target, [review.folder / "source" / FILE_NAME])
@@ -132,10 +132,6 @@ def _written_before(review: Review) -> set[str]:
         return set(json.loads((review.folder / _WRITTEN).read_bytes()))
     except (OSError, ValueError, TypeError):
         return set()
-
-
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _known(

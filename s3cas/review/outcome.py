@@ -15,6 +15,8 @@ Votes = dict[str, Verdict]
 
 @dataclass
 class Settlement:
+    """A review's terms, sorted into settled, conflicting and waiting ones."""
+
     settled: Verdicts = field(default_factory=dict)
     conflicts: dict[tuple[str, str], Votes] = field(default_factory=dict)
     adjudicated: int = 0
@@ -30,6 +32,8 @@ class Settlement:
 
 
 class Outcome:
+    """The answers of all reviewers and adjudicators, as read from a review's folder."""
+
     def __init__(self, folder: str | Path) -> None:
         self.review = review = Review.open(folder)
         review.warn_of_strangers()

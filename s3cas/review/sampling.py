@@ -21,7 +21,7 @@ UNITS = ("term", "sentence", "note")
 
 
 def cochran_size(confidence: float, margin: float, population: int | None = None) -> int:
-    """How many terms measure a proportion to within `margin`, at worst a proportion of a half."""
+    """How many terms are needed to measure a proportion to within `margin` (Cochran's formula)."""
     size = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 * 0.25 / margin**2
     if population:
         size /= 1 + (size - 1) / population
@@ -30,6 +30,8 @@ def cochran_size(confidence: float, margin: float, population: int | None = None
 
 @dataclass(frozen=True)
 class Plan:
+    """The choices for drawing a sample."""
+
     confidence: float = 0.95
     margin: float = 0.03
     size: int | None = None
@@ -52,17 +54,24 @@ class Plan:
             raise unknown("unit", self.unit, UNITS)
 
     def wanted(self, population: int | None = None) -> int:
+        """How many terms to draw from a note type that has this many."""
         return self.size or cochran_size(self.confidence, self.margin, population)
 
 
 class Unit(NamedTuple):
+    """A term, sentence or note whose terms are drawn together."""
+
     rank: tuple[float, int]
     """The highest are drawn first."""
     spans: list[Span]
 
 
 def units(cas: Cas, name: str, plan: Plan) -> list[Unit]:
-    """A rank depends on the note and the seed alone, so neither order nor workers change it."""
+    """The units of one note that can be drawn, each with its rank and its terms' spans.
+
+    A rank depends on the note and the seed alone, so neither the order of the notes nor the number
+    of workers changes the sample.
+    """
     unit = plan.unit or ("sentence" if plan.order == "random" else "term")
     starts = [each.begin for each in select(cas, "Sentence")] if unit == "sentence" else []
     asked = {
@@ -77,9 +86,9 @@ def units(cas: Cas, name: str, plan: Plan) -> list[Unit]:
         asked, lambda span: span if unit == "term" else bisect_right(starts, span[0])
     ):
         spans = list(group)
-        lot = text_hash(f"{plan.seed} {name!a} {place}")
+        tiebreak = text_hash(f"{plan.seed} {name!a} {place}")
         doubt = -min(map(asked.__getitem__, spans)) if plan.order == "uncertain" else 0
-        found.append(Unit((doubt, lot), spans))
+        found.append(Unit((doubt, tiebreak), spans))
     return found
 
 
@@ -106,7 +115,7 @@ class Stratum:
         self._trim(self.plan.wanted())
 
     def drawn(self) -> list[tuple[Document, list[Span]]]:
-        """The best first."""
+        """The drawn units, each with its document, in the order of their ranks."""
         self._trim(self.plan.wanted(self.population))
         return [(document, spans) for _, _, spans, document in sorted(self._heap, reverse=True)]
 

@@ -94,7 +94,8 @@ def suggest_changes(
     found: defaultdict[tuple[str, str], _Uses] = defaultdict(_Uses)
     spelt_out: Counter[str] = Counter()
 
-    def collect(_: Document, uses: Sequence[_Use]) -> None:
+    def collect(document: Document, uses: Sequence[_Use]) -> None:
+        summary.words += len(document.text.split())
         keys = set()
         for use in uses:
             if use.concept and not words.is_acronym(use.text):

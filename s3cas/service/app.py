@@ -1,4 +1,4 @@
-"""The routes."""
+"""The routes of the HTTP service."""
 
 import asyncio
 import json

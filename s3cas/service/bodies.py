@@ -23,6 +23,7 @@ _REMEDY = 'send JSON with the XMI as "xmi" and its type system as "typeSystem"'
 
 
 def read_body(pipeline: Pipeline, content_type: str, body: bytes) -> Document | Cas:
+    """The note or the CAS in a request's body, according to its Content-Type."""
     header = Message()
     header["content-type"] = content_type
     media_type = content_type.partition(";")[0].strip().lower()
@@ -81,7 +82,7 @@ def _xml_bytes(xml: str) -> bytes:
 
 
 def _decoded(body: bytes, charset: str | None) -> str:
-    """As for files, the charset is that of a body which is not UTF-8 or UTF-16."""
+    """The body as text. As for files, `charset` applies only if it is not UTF-8 or UTF-16."""
     try:
         return check_decoded(decode(body, charset))
     except (LookupError, S3casError):

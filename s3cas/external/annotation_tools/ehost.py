@@ -1,6 +1,5 @@
 """eHOST projects: config/projectschema.xml, corpus/NOTE.txt and saved/NOTE.txt.knowtator.xml."""
 
-import hashlib
 import json
 import logging
 import re
@@ -14,7 +13,14 @@ from s3cas.external.annotation_tools import marks
 from s3cas.external.annotation_tools.ehost_schema import RIVAL_ATTRIBUTE, update_schema
 from s3cas.external.annotation_tools.marks import Mark
 from s3cas.external.annotation_tools.offsets import Offsets, trimmed
-from s3cas.external.annotation_tools.project import Project, Sheet, is_ours, parse_xml, sealed
+from s3cas.external.annotation_tools.project import (
+    Project,
+    Sheet,
+    checksum,
+    is_ours,
+    parse_xml,
+    sealed,
+)
 from s3cas.framework.annotations.spans import Span
 from s3cas.framework.errors import S3casError
 from s3cas.framework.formats.xmi.values import escape
@@ -37,6 +43,8 @@ Children = defaultdict[str, list[etree._Element]]
 
 
 class EhostProject(Project):
+    """An eHOST project that notes and their annotations are written into."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._classes = {marks.CONCEPT, marks.NONE}
@@ -97,8 +105,11 @@ class EhostProject(Project):
         super().close()
 
     def _holds_work(self, note: Path, saved: Path, shown: bytes, digest: str) -> bool:
-        """One Save in eHOST rewrites every note's file, so a broken seal alone is no sign of work.
-        Annotations that are still those of the last run, or equal this run's, are nobody's."""
+        """Whether a person has changed this note or its annotations, so that it must be kept.
+
+        One Save in eHOST rewrites every note's file, so a broken seal alone shows nothing.
+        Annotations that equal those of the last run or of this one are nobody's work.
+        """
         if (self.folder / "adjudication" / saved.name).exists():
             return True
         if not saved.exists():
@@ -110,7 +121,7 @@ class EhostProject(Project):
 
 
 def annotation_files(folder: Path) -> dict[str, Path]:
-    """By the note's file name in lower case, since eHOST pairs names ignoring case."""
+    """A folder's annotation files, by their note's name in small letters, as eHOST pairs them."""
     files = {path.name.lower(): path for path in sorted(folder.glob("*"))}
     return {
         name.removesuffix(SUFFIX): path for name, path in files.items() if name.endswith(SUFFIX)
@@ -165,7 +176,7 @@ def _digest(contents: list[Content]) -> str:
         (sorted(places), label, sorted(pair for pair in attributes.items() if pair[1]))
         for places, label, attributes in contents
     )
-    return hashlib.sha256(json.dumps(plain).encode()).hexdigest()[:16]
+    return checksum(json.dumps(plain).encode())
 
 
 def _digest_of(saved: Path) -> str:
@@ -182,7 +193,7 @@ def _digest_of(saved: Path) -> str:
 
 
 def _read_digests(path: Path) -> dict[str, str]:
-    """Without them, every note that eHOST has saved counts as work, which is safe."""
+    """The stored digests, if any. Without them, every note that eHOST saved counts as work."""
     try:
         return {name: str(each) for name, each in json.loads(path.read_bytes()).items() if each}
     except (OSError, ValueError, AttributeError):
@@ -207,6 +218,7 @@ def _attribute(slot: etree._Element) -> tuple[str, str]:
 
 
 def _place(mark: Mark, annotation: Children, text: str, offsets: Offsets, bom: bool) -> None:
+    """Give a mark the spans of its annotation, checked against the words that it records."""
     places = _places(annotation)
     mark.place = " and ".join(map(marks.key_of, places))
     spans = sorted(
@@ -229,6 +241,7 @@ def _letters(text: str) -> str:
 
 
 def _unseen(text: str) -> list[int]:
+    """The offsets of the characters that eHOST drops: a byte order mark, and the CR of a CRLF."""
     return [offset for found in _UNSEEN.finditer(text) for offset in range(*found.span())]
 
 
@@ -241,7 +254,7 @@ def _covered(text: str, spans: list[Span]) -> str:
 
 
 def _children(element: etree._Element) -> Children:
-    """One pass over them is several times as fast as a search for each tag."""
+    """An element's children by tag. One pass is much faster than a search for each tag."""
     children: Children = defaultdict(list)
     for child in element:
         children[child.tag].append(child)
@@ -259,6 +272,7 @@ def _text(elements: list[etree._Element]) -> str:
 def _records(
     number: int, label: str, places: list[Span], covered: str, slots: dict[str, str]
 ) -> Iterator[str]:
+    """The XML elements that describe one annotation in a Knowtator file."""
     mention, covered = f"s3cas_{number}", escape(covered)
     spans = "".join(f'<span start="{begin}" end="{end}"/>' for begin, end in places)
     yield (

@@ -44,6 +44,8 @@ Rendered = tuple[bytes, int, int]
 
 
 class InceptionProject(Project):
+    """A folder of XMI files and the layer's definition, ready to import into INCEpTION."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         write_sealed(folder / LAYER_FILE, _types(segmentation=False).to_xml().encode())

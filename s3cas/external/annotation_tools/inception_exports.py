@@ -55,7 +55,7 @@ def read_exports(path: Path) -> Iterator[Export | S3casError]:
 def _unzipped(
     stream: IO[bytes], origin: str, place: PurePosixPath | None
 ) -> Iterator[Export | S3casError]:
-    """`place` is where this ZIP lies in a project's ZIP."""
+    """The documents in a ZIP. If it is itself within a project's ZIP, `place` is its path there."""
     try:
         with zipfile.ZipFile(stream) as archive:
             members = {PurePosixPath(each.filename): each for each in archive.infolist()}
@@ -92,6 +92,7 @@ def _unzipped(
 def _attempt(
     content: bytes, origin: str, place: PurePosixPath, declared: bool
 ) -> Export | S3casError:
+    """Parse one exported XMI file, and return the error instead if it cannot be read."""
     try:
         root = parse_xml(content)
         sofa = root.find("{*}Sofa[@sofaID='_InitialView'][@sofaString]")

@@ -39,6 +39,11 @@ class Sense(NamedTuple):
     scheme: str | None = None
     cui: str | None = None
 
+    @property
+    def identity(self) -> str | None:
+        """What tells two senses apart: the id or, without one, the type."""
+        return self.id or self.type
+
     @classmethod
     def of(cls, candidate: Structure) -> "Sense":
         kind = main_type(elements(candidate.semanticTypes))

@@ -38,6 +38,8 @@ class Sheet(NamedTuple):
 
 
 class Project(ABC):
+    """The files of one review tool, to which notes are added one at a time."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.kept: list[str] = []
@@ -75,7 +77,7 @@ def is_ours(path: Path) -> bool:
         return True
     content = path.read_bytes()
     seal = _SEAL.search(content, max(len(content) - 40, 0))
-    return seal is not None and seal[1] == _checksum(content[: seal.start()])
+    return seal is not None and seal[1] == checksum(content[: seal.start()]).encode()
 
 
 def write_sealed(path: Path, xml: bytes) -> bool:
@@ -89,10 +91,12 @@ def write_sealed(path: Path, xml: bytes) -> bool:
 
 
 def sealed(xml: bytes) -> bytes:
-    return b"%s<!-- s3cas %s -->\n" % (xml, _checksum(xml))
+    """The XML with a closing comment that holds its checksum."""
+    return b"%s<!-- s3cas %s -->\n" % (xml, checksum(xml).encode())
 
 
 def parse_xml(content: bytes) -> etree._Element:
+    """Parse a file that a review tool has saved, in XML 1.0 or 1.1. A DOCTYPE is refused."""
     content = as_xml_1_0(content)
     with xml_errors():
         root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, huge_tree=True))
@@ -101,5 +105,6 @@ def parse_xml(content: bytes) -> etree._Element:
     return root
 
 
-def _checksum(content: bytes) -> bytes:
-    return hashlib.sha256(content).hexdigest()[:16].encode()
+def checksum(content: bytes) -> str:
+    """A short hash by which to notice that a file has changed."""
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -109,7 +109,7 @@ def _spans(positions: list[Json]) -> tuple[Span, ...]:
 
 
 def read_lite_json(stream: IO[str]) -> Iterator[Record]:
-    """A list of entities, in which those of one document follow one another."""
+    """The records in MetaMapLite's JSON, which lists each document's entities in a row."""
     try:
         with field_errors():
             for (_, name), group in groupby(_entities(stream), lambda e: (e[0], e[1].get("docid"))):

@@ -54,8 +54,11 @@ class _Text:
         """What the triggers say that the text has at each offset."""
 
     def goes_on_with(self, given_id: str, rank: float | None, line: Record) -> bool:
-        """Texts without an id are told apart by what one text cannot have: a rise in rank, a
-        second line for a concept, or other words at the same offsets."""
+        """Whether the next line belongs to this text.
+
+        Without ids, a new text shows by what one text cannot have: a rise in rank, a second line
+        for a concept, or other words at the same offsets.
+        """
         if given_id != self._given_id:
             return False
         if self._record.id:

@@ -14,7 +14,7 @@ _ID_ENDING = re.compile(r"\.te?xt?$", re.IGNORECASE)
 
 
 class Match(NamedTuple):
-    """A candidate."""
+    """One concept that MetaMap found for one span, which becomes a Candidate."""
 
     spans: Sequence[Span]
     cui: str
@@ -61,6 +61,7 @@ def own_id(given: str | None) -> str:
 
 
 def span(start: str | int, length: str | int) -> Span:
+    """The span at a start and of a length as MetaMap writes them."""
     begin = int(start)
     end = begin + int(length)
     if not 0 <= begin <= end:

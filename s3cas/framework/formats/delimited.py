@@ -216,7 +216,7 @@ class Table:
 
 
 class _Lines:
-    """Lines that note which were taken, and that can be put back to be read again."""
+    """An iterator of lines that remembers those it gave, and can be given some back."""
 
     def __init__(self, lines: Iterator[str]) -> None:
         self._lines = lines

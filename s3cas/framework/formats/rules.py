@@ -24,7 +24,10 @@ _MAX_PHRASES = 10_000
 def read_rules(
     paths: Iterable[Path], headings: Collection[str] | None = None, cased: bool = False
 ) -> Rules:
-    """`headings` are the only ones allowed. With `cased`, a heading keeps its capitals."""
+    """Read rule files, of which each adds to those before it.
+
+    If `headings` is given, no other is allowed. With `cased`, a heading keeps its capitals.
+    """
     rules: Rules = []
     for path in paths:
         if not path.is_file():
@@ -72,6 +75,7 @@ def _spelt_out(entry: str) -> Iterator[str]:
 
 
 def _chosen(entry: str) -> Iterator[str]:
+    """The phrases that an entry stands for, one for each choice in its braces."""
     if "{" not in entry and "}" not in entry:
         return iter([entry])
     pieces = _CHOICE.split(entry)

@@ -150,9 +150,9 @@ class Collector:
     def refuse(self, number: int, problem: str) -> None:
         self._fault = self._fault or (number, S3casError(problem))
 
-    def take(self, after: str = "\n") -> Item:
+    def take(self) -> Item:
         words, fault = self.words, self._fault
         self.words, self._fault = [], None
         if words:
-            words[-1] = words[-1]._replace(after=after)
+            words[-1] = words[-1]._replace(after="\n")
         return fault or (self._first, words)

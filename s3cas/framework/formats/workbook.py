@@ -26,7 +26,10 @@ def open_workbook(stream: IO[bytes]) -> Any:
 
 @contextmanager
 def excel_errors() -> Iterator[None]:
-    """openpyxl has no error class of its own, and its messages and warnings quote cells."""
+    """Turn any failure of openpyxl into one plain error, and silence its warnings.
+
+    It has no error class of its own, and its messages quote cells.
+    """
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

@@ -59,8 +59,8 @@ def offered(seat: Seat, senses: Senses, term: Term) -> list[Sense]:
     options += [*(question.rivals if question else ()), term.answer.sense or Sense()]
     distinct: dict[str, Sense] = {}
     for sense in options:
-        if identity := sense.id or sense.type:
-            distinct.setdefault(identity, sense)
+        if sense.identity:
+            distinct.setdefault(sense.identity, sense)
     return list(distinct.values())
 
 

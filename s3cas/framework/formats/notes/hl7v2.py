@@ -51,7 +51,7 @@ def messages(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _whole(segments: list[list[str]]) -> list[str]:
-    """Some senders leave line breaks within a field. They are escaped as they should have been."""
+    """Join the lines of each segment, and escape the line breaks that a sender left in a field."""
     escape = segments[0][0][6]
     joined = ("\n".join(lines).replace(f"\n{_CONTINUED}", "") for lines in segments)
     return [segment.rstrip("\n").replace("\n", f"{escape}.br{escape}") for segment in joined]

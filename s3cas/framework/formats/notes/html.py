@@ -156,7 +156,7 @@ def _without_open_ends(fragment: str, closed: set[str]) -> str:
 
 
 def _escaped_unless_tag(bracket: re.Match[str], closed: set[str]) -> str:
-    """A tag that we do not know, or a careless one, is still a tag if the note closes it."""
+    """Escape a doubtful `<`. An unknown or careless tag is kept if the note closes it."""
     name, markup = bracket[1].lower(), bracket.string
     if markup.startswith("</", bracket.start()):
         is_tag = bool(_CLOSING_TAG.match(markup, bracket.start()))
@@ -168,7 +168,7 @@ def _escaped_unless_tag(bracket: re.Match[str], closed: set[str]) -> str:
 
 
 def _escaped_unless_entity(ampersand: re.Match[str]) -> str:
-    """A parser would read the `&para` of `liver&para-aortic` as `¶`."""
+    """Escape an `&` that starts no entity, or `liver&para-aortic` would get a `¶`."""
     name = ampersand[1]
     is_entity = name in ("amp", "lt", "gt") or name.startswith("nbsp")
     return ampersand[0] if is_entity or (name[-1] == ";" and name in html5) else f"&amp;{name}"
