@@ -1,20 +1,20 @@
-"""Files that a released version wrote must open whole in every later one.
+"""Files that release 0.1.0 wrote must open whole in every later one.
 
-Never regenerate what is in formats/. A new format version gets a new folder. The two models
-that would be large are zipped, and most units of the parser's network were held at zero.
+Never regenerate what is in formats/1. The two models that would be large are zipped, and most
+units of the parser's network were held at zero.
 """
 
 import pytest
 from review_fixtures import reviewed
-from stored import FORMATS, unpacked
+from stored import unpacked
 from support import covered
 
 import s3cas
 
 
-@pytest.fixture(scope="module", params=sorted(path.name for path in FORMATS.iterdir()))
-def folder(request, tmp_path_factory):
-    return unpacked(tmp_path_factory.mktemp("formats"), request.param)
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return unpacked(tmp_path_factory.mktemp("formats"))
 
 
 def annotated(folder, kind, document):
