@@ -1,6 +1,7 @@
 """Time every annotator, reader, writer, trainer and interface beside its peers."""
 
 import argparse
+import compileall
 import sys
 from fnmatch import fnmatch
 from functools import cache, partial
@@ -57,6 +58,9 @@ def matches(case: Case, pattern: str) -> bool:
 def main() -> None:
     arguments = parse_arguments()
     arguments.work.mkdir(parents=True, exist_ok=True)
+    # pip compiles what it installs, as it did the peers, but not a checkout.
+    for package in ("s3cas", "corpus_readers"):
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     installed = Installed(arguments.peers_python, arguments.ctakes, arguments.peers)
     sizes = Sizes(*(getattr(arguments, name) for name in Sizes._fields))
     rows = []
