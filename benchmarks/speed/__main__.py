@@ -30,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--part-notes", type=count, default=80, help="sizes the other parts (default: 80)")
     add("--training-notes", type=count, default=1000, help="for `train schema` (default: 1000)")
     add("--medcat-training-notes", type=count, default=100, help="(default: 100)")
+    add("--names", type=count, default=3_200_000, help="for `umls-like`, with repeated names")
     add("--repeats", type=count, default=3, help="the best run counts (default: 3)")
     arguments = parser.parse_args()
     if not (arguments.data / "mtsamples").is_dir():

@@ -20,6 +20,7 @@ class Part(NamedTuple):
 
 PARTS = {
     "pipeline": Part("The default pipeline to XMI. One note includes start-up.", cold=True),
+    "sizes": Part("The same, by command, with more notes or more names.", cold=True),
     "command": Part("`s3cas run`. One note includes start-up.", cold=True),
     "python": Part("`Pipeline.pipe`, to files. One note includes start-up.", cold=True),
     "http": Part("`s3cas serve`, a note a request, client included. No peer goes through HTTP."),
@@ -84,7 +85,7 @@ TRAINERS = {
 
 def all_cases() -> list[Case]:
     interfaces = (case for interface in INTERFACES for case in _interface(interface))
-    return [*_default_pipeline(), *interfaces, *_plugins(), *_trainers()]
+    return [*_default_pipeline(), *_sizes(), *interfaces, *_plugins(), *_trainers()]
 
 
 def _case(part: str, name: str, ours: Job | None, rivals: peers.Peers | None) -> Case:
@@ -111,6 +112,15 @@ def _default_pipeline() -> Iterator[Case]:
         yield _case("pipeline", interface, ours, peers.DEFAULT_PIPELINE)
     starter = _through("command", DEFAULT, "xmi", "notes", "")
     yield _case("pipeline", "command-starter", starter, "no peer has the starter vocabulary")
+
+
+def _sizes() -> Iterator[Case]:
+    _, common = PIPELINES[DEFAULT]
+    ours = _through("command", DEFAULT, "xmi", "all_notes", common)
+    rivals = [job._replace(sample="all_notes") for job in peers.FASTEST_MODES]
+    yield _case("sizes", "all-notes", ours, rivals)
+    large = _through("command", DEFAULT, "xmi", "notes", "concepts.vocabulary={umls_like}")
+    yield _case("sizes", "umls-like", large, "compare it with pipeline/command-starter")
 
 
 def _interface(interface: str) -> Iterator[Case]:

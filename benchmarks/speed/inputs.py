@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class Sizes(NamedTuple):
     part_notes: int
     training_notes: int
     medcat_training_notes: int
+    names: int
 
 
 @dataclass
@@ -69,6 +71,10 @@ class Inputs:
     def notes(self) -> Path:
         return self._unseen(self.sizes.notes)
 
+    def all_notes(self) -> Path:
+        """The training notes as well as the held-out ones."""
+        return self._sample("all", _parts([*chain(*self._corpus.values())], self.sizes.notes))
+
     def some(self) -> Path:
         return self._unseen(self.sizes.part_notes)
 
@@ -106,6 +112,13 @@ class Inputs:
 
     def vocabulary(self) -> Path:
         return self._ours("vocabulary", "vocabulary", "build", self.rrf() / "many")
+
+    def umls_like(self) -> Path:
+        def write(path: Path) -> None:
+            run(sys.executable, "-m", "benchmarks.umls_like", self.data, self.sizes.names, path)
+
+        rrf = cached(self.work / f"umls-like-rrf-{self.sizes.names}", write)
+        return self._ours("umls-like", "vocabulary", "build", rrf)
 
     def disorder_model(self) -> Path:
         options = "--from", "disorders", "--vocabulary", self.vocabulary()
