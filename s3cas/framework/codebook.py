@@ -124,8 +124,9 @@ class Tabulated(Generic[Value]):
             table.make_room(len(book.listed))
             known = table.known.take(codes)
             if np.count_nonzero(known) < len(codes):
-                new = list(set(codes[~known].tolist()))
-                results = self._compute(list(map(book.listed.__getitem__, new)))
+                distinct = set(codes[~known].tolist())
+                results = self._compute(list(map(book.listed.__getitem__, distinct)))
+                new = np.fromiter(distinct, np.intp, len(distinct))
                 table.results[new], table.known[new] = results, True
             return table.results.take(codes, axis=0)
 
@@ -150,4 +151,5 @@ class _Table:
         if size > used:
             results = np.empty((2 * size, *self.results.shape[1:]), self.results.dtype)
             results[:used] = self.results
-            self.results, self.known = results, np.pad(self.known, (0, 2 * size - used))
+            self.results = results
+            self.known = np.append(self.known, np.zeros(2 * size - used, bool))

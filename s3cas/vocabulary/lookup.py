@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from s3cas.framework.codebook import WORDS, tabulated
 from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import CACHED, Cache, Shared, memo
 from s3cas.framework.store import Array, Stored, locate, open_model
@@ -32,6 +33,7 @@ _DOSE_UNIT = re.compile(
     re.IGNORECASE,
 )
 _PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t,-]|$|(\w+))")
+_hashes = tabulated(np.uint64)(words.word_hash)
 
 
 class Match(NamedTuple):
@@ -311,9 +313,7 @@ def _each(keys: Keys) -> tuple[int, ...]:
 def _read_words(scan: Scan) -> _Words:
     """The words of the text, then again, with compounds solid, the stretches that have any."""
     parts, begins, ends, kinds = scan.words, scan.begins, scan.ends, scan.gaps
-    hashes = scan.hashes
-    if hashes is None:
-        hashes = np.fromiter(map(words.word_hash, parts), np.uint64, len(parts))
+    hashes = _hashes(WORDS(parts)) if scan.hashes is None else scan.hashes
     plain = _Words(hashes, begins, ends, scan.opens)
 
     links = np.flatnonzero(((kinds == words.HYPHEN) | (kinds == words.PERIOD)) & ~plain.opens)

@@ -32,7 +32,6 @@ _CUES = "allergy allergic intolerance intolerant history risk screening patient 
 _CUE_CODES = frozenset(map(loose_words.code, _CUES.split()))
 _VALUE_SOON = re.compile(r"[^\d.,;\n]{1,12}\d")
 _DESCRIBED = np.dtype([("hash", "<u8"), ("code", "<u8"), ("role", "u1"), ("respelt", "?")])
-_role_and_code = memo(loose_words.describe)
 
 
 class Matches(NamedTuple):
@@ -52,7 +51,6 @@ class Matcher:
         self._vocabulary, self._names = vocabulary, LooseIndex(vocabulary.stored)
         self._speller = Speller(vocabulary.stored.array("words"))
         self.is_in_names = self._speller.is_listed
-        self._respell = memo(self._speller.respell)
         self._describe = tabulated(_DESCRIBED)(self._read_word)
         self._loose_hits = memo(self._read_loose_hits)
         self.measured = Measured(vocabulary)
@@ -101,15 +99,18 @@ class Matcher:
                 yield begin, end, hits
 
     def _read_similar(self, phrase: str) -> tuple[Hit, ...]:
-        parts = list(map(self._respell, words.words_of(phrase)))
-        key = loose_words.name_key(parts, False, _role_and_code)
+        key = loose_words.name_key(words.words_of(phrase), False, self._role_and_code)
         return () if key is None else self._loose_hits(key)
+
+    def _role_and_code(self, word: str) -> tuple[str, int]:
+        [(_, code, role, _)] = self._describe(WORDS([word])).tolist()
+        return chr(role), code
 
     def _read_meaning(self, phrase: str) -> tuple[Hit, ...]:
         return self._vocabulary.named(phrase) or self.similar(phrase)
 
     def _read_word(self, word: str) -> tuple[int, int, int, bool]:
-        return _described(word, self._respell(word))
+        return _described(word, self._speller.respell(word))
 
     def _describe_words(self, scan: Scan) -> Array:
         """The scan's words, with slips repaired in all but what may be a person's name."""
@@ -158,7 +159,7 @@ class Matcher:
 
 def _described(word: str, respelt: str) -> tuple[int, int, int, bool]:
     """All that matching needs of a word, as one item of `_DESCRIBED`."""
-    role, code = _role_and_code(respelt)
+    role, code = loose_words.describe(respelt)
     return words.word_hash(respelt), code, ord(role), respelt != word
 
 

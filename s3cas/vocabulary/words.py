@@ -75,7 +75,6 @@ def singular(word: str) -> str:
     return folded[: -len(found[0])] + _SINGULAR[found[0][::-1]]
 
 
-@memo
 def word_hash(word: str) -> int:
     return int.from_bytes(blake2b(singular(word).encode(), digest_size=8).digest(), "little")
 
