@@ -163,3 +163,25 @@ def test_one_table_that_was_saved_again_adds_no_note_or_patient(example, pipelin
     write_csv(tmp_path / "measurements.csv", [rows[0], *(r.values() for r in [*changed, total])])
     cohort = find_cohort(QUERY, tmp_path)
     assert (cohort.report.notes, cohort.patients) == (12, example[0].patients)
+
+
+def test_only_the_last_version_of_a_report_counts(pipeline, tmp_path):
+    reports = [
+        ("a", "1", "P", "There is pneumonia."),
+        ("a", "1", "F", "Normal study."),
+        ("b", "2", "P", "There is pneumonia."),
+        ("b", "3", "F", "Normal study."),
+        ("c", "4", "C", "There is pneumonia."),
+        ("c", "4", "F", "No pneumonia."),
+    ]
+    messages = [
+        f"MSH|^~\\&|||||20240301||ORU^R01|m{number}|P|2.5\rPID|1||{patient}\r"
+        f"OBR|1||{report}|CXR{'|' * 21}{status}\rOBX|1|TX|||{text}\r"
+        for number, (patient, report, status, text) in enumerate(reports)
+    ]
+    feed = write(tmp_path / "feed.hl7", "".join(messages))
+    cohort = find_cohort({"criteria": {"it": "pneumonia"}}, feed, tmp_path / "o", pipeline=pipeline)
+    assert [row["selected"] for row in cohort.patients.to_pylist()] == [False, True, True]
+    aside = [(row["patient"], row["reason"]) for row in cohort.set_aside.to_pylist()]
+    assert aside == [("a", "replaced"), ("c", "replaced")]
+    assert "A later version replaces 2 notes" in str(cohort)

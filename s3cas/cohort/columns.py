@@ -6,7 +6,7 @@ from typing import NamedTuple
 from s3cas.framework.errors import S3casError, unknown
 from s3cas.framework.formats.delimited import column_key
 
-NOTE_COLUMNS = ("document", "patient", "note_date", "note_type")
+NOTE_COLUMNS = ("document", "patient", "note_date", "note_type", "document_id", "note_status")
 _MENTION = ("begin", "end", "text", "concept_id", "name", "status")
 OWN_COLUMNS = {
     "mappings": (*_MENTION, "group", "section"),
@@ -64,6 +64,8 @@ def choose_columns(header: Iterable[str], table: str, choice: Choice) -> dict[st
         chosen["patient"] = patient
     if date := _find(others, "date", choice.date, must_be_sure=choice.needs_dates):
         chosen["note_date"] = date
+    if {"documentid", "notestatus"} <= by_key.keys():  # These tell a report's versions apart.
+        chosen |= {"document_id": by_key["documentid"], "note_status": by_key["notestatus"]}
     return chosen
 
 

@@ -33,7 +33,7 @@ _COMBINED_SECTIONS = {
 # Such a stop reaches two characters further, to the brand in `warfarin (COUMADIN)`.
 _OUTRANKED = """
     WITH against AS (
-        SELECT * FROM judged WHERE ({contrary})
+        SELECT * FROM judged WHERE ({contrary}) AND NOT is_replaced
             AND ($until IS NULL OR moment::DATE <= $until)
     ), by_patient AS (
         SELECT patient, outranked, max(moment) AS last
@@ -115,7 +115,8 @@ class Judge:
         # Each half of a blood pressure has the concept of the whole, and a LOINC code of its own.
         self._database.execute(
             """CREATE OR REPLACE TABLE judged AS
-            SELECT mentions.*, coalesce(member, loinc) AS member, NULL::VARCHAR AS reason
+            SELECT mentions.*, coalesce(member, loinc) AS member,
+                if(is_replaced, 'replaced', NULL) AS reason
             FROM mentions LEFT JOIN members ON concept_id = id
             WHERE kind = $kind AND (member NOT NULL OR list_contains($codes::VARCHAR[], loinc))""",
             kind="measurements" if is_test else "mappings",
@@ -155,7 +156,7 @@ class Judge:
     def _remark_on_past(self) -> None:
         """Say how many patients the default status loses, since `history of stroke` is `past`."""
         if lost := self._database.value(
-            """SELECT count(DISTINCT patient) FROM judged WHERE status = $past
+            """SELECT count(DISTINCT patient) FROM judged WHERE status = $past AND NOT is_replaced
             AND patient NOT IN (SELECT patient FROM judged WHERE reason IS NULL)""",
             past=PAST,
         ):

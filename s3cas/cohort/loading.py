@@ -17,6 +17,7 @@ from s3cas.cohort.columns import NOTE_COLUMNS, OWN_COLUMNS, Choice, choose_colum
 from s3cas.cohort.database import Database
 from s3cas.cohort.dates import read_dates
 from s3cas.cohort.sources import Run
+from s3cas.cohort.versions import mark_replaced
 from s3cas.framework.annotations.mentions import STATUSES
 from s3cas.framework.errors import S3casError, plural
 from s3cas.framework.files import blaming
@@ -38,7 +39,8 @@ CREATE MACRO is_unclear(x) AS cell(x) IS NOT NULL
     AND (isfinite(number(x)) IS NOT TRUE OR regexp_full_match(cell(x), '[1-9]\d{0,2},\d{3}'));
 """
 _NOTE_CELLS = """run, id(document) AS document, id(patient) AS patient_id,
-    cell(note_date) AS written_date, cell(note_type) AS note_type"""
+    cell(note_date) AS written_date, cell(note_type) AS note_type,
+    id(document_id) AS document_id, lower(cell(note_status)) AS note_status"""
 _FAULTS = {
     'cell(document) IS NULL OR number("begin") IS NULL OR number("end") IS NULL': (
         "lacks its document, begin or end"
@@ -121,6 +123,7 @@ class Loader:
         """Make `notes` and `mentions`, and return what the user should know about them."""
         self._make_notes()
         remarks = [*self._check_patients(), *self._read_dates(date_order)]
+        remarks += mark_replaced(self.database)
         self._check_rows()
         self._make_mentions()
         return remarks
@@ -137,7 +140,7 @@ class Loader:
             )
             SELECT row_number() OVER () AS note, * EXCLUDE (rank),
                 count(*) OVER (PARTITION BY run, document) > 1 AS has_namesake,
-                NULL::VARCHAR AS patient, NULL::TIMESTAMP AS moment
+                NULL::VARCHAR AS patient, NULL::TIMESTAMP AS moment, false AS is_replaced
             FROM (
                 SELECT * FROM seen WHERE document IS NOT NULL
                 QUALIFY rank = min(rank) OVER (PARTITION BY run, document)
@@ -216,7 +219,7 @@ class Loader:
         self.database.execute(f"""
             CREATE TABLE mentions AS
             SELECT row_number() OVER () AS mention, * FROM (
-                SELECT DISTINCT note, patient, moment, n.note_type, kind,
+                SELECT DISTINCT note, patient, moment, n.note_type, is_replaced, kind,
                     try_cast(number("begin") AS INTEGER) AS "begin",
                     try_cast(number("end") AS INTEGER) AS "end",
                     one_line(words(text)) AS text, cell(concept_id) AS concept_id,
@@ -227,11 +230,11 @@ class Loader:
                     lower(cell(result)) AS result,
                     lower(cell(action)) IN ('stop', 'hold') AS is_stop
                 FROM (
-                    SELECT {_NOTE_CELLS}, * EXCLUDE (run, document, patient, note_date, note_type)
+                    SELECT {_NOTE_CELLS}, * EXCLUDE (run, {", ".join(NOTE_COLUMNS)})
                     FROM read_rows
                 ) r JOIN notes n USING (run, document)
-                WHERE NOT has_namesake OR (r.patient_id, r.written_date, r.note_type)
-                    IS NOT DISTINCT FROM (n.patient_id, n.written_date, n.note_type)
+                WHERE NOT has_namesake OR (r.patient_id, r.written_date, r.note_type, r.note_status)
+                    IS NOT DISTINCT FROM (n.patient_id, n.written_date, n.note_type, n.note_status)
             );
             DROP TABLE read_rows;
             UPDATE mentions SET is_stop = true FROM mentions drug

@@ -25,6 +25,7 @@ from s3cas.writers.html.page import filter_chip, filter_row, page
 _STYLE, _SCRIPT = (Path(__file__).with_name(f"page.{ending}") for ending in ("css", "js"))
 _COUNTED_SHOWN, _SET_ASIDE_SHOWN, _CONCEPTS_SHOWN = 3, 2, 200
 _REASONS = {
+    "replaced": "a later version replaced the note",
     "note type": "another type of note",
     "section": "another section",
     "date": "outside the dates",
