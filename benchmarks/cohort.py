@@ -8,8 +8,9 @@ import argparse
 import multiprocessing
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.process import S3CAS, run
+from benchmarks.process import S3CAS, Usage, run
 
 QUERY = """criteria:
   failure: {concept: heart failure}
@@ -25,6 +26,7 @@ BROAD_QUERY = """criteria:
 select: (pressure or cancer) and pain and not opioid
 """
 NOTES_OF_PATIENT = 5
+ONE_NOTE = Path(__file__).parents[1] / "examples" / "notes" / "cardiology.txt"
 
 
 def repeat(source: Path, folder: Path, rows: int, format: str) -> None:
@@ -67,6 +69,10 @@ def repeat(source: Path, folder: Path, rows: int, format: str) -> None:
     (folder / "rows").write_text(str(copies * len(tables["mappings"])))
 
 
+def _cost(used: Usage) -> str:
+    return f"{used.wall_seconds:.1f} | {used.cpu_seconds:.1f} | {used.peak_megabytes:,.0f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
@@ -81,6 +87,10 @@ def main() -> None:
         run(S3CAS, "run", notes, "-o", source, "--format", "cohort")
     print("| Tables | Rows | Query | Notes | Selected | Seconds | CPU seconds | Peak MB |")
     print("|---|---|---|---|---|---|---|---|")
+    (work / "query.yaml").write_text(QUERY)
+    with TemporaryDirectory() as scratch:
+        used = run(S3CAS, "cohort", work / "query.yaml", ONE_NOTE, "-o", scratch)
+    print(f"| None: one note, annotated first | | heart failure | 1 | | {_cost(used)} |")
     for format in options.formats:
         for rows in options.rows:
             folder = work / f"cohort-{format}-{rows}"
@@ -95,8 +105,7 @@ def main() -> None:
                 notes, selected = re.findall(r"^([\d,]+) (?:notes )?of ", used.output, re.MULTILINE)
                 print(
                     f"| {format} | {int((folder / 'rows').read_text()):,} | {name} | {notes} "
-                    f"| {selected} | {used.wall_seconds:.1f} | {used.cpu_seconds:.1f} "
-                    f"| {used.peak_megabytes:,.0f} |",
+                    f"| {selected} | {_cost(used)} |",
                     flush=True,
                 )
 

@@ -1,4 +1,4 @@
-"""Peak memory as the number of notes grows, and what a second worker gives."""
+"""Peak memory as the number of notes grows, what a second worker gives, and a nightly run."""
 
 import argparse
 import csv
@@ -18,6 +18,8 @@ from recipes import mtsamples
 JOBS = {
     "xmi": ["run"],
     "csv": ["run", "--format", "csv"],
+    "parquet": ["run", "--format", "parquet"],
+    "nightly": ["run", "--format", "csv"],
     "tar": ["run", "--format", "tar"],
     "train": ["train", "schema"],
 }
@@ -46,9 +48,23 @@ def export(data: Path, work: Path, count: int, words: int) -> Path:
     return cached(work / f"invented-{count}-{words}.csv", write)
 
 
-def measure(job: list[str], notes: Path, workers: int) -> Usage:
+def measure(job: str, notes: Path, workers: int) -> Usage:
+    """Run a job. For `nightly`, what counts is a second run, in which one note in 100 is new."""
     with TemporaryDirectory(dir=notes.parent) as scratch:
-        return run(S3CAS, *job, notes, "-j", workers, "-o", Path(scratch, "out"))
+        options = "-j", workers, "-o", Path(scratch, "out")
+        if job == "nightly":
+            run(S3CAS, *JOBS[job], without_some(notes, Path(scratch, notes.name)), *options)
+        return run(S3CAS, *JOBS[job], notes, *options)
+
+
+def without_some(notes: Path, path: Path) -> Path:
+    """Copy an export without every hundredth note."""
+    with (
+        notes.open(encoding="utf-8", newline="") as source,
+        path.open("w", encoding="utf-8", newline="") as copy,
+    ):
+        csv.writer(copy).writerows(r for n, r in enumerate(csv.reader(source)) if n % 100 != 1)
+    return path
 
 
 def main() -> None:
@@ -62,15 +78,22 @@ def main() -> None:
     add("--workers", type=int, nargs="+", default=[1])
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    rows = [["Job", "Notes", "Workers", "Peak memory, MB", "Seconds", "Times as fast"]]
+    rows = [
+        ["Job", "Notes", "Workers", "Peak memory, MB", "CPU seconds", "Seconds", "Times as fast"]
+    ]
     for name, count in product(arguments.jobs, arguments.notes):
         notes = export(arguments.data, arguments.work, count, arguments.words)
-        runs = {workers: measure(JOBS[name], notes, workers) for workers in arguments.workers}
+        runs = {workers: measure(name, notes, workers) for workers in arguments.workers}
         for workers, usage in runs.items():
             gain = runs[arguments.workers[0]].wall_seconds / usage.wall_seconds
-            figures = f"{usage.peak_megabytes:.0f}", f"{usage.wall_seconds:.1f}", f"{gain:.2f}"
+            figures = (
+                f"{usage.peak_megabytes:.0f}",
+                f"{usage.cpu_seconds:.1f}",
+                f"{usage.wall_seconds:.1f}",
+                f"{gain:.2f}",
+            )
             rows.append([name, f"{count:,}", str(workers), *figures])
-    print("Times are by the clock, start-up included. Memory is that of the largest process.\n")
+    print("Times include start-up. Memory is that of the largest process.\n")
     print(markdown(list(zip(*rows, strict=True))))
 
 

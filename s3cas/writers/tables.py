@@ -4,10 +4,10 @@ import json
 import math
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache, partial
-from itertools import repeat
+from itertools import islice, repeat
 from pathlib import Path
 from typing import IO, Any, ClassVar
 
@@ -38,7 +38,7 @@ _Rendered = tuple[Any, dict[str, str]]
 """One document's rows of one table, and the input's other columns."""
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-_ROW_GROUP = 100_000
+_BATCH_ROWS, _BATCHES_IN_ROW_GROUP = 5_000, 20
 _AMOUNTS = ("times_per_day", "value", "value_high")
 """The columns in which CSV has `120` for 120.0."""
 
@@ -167,17 +167,26 @@ class ParquetWriter(TablesWriter):
         import pyarrow.parquet
 
         schema = pyarrow.schema(arrow_fields(columns | dict.fromkeys(inputs, "string")))
-        waiting: list[list[Any]] = [[] for _ in schema]
         with pyarrow.parquet.ParquetWriter(file, schema) as writer:
-            for own, given in parts:
-                repeated = ([_plain(given.get(name))] * len(own[0]) for name in inputs)
-                for column, values in zip(waiting, (*own, *repeated), strict=True):
-                    column += values
-                if len(waiting[0]) >= _ROW_GROUP:
-                    writer.write_table(pyarrow.table(waiting, schema=schema))
-                    waiting = [[] for _ in schema]
-            if waiting[0]:
-                writer.write_table(pyarrow.table(waiting, schema=schema))
+            batches = _arrow_batches(schema, inputs, parts)
+            while group := list(islice(batches, _BATCHES_IN_ROW_GROUP)):
+                writer.write_table(pyarrow.Table.from_batches(group))
+
+
+def _arrow_batches(schema: Any, inputs: list[str], parts: Iterable[_Rendered]) -> Iterator[Any]:
+    """The rows in small batches, since Arrow holds them in a fraction of Python's memory."""
+    import pyarrow
+
+    waiting: list[list[Any]] = [[] for _ in schema]
+    for own, given in parts:
+        repeated = ([_plain(given.get(name))] * len(own[0]) for name in inputs)
+        for column, values in zip(waiting, (*own, *repeated), strict=True):
+            column += values
+        if len(waiting[0]) >= _BATCH_ROWS:
+            yield pyarrow.record_batch(waiting, schema=schema)
+            waiting = [[] for _ in schema]
+    if waiting[0]:
+        yield pyarrow.record_batch(waiting, schema=schema)
 
 
 def json_lines(lines: str) -> bytes:
