@@ -29,7 +29,7 @@ def test_a_trial_holds_all_that_its_term_sees(pipeline, monkeypatch):
     """If this fails, the evidence has come to reach further than the trials."""
     text = (ROOT / "examples" / "notes" / "cardiology.txt").read_text(encoding="utf-8")
     near = explained(pipeline, text)
-    for reach in ("_CONTENT_REACH", "_TOKEN_REACH", "_FARTHEST"):
+    for reach in ("_CONTENT_REACH", "_TOKEN_REACH", "_WINDOW_REACH", "_FARTHEST"):
         monkeypatch.setattr(f"s3cas.senses.hiding.{reach}", len(text))
     assert near["MS"].words and near == explained(pipeline, text)
 

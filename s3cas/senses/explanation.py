@@ -66,8 +66,9 @@ def _deciding_words(
     ambiguous = np.intersect1d(terms, passage.rivals.term)
     for start in range(0, len(ambiguous), _TERMS_AT_ONCE):
         some = ambiguous[start : start + _TERMS_AT_ONCE]
-        tried = trials(passage, some)
-        effects = _effects(tried, *_leaders(passage, some, schema, local), schema, local)
+        best, second, sees_far = _leaders(passage, some, schema, local)
+        tried = trials(passage, some, sees_far)
+        effects = _effects(tried, best, second, schema, local)
         starts = group_starts(tried.owners)
         least = np.maximum(_LEAST_EFFECT, _LEAST_SHARE * np.maximum.reduceat(effects, starts))
         strong = np.flatnonzero(effects >= least[tried.owners])
@@ -83,15 +84,17 @@ def _deciding_words(
 
 def _leaders(
     passage: Passage, terms: Array, schema: Schema, local: Sublanguage | None
-) -> tuple[Array, Array]:
-    """For each term, the places of its best and its second-best rival among its own."""
+) -> tuple[Array, Array, Array]:
+    """For each term, the places of its best and its second-best rival among its own, and whether
+    it has evidence from farther off. Rivals that differ only in type have none, but for reviews."""
     kept = np.isin(passage.rivals.term, terms)
     rivals = Rivals(*(column[kept] for column in vars(passage.rivals).values()))
     ambiguous = AmbiguousTerms(replace(passage, rivals=rivals))
     totals = ambiguous.votes(schema.general, schema.weights, local).sum(axis=0)
     best, starts = best_within(totals, ambiguous.group), group_starts(ambiguous.group)
     totals[best] = -np.inf
-    return best - starts, best_within(totals, ambiguous.group) - starts
+    sees_far = (ambiguous.distinct[starts] > 0) | bool(len(schema.general.reviewed.keys))
+    return best - starts, best_within(totals, ambiguous.group) - starts, sees_far
 
 
 def _effects(

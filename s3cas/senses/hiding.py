@@ -10,12 +10,14 @@ import numpy as np
 
 from s3cas.framework.annotations.columns import pick, ranges
 from s3cas.framework.store import Array
+from s3cas.senses.features import WINDOW
 from s3cas.senses.passage import Passage
 
 NOTHING = -1
 """What a term's first trial hides."""
 # How far a term sees: this many content words to either side, and this many tokens of any kind.
 _CONTENT_REACH, _TOKEN_REACH = 12, 10
+_WINDOW_REACH = int(WINDOW.max())
 _FARTHEST = 100
 """In units. It bounds the work where content words are far apart, as in a table of numbers."""
 _HIDDEN_COLUMNS = ("word", "type", "name")
@@ -30,9 +32,14 @@ class Trials(NamedTuple):
     """For each trial, the unit of the original passage that it hides."""
 
 
-def trials(passage: Passage, terms: Array) -> Trials:
-    """For each of these ambiguous terms, a trial with NOTHING hidden, then one for each unit."""
+def trials(passage: Passage, terms: Array, sees_far: Array) -> Trials:
+    """For each of these ambiguous terms, a trial with NOTHING hidden, then one for each unit.
+
+    A term for which `sees_far` is false is decided by the window of its nearest units alone.
+    """
     own, (first, stop) = passage.terms.unit[terms], _units_seen(passage, terms)
+    first = np.where(sees_far, first, np.maximum(first, own - _WINDOW_REACH))
+    stop = np.where(sees_far, stop, np.minimum(stop, own + _WINDOW_REACH + 1))
     near, bounds = ranges(first - 1, stop)
     owners = np.arange(len(terms)).repeat(np.diff(bounds))
     near[bounds[:-1]] = NOTHING

@@ -8,6 +8,8 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
+import msgspec
+
 from s3cas.vocabulary.groups import GROUPS
 
 ASSETS = Path(__file__).with_name("assets")
@@ -35,7 +37,10 @@ def page(
 
 def embedded(data: object) -> str:
     """The element from which a page's script reads its data."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    try:
+        text = msgspec.json.encode(data).decode()
+    except (UnicodeError, TypeError):  # It takes no lone surrogate, and no NumPy number.
+        text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     safe = text.replace("<", "\\u003c")  # No `<` may end the element.
     return f'<script type="application/json" id="data">{safe}</script>'
 
