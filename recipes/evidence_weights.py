@@ -1,8 +1,9 @@
 """The weight of each kind of evidence, which every schema starts from.
 
-These few dozen numbers are all that labels contribute to a schema trained without any. Of each
-kind's three weights, the first is fitted to the training part of MedMentions. The other two, and
-those of the rival "none of these", are fitted to the dev part of labels/mtsamples-senses.tsv.
+These weights, and a preference for each semantic type, are all that labels contribute to a schema
+trained without any. The preferences, and the first of each kind's three weights, are fitted to the
+training part of MedMentions. The other two weights, and those of the rival "none of these", are
+fitted to the dev part of labels/mtsamples-senses.tsv.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,22 +17,24 @@ import s3cas
 from recipes import clinical_senses, mtsamples, written_senses
 from s3cas.framework.store import Array, save_model
 from s3cas.senses import short_forms, weighting
+from s3cas.senses.codes import TYPES
 from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.learner import Learner
 from s3cas.senses.learning import Settings
-from s3cas.senses.schema import USUAL_SHARES, Schema, Tables, Weights
+from s3cas.senses.schema import ONE_NAME, USUAL_SHARES, Schema, Tables, Weights
 from s3cas.senses.tables import best_within
 from s3cas.senses.training import contested_concepts, observe, term_pipeline
 
 Fold = tuple[weighting.Reviewed, Tables]
 
-FOLDS = 3
+FOLDS, TYPE_STIFFNESS = 3, 5
 UNLISTED_SHARE = 0.04
 """The share of two-letter short forms that is assumed to mean something that the starter lacks."""
 # Where the labels say little or nothing, a weight stays at its value here.
 START = {
     "type_frequency": [0.6, 0.2, 0.0],
     "type_breadth": [-0.6, -0.2, 0.0],
+    "type_preference": [1.0, 0.0, 0.0],
     "type_in_note": [0.2, 0.1, 0.0],
     "pattern": [0.2, 0.4, 0.1],
     "context": [0.1, 0.3, 0.15],
@@ -74,11 +77,25 @@ def build(data: Path, out: Path) -> None:
         clinical = list(_folds(dev + rest, "starter", written_senses.tables()))
         training = list(s3cas.read(abstracts / "train.conll.gz"))
         parts = [*_folds(training, scratch / "inventory", Tables()), *clinical]
+        preferences = _type_preferences(parts)
+        for _, tables in parts:
+            tables.type_preferences = weighting.by_type(preferences)
         weights = weighting.fit_weights(parts, START)
         details = {"weights": weights, "none_weights": _none_weights(clinical, weights)}
     for name, weight in CUES_OF_SHORT_FORMS.items():
         weights[name][USUAL_SHARES] = weight
-    save_model(out, weighting.KIND, weighting.VERSION, details, {})
+    save_model(out, weighting.KIND, weighting.VERSION, details, {"types": preferences})
+
+
+def _type_preferences(folds: Sequence[Fold]) -> Array:
+    """A bias for each semantic type, fitted along with the other evidence to the terms whose rivals
+    differ only in type."""
+    labelled = weighting.labelled_rivals(folds, START)
+    evidence, chosen, groups, _, types = (each[labelled.kinds == ONE_NAME] for each in labelled)
+    start = np.append([row[ONE_NAME] for row in START.values()], np.zeros(len(TYPES)))
+    columns = np.hstack((evidence, np.eye(len(TYPES))[types]))
+    fitted = weighting.fit_logit(columns, chosen, groups, start, TYPE_STIFFNESS)
+    return fitted[len(START) :].round(3).astype(np.float32)
 
 
 def _folds(

@@ -1,5 +1,6 @@
 """The recognizer of terms: MACCROBAT and MedMentions, and MTSamples as lookup labels it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -24,7 +25,14 @@ from s3cas.vocabulary.semantic_types import abbreviation, is_type
 
 Label = tuple[int, int, str | None]
 """A span with its kind, or with None if it should teach nothing."""
-PASSES = 4
+PASSES = 3
+# The starter was widened with these very notes, so a word in them that no name has is seldom a
+# term. One with a medical ending may still be, and teaches nothing.
+_MAY_BE_TERM = re.compile(
+    r"\w{3,}(?:tomy|tomies|stomy|plasty|scopy|graphy|gram|pexy|desis|itis|osis|oma|pathy|emia|"
+    r"algia|plasia|cele|ia|lysis|ine|ol|ide|cin|mab)",
+    re.IGNORECASE,
+)
 _MIN_USES, _MEANING_SCALE = 3, 0.5
 
 
@@ -42,8 +50,8 @@ def build(data: Path, out: Path, with_dev: bool = True) -> None:
         reader.example(abstract.text, _typed(abstract.labels))
         for abstract in s3cas.read(data / "medmentions" / "train.conll.gz")
     ]
-    notes = [reader.example(text) for _, text in mtsamples.notes(data, held_out=False)[::3]]
-    corpora = [Corpus(reports, 8, True), Corpus(abstracts, 1, False), Corpus(notes, 1, True)]
+    notes = [reader.example(text) for _, text in mtsamples.notes(data, held_out=False)]
+    corpora = [Corpus(reports, 20, True), Corpus(abstracts, 1, False), Corpus(notes, 1, True)]
     features, weights = train(corpora, _given_vectors(abstracts), PASSES)
     sources = ["MACCROBAT (train)", "MedMentions (train)", "MTSamples, labelled by vocabulary"]
     details = {"trained_on": sources, "word_vectors": ["tagger-en", word_meanings.ENCODER]}
@@ -96,9 +104,7 @@ class _Reader:
         starts, stops = model.token_spans(begins, found.exact)
         wanted = np.zeros(len(tokens), np.intp)
         if labels is None:
-            # A rare word that no name has may well be a term.
-            common = words.common_words()
-            wanted[[word[0].isalpha() and word.lower() not in common for word in forms]] = UNKNOWN
+            wanted[[_MAY_BE_TERM.fullmatch(word) is not None for word in forms]] = UNKNOWN
             labels = _by_lookup(found.exact)
         for begin, end, kind in sorted(labels, key=lambda each: each[0] - each[1]):
             start, stop = begins.searchsorted(begin, "right") - 1, begins.searchsorted(end)
@@ -114,4 +120,5 @@ def _by_lookup(matches: Iterable[Found]) -> Iterator[Label]:
         if types := types_of(hits):
             kinds = {KIND.get(name) for name in types}
             is_sure = len(kinds) == 1 and not any(hit.concept.context for hit in hits)
-            yield begin, end, kinds.pop() if is_sure else None
+            if any(kinds) or "clna" in types:  # A device or a germ is of none of the kinds.
+                yield begin, end, kinds.pop() if is_sure else None

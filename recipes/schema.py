@@ -4,6 +4,7 @@ It starts from the model-written shares and cues of the short forms' senses.
 """
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,7 @@ def build(data: Path, out: Path) -> None:
         lines = (json.dumps({"text": text}) for _, text in mtsamples.notes(data, held_out=False))
         notes.write_text("\n".join(lines), encoding="utf-8")
         start = weighting.blank_schema()
-        start.general = written_senses.tables()
+        preferences = start.general.type_preferences
+        start.general = replace(written_senses.tables(), type_preferences=preferences)
         start.save(Path(scratch, "written-senses"), {"trained_on": {"vocabulary": None}})
         train_schema(notes, out, start=Path(scratch, "written-senses"), records=RECORDS)

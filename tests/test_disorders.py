@@ -130,8 +130,9 @@ def test_training_frequency_settles_an_abbreviation(tmp_path):
 def test_ranking_learns_a_synonym_and_carries_it_to_other_mentions(lexicon):
     normalizer = learned(lexicon, ("kidney blob", "KCY"), ("liver blob", "HCY"))
     assert normalizer.weights[normalizer.number["blob"]][normalizer.number["cyst"]] > 0
-    assert answers(Normalizer(lexicon), "lung blob") == ["LUF"]
     assert answers(normalizer, "lung blob") == ["LCY"]
+    otherwise = learned(lexicon, ("kidney blob", "KID"), ("liver blob", "HEP"))
+    assert answers(otherwise, "lung blob") == ["LUF"]
 
 
 @pytest.mark.parametrize(("count", "expected"), [(4, False), (5, True)])

@@ -50,6 +50,7 @@ def assemble(data: Path) -> Draft:
     draft, terms = _merge_names(folder)
     rxnorm = RxNorm(folder)
     coded_drugs = drugs.add_to(draft, rxnorm, names.ordinary_language(data))
+    short_forms.add_missing_concepts(draft)
     sources = SourceTerms(terms, draft)
     problems.add_checked_codes(draft)
     problems.add_snomed(draft, sources)
@@ -62,6 +63,13 @@ def assemble(data: Path) -> Draft:
     cuis.add_to(draft, sources, data)
     for concept in draft.concepts:
         names.prefer_spoken_order(concept)
+        if concept.name.lower().endswith(" cancer"):
+            # MeSH has one heading for both, but an `ovarian neoplasm` must not count as a cancer.
+            concept.synonyms = [
+                name
+                for name in concept.synonyms
+                if draft.is_listed(name) or not names.is_only_a_tumour(name)
+            ]
     return draft
 
 

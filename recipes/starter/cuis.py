@@ -71,7 +71,7 @@ def _uses(
         for cui, count in uses.items():
             yield Vote(cui, _MEDMENTIONS * count / (uses.total() + 0.5), "MedMentions", name)
     cuis = senses.get(names.key(name), set())
-    if len(draft.holders(name)) == 1 and concept.id in draft.listed_names:
+    if len(draft.holders(name)) == 1 and draft.is_written(concept):
         for cui in sorted(cuis):
             yield Vote(cui, _VANDERBILT / len(cuis), "Vanderbilt's abbreviation senses", name)
 

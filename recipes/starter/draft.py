@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from recipes.starter import names
+from recipes.starter import clinical_list, names
 from s3cas.vocabulary.concept import Concept, is_cui
 
 
@@ -43,6 +43,10 @@ class Draft:
 
     def is_listed(self, name: str) -> bool:
         return names.key(name) in self._listed_keys
+
+    def is_written(self, concept: Concept) -> bool:
+        """Whether a concept is in the model-written list, or in the tables of senses alone."""
+        return concept.id in self.listed_names or concept.sources == (clinical_list.SOURCE,)
 
     def get(self, name: str, group: str | None = None) -> Concept:
         """The one concept that a name in the recipe's tables stands for."""

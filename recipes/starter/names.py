@@ -14,6 +14,8 @@ from s3cas.vocabulary.semantic_types import GROUP
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PREFIX = re.compile(r"\b(ante|anti|in|inter|intra|mid|non|peri|post|pre|re|sub)-", re.IGNORECASE)
+_TUMOUR = re.compile(r"neoplasm|tumou?r", re.IGNORECASE)
+_MALIGNANT = re.compile(r"cancer|malignan|carcinoma", re.IGNORECASE)
 _SIDED_TITLE = re.compile(r"(Pain|Stiffness|Effusion) (?:in|of) ((?:left|right) [a-z ]+)")
 
 
@@ -59,10 +61,25 @@ def ordinary_language(data: Path) -> Callable[[str], bool]:
     return is_ordinary
 
 
+def is_malignant(name: str) -> bool:
+    return _MALIGNANT.search(name) is not None
+
+
+def is_only_a_tumour(name: str) -> bool:
+    """Whether a name says that something is a tumour, but not that it is malignant."""
+    return _TUMOUR.search(name) is not None and not is_malignant(name)
+
+
 def prefer_spoken_order(concept: Concept) -> None:
-    """Call a concept `Left knee pain`, as notes do, where its title is `Pain in left knee`."""
+    """Name a concept as notes do: `Left knee pain` for `Pain in left knee`, and `Septic Shock`
+    for `Shock, Septic`, if its source has that order too."""
     if title := _SIDED_TITLE.fullmatch(concept.name):
         concept.name, *concept.synonyms = f"{title[2]} {title[1]}".capitalize(), *concept.names
+        concept.types = ("sosy",)  # The title's chapter makes it a disease.
+    elif ", " in concept.name:
+        spoken = key(" ".join(reversed(concept.name.split(", "))))
+        if same := [name for name in concept.synonyms if "," not in name and key(name) == spoken]:
+            concept.name, *concept.synonyms = dict.fromkeys([min(same, key=len), *concept.names])
 
 
 def keep(concept: Concept, wanted: Callable[[str], bool]) -> bool:

@@ -131,7 +131,7 @@ def _by_wording(draft: Draft) -> Iterator[tuple[Concept, Concept]]:
     """
     for concept in draft.concepts:
         is_unplaced_title = concept.sources[0] == ICD10CM and not concept.parents
-        is_ours = concept.id in draft.listed_names or is_unplaced_title
+        is_ours = draft.is_written(concept) or is_unplaced_title
         if not is_ours or names.group(concept) == "CHEM":
             continue
         name = concept.name.lower()
@@ -155,7 +155,7 @@ def _roots(draft: Draft) -> Iterator[tuple[Concept, Concept]]:
     """A listed or coded concept that has no parent yet gets the root of its semantic type."""
     roots = {kind: draft.get(name) for kind, name in _ROOTS.items()}
     for concept in draft.concepts:
-        is_ours = concept.id in draft.listed_names or concept.codes
+        is_ours = draft.is_written(concept) or concept.codes
         if is_ours and not concept.parents and concept.types[0] in roots:
             yield concept, roots[concept.types[0]]
 

@@ -22,6 +22,7 @@ _NOT_A_NAME = re.compile(
     r"|complicating|affecting|involving|associated|sequelae?|encounter|status)\b|,(?! stage \w+$)",
     re.IGNORECASE,
 )
+_TREATMENTS = "Z79"  # Long-term drug therapy.
 _LONGEST_TITLE = 7
 _CHAPTERS_WITH_NAMES = tuple("ABCDEFGHIJKLMNQR")
 """The others are about pregnancy, the newborn, injuries and encounters, by rules of their own."""
@@ -78,7 +79,10 @@ def add_icd10cm(draft: Draft, sources: SourceTerms, entries: list[Concept]) -> N
 
     sources.terms.update((entry.id, entry) for entry in entries)
     titles = _by_wording(entries)
-    checked = [(draft.get(name, "DISO"), code) for name, code in lists.rows("codes/icd10cm.tsv", 2)]
+    checked = [
+        (draft.get(name, "PROC" if code.startswith(_TREATMENTS) else "DISO"), code)
+        for name, code in lists.rows("codes/icd10cm.tsv", 2)
+    ]
     coded.update(concept.id for concept, _ in checked)
     proposed = {concept.id: f"{ICD10CM}:{code}" for concept, code in checked if code}
     problems = [concept for concept in draft.concepts if names.group(concept) == "DISO"]

@@ -34,9 +34,12 @@ def _is_safe(concept: Concept, name: str) -> bool:
     if len(name) > _LONGEST_NAME or _SYMBOL.fullmatch(name):
         return False  # Systematic names are never written; T2, C5 and G3P2 are not genes.
     if " " in name:
-        # "THE syndrome" would match in any case.
-        first, _, rest = name.lower().partition(" ")
-        return first not in words.FUNCTION_WORDS or rest not in ("syndrome", "disease")
+        # "THE syndrome" and "NAME syndrome" would match in any case.
+        first, _, rest = name.partition(" ")
+        is_word = first.lower() in words.FUNCTION_WORDS or (
+            first.isupper() and names.is_everyday(first)
+        )
+        return not is_word or rest.lower() not in ("syndrome", "syndromes", "disease")
     everyday = names.is_everyday(name)
     if words.is_acronym(name) or name.isupper() or len(name) < 4:
         # The shorter the acronym and the rarer the disease, the likelier it means something else.

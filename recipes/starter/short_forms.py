@@ -1,4 +1,4 @@
-"""The senses of short forms: a model-written table, and the frequent ones in Vanderbilt's notes."""
+"""The senses of short forms and ambiguous words: model-written tables, and Vanderbilt's notes."""
 
 import csv
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _CLINICAL_GROUPS = ("DISO", "CHEM", "PROC", "DEVI", "ANAT")
 
 
 class Sense(NamedTuple):
-    """A row of senses/short_forms.tsv."""
+    """A row of senses/short_forms.tsv or senses/words.tsv."""
 
     forms: list[str]
     semantic_type: str
@@ -29,14 +29,24 @@ class Sense(NamedTuple):
 def read() -> list[Sense]:
     return [
         Sense(lists.values(forms), kind, name, float(share) / 100, cues.split())
-        for forms, kind, name, share, cues in lists.rows("senses/short_forms.tsv", 5)
+        for table in ("short_forms", "words")
+        for forms, kind, name, share, cues in lists.rows(f"senses/{table}.tsv", 5)
     ]
 
 
-def add_to(draft: Draft, data: Path) -> None:
-    """Give each sense's concept its short forms, making the concepts that are missing."""
+def add_missing_concepts(draft: Draft) -> None:
+    """Make the concepts that only the tables have, in time for them to get codes and parents."""
     for sense in read():
-        concept = _find(draft, sense) or _make(draft, sense)
+        if not draft.holders(sense.name):
+            source, kind = clinical_list.SOURCE, sense.semantic_type
+            identifier = clinical_list.identifier(source, kind, sense.name)
+            draft.add(Concept(identifier, sense.name, (abbreviation(kind),), (source,)))
+
+
+def add_to(draft: Draft, data: Path) -> None:
+    """Give each sense's concept its short forms."""
+    for sense in read():
+        concept = _find(draft, sense)
         if concept.id not in draft.listed_names:
             # The table has the name that notes use, where MeSH has "Anemia, Aplastic".
             concept.name, *concept.synonyms = dict.fromkeys([sense.name, *concept.names])
@@ -49,7 +59,7 @@ def add_to(draft: Draft, data: Path) -> None:
             draft.share(holders[0], form)
 
 
-def _find(draft: Draft, sense: Sense) -> Concept | None:
+def _find(draft: Draft, sense: Sense) -> Concept:
     """The concept with the sense's name: by preference of its group, and preferring that name."""
     return min(
         draft.holders(sense.name),
@@ -57,14 +67,7 @@ def _find(draft: Draft, sense: Sense) -> Concept | None:
             names.group(concept) != GROUP[sense.semantic_type],
             names.key(concept.name) != names.key(sense.name),
         ),
-        default=None,
     )
-
-
-def _make(draft: Draft, sense: Sense) -> Concept:
-    source, kind = clinical_list.SOURCE, sense.semantic_type
-    identifier = clinical_list.identifier(source, kind, sense.name)
-    return draft.add(Concept(identifier, sense.name, (abbreviation(kind),), (source,)))
 
 
 def _vanderbilt(folder: Path) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,6 @@ good enough for finding names. A code or a parent needs the very same thing. So 
 pooled while merging, but taken afterwards from the terms whose names agree with the concept's.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -15,9 +14,7 @@ from recipes.starter import lists, names
 from recipes.starter.draft import Draft
 from s3cas.vocabulary.concept import Concept
 
-_TUMOUR = re.compile(r"neoplasm|tumou?r", re.IGNORECASE)
 _EMPTY_WORDS = {"disease", "disorder", "syndrome", "infectious", "infection", "gland", "of", "the"}
-_MALIGNANT = re.compile(r"cancer|malignan|carcinoma", re.IGNORECASE)
 
 
 class Agreement(IntEnum):
@@ -80,7 +77,7 @@ def _agreements(
         listed = draft.listed_names.get(concept.id)
         if names.key(concept.name) == key:
             yield Agreement.SAME_NAME, concept
-        elif _is_only_a_tumour(term.name) and _MALIGNANT.search(concept.name):
+        elif names.is_only_a_tumour(term.name) and names.is_malignant(concept.name):
             continue  # MeSH gives `breast cancer` as a name of Breast Neoplasms.
         elif key in map(names.key, listed or ()) or (
             concept is merged_into and _are_synonyms(term, concept, terms.get(concept.id))
@@ -103,7 +100,3 @@ def _are_synonyms(term: Concept, concept: Concept, origin: Concept | None) -> bo
     ours, theirs = (set(names.key(each.name).split()) - _EMPTY_WORDS for each in (concept, term))
     is_mutual = names.key(term.name) in map(names.key, origin.names)
     return ours == theirs or (is_mutual and not ours < theirs and not theirs < ours)
-
-
-def _is_only_a_tumour(name: str) -> bool:
-    return bool(_TUMOUR.search(name)) and not _MALIGNANT.search(name)

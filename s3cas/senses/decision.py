@@ -68,6 +68,7 @@ _REASONS = {
     "frequency": (
         "type_frequency",
         "type_breadth",
+        "type_preference",
         "concept_frequency",
         "concept_in_type",
         "term_prior",

@@ -86,6 +86,7 @@ class AmbiguousTerms:
                 found[name] = sublanguage.blend(found[name], column)
         found["concept_in_type"] = self._affinity(tables, sublanguage)
         found |= self._of_topic(tables) | self._of_cues(tables) | self.of_reviews(tables)
+        found["type_preference"] = tables.type_preferences[self.rivals.type] * (1 - self.distinct)
         found["score"], found["defined"] = self.rivals.score / 100, self.rivals.defined
         has_no_shares = self.kinds(tables) != USUAL_SHARES
         for name in _GUESSES_AT_SHARES:

@@ -68,6 +68,8 @@ class Tables:
     """By preferred name and cue: the cue's share of those that a list gives the concept."""
     counted_cues: Table = _empty()
     """By preferred name and cue: how often the cue stood near the concept's mentions."""
+    type_preferences: Table = _empty()
+    """By semantic type: how much people who label text favour it over a rival of the same name."""
 
 
 @dataclass
@@ -130,12 +132,12 @@ class Schema:
 
 
 def _from_version_1(stored: Stored) -> dict[str, Callable[[], Array]]:
-    """Format 1 has no usual shares and no cues. With those tables empty, it chooses as before."""
+    """Format 1 lacks four tables. With those empty, it chooses as before."""
     empty, parts = Tables().usual, stored.manifest.get("note_types")
     return {
         f"{_name(part, table)}.{side}": getattr(empty, side).copy
         for part in range(1 + (len(parts) if isinstance(parts, dict) else 0))
-        for table in ("usual", "written_cues", "counted_cues")
+        for table in ("usual", "written_cues", "counted_cues", "type_preferences")
         for side in ("keys", "values")
     }
 

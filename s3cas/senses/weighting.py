@@ -1,7 +1,8 @@
 """The weight of each kind of evidence: the shipped values, and fitting them to reviewed terms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from s3cas.framework.store import SHIPPED, Array, open_model
 from s3cas.senses import adapting, vectors
 from s3cas.senses.evidence import AmbiguousTerms
 from s3cas.senses.schema import Schema, Tables, Weights
-from s3cas.senses.tables import Table, group_starts, softmax_within
+from s3cas.senses.tables import Table, softmax_within
 
 Reviewed = Sequence[tuple[AmbiguousTerms, Array]]
 """Notes, each with a flag for the rivals that a reviewer chose."""
@@ -17,10 +18,28 @@ Reviewed = Sequence[tuple[AmbiguousTerms, Array]]
 KIND, VERSION = "evidence weighting", 1
 
 
+class LabelledRivals(NamedTuple):
+    """The rivals of some reviewed terms, with a row for each."""
+
+    evidence: Array
+    chosen: Array
+    groups: Array
+    """A number that the rivals of one term share."""
+    kinds: Array
+    """Which of the three weights of each kind of evidence applies."""
+    types: Array
+
+
 def blank_schema() -> Schema:
     """A schema that has the shipped weights and has learned nothing else."""
-    manifest = open_model(SHIPPED / "evidence-weights", KIND, VERSION).manifest
-    return Schema(Tables(), manifest["weights"], manifest["none_weights"])
+    stored = open_model(SHIPPED / "evidence-weights", KIND, VERSION)
+    manifest, tables = stored.manifest, Tables(type_preferences=by_type(stored.array("types")))
+    return Schema(tables, manifest["weights"], manifest["none_weights"])
+
+
+def by_type(preferences: Array) -> Table:
+    """A table of these numbers, which are in the order of the semantic types."""
+    return Table.of(np.arange(len(preferences), dtype=np.uint64), preferences.astype(np.float32))
 
 
 def with_reviews(tables: Tables, notes: Reviewed) -> Tables:
@@ -45,6 +64,18 @@ def fit_weights(
     Each part is some reviewed notes and the tables to judge them by. The weights are drawn toward
     `start`, the harder the greater `stiffness` is, so that a few labels do no harm.
     """
+    labelled = labelled_rivals(parts, start)
+    weights = np.array(list(start.values()))
+    for kind in np.unique(labelled.kinds):
+        evidence, chosen, groups, *_ = (column[labelled.kinds == kind] for column in labelled)
+        weights[:, kind] = fit_logit(evidence, chosen, groups, weights[:, kind], stiffness)
+    return dict(zip(start, weights.round(3).tolist(), strict=True))
+
+
+def labelled_rivals(
+    parts: Iterable[tuple[Reviewed, Tables]], names: Collection[str]
+) -> LabelledRivals:
+    """The rivals of the reviewed terms, with the evidence of these names."""
     blocks, offset = [], 0
     for notes, tables in parts:
         for ambiguous, chosen in notes:
@@ -54,28 +85,28 @@ def fit_weights(
                 own = with_reviews(Tables(word_vectors=tables.word_vectors), [(ambiguous, chosen)])
                 evidence |= ambiguous.of_reviews(tables, own)
             labelled = np.bincount(ambiguous.group, chosen)[ambiguous.group] > 0
-            columns = np.array([evidence[name] for name in start], np.float64).T
-            block = columns, chosen, ambiguous.group + offset, ambiguous.kinds(tables)
+            columns = np.array([evidence[name] for name in names], np.float64).T
+            groups, types = ambiguous.group + offset, ambiguous.rivals.type
+            block = columns, chosen, groups, ambiguous.kinds(tables), types
             blocks.append([column[labelled] for column in block])
             offset += len(ambiguous.terms)
-    columns, chosen, groups, kinds = map(np.concatenate, zip(*blocks, strict=True))
-    weights = np.array(list(start.values()))
-    for kind in np.unique(kinds):
-        rows = kinds == kind
-        weights[:, kind] = _fit(
-            columns[rows], chosen[rows], groups[rows], weights[:, kind], stiffness
-        )
-    return dict(zip(start, weights.round(3).tolist(), strict=True))
+    return LabelledRivals(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
-def _fit(evidence: Array, chosen: Array, groups: Array, start: Array, stiffness: float) -> Array:
-    """The weights for one kind of term. They are so few that SciPy can estimate the gradient."""
+def fit_logit(
+    evidence: Array, chosen: Array, groups: Array, start: Array, stiffness: float
+) -> Array:
+    """The weights of the columns of `evidence` that make the chosen rivals most probable."""
     from scipy.optimize import minimize  # Slow to import, and most training has no labels.
 
-    starts = group_starts(groups)
+    terms = np.unique(groups, return_inverse=True)[1]
 
-    def loss(weights: Array) -> float:
-        right = np.add.reduceat(softmax_within(evidence @ weights, groups) * chosen, starts)
-        return stiffness / 2 * np.square(weights - start).sum() - np.log(right + 1e-12).sum()
+    def loss_and_gradient(weights: Array) -> tuple[float, Array]:
+        probabilities = softmax_within(evidence @ weights, terms)
+        right = np.bincount(terms, probabilities * chosen) + 1e-12
+        loss = stiffness / 2 * np.square(weights - start).sum() - np.log(right).sum()
+        # Each rival's probability, less what it would be if only the chosen ones were on offer.
+        excess = probabilities * (1 - chosen / right[terms])
+        return loss, stiffness * (weights - start) + excess @ evidence
 
-    return minimize(loss, start, method="L-BFGS-B", options={"ftol": 1e-7}).x
+    return minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-7}).x

@@ -176,6 +176,8 @@ class Measured:
         """Choose between a substance and its test: a dose speaks for one, a value for the other."""
         tests, substances = _split(hits)
         if tests and substances:
+            if not follows and is_acronym(name) and len(tests) + len(substances) < len(hits):
+                return ()  # A bare number may follow its other senses too, as in "AC 400x22".
             return ranked((substances if follows == "dose" else tests, hits))
         if substances and follows == "lab":
             name = name.lower()

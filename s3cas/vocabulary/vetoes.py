@@ -40,10 +40,14 @@ _ARTICLE_BEFORE = re.compile(r"\b(?:THE|TO|IN|FROM) +$")
 _BILLING_TAG = re.compile(r"(?i:(?<!carcinoma )(?<!cancer )(?<!hepatoma ))\((?:[A-Z]{3}[/-])?$")
 _HEADING_END = re.compile(r"[ \t]*(?::|\r?\n|\Z)")
 _LABEL_END = re.compile(r"(?: ?[/&,] ?[A-Za-z]+| and [A-Za-z]+){0,2}[ \t]*:")
-# After a problem, these name a kind of care: "diabetic foot exam", "pain clinic".
+# After a term, these name who gives care or where: "pain clinic", "anesthesia team". The group
+# has those that do so after a problem only: "diabetic foot exam".
 _SERVICE = re.compile(
-    r" (?:[Ee]xam(?:ination)?|[Cc]linic|[Tt]eam|[Ss]ervice|[Cc]ent(?:er|re)|[Uu]nit|EXAM|CLINIC)\b"
+    r" (?:[Cc]linic|[Tt]eam|[Ss]ervice|[Dd]epartment|[Cc]ent(?:er|re)|CLINIC|"
+    r"([Ee]xam(?:ination)?|EXAM|[Uu]nit))\b"
 )
+# Capitals before one of these are its model, as in "a BV needle", unless they say where it goes.
+_TOOL = re.compile(r"(?:-\d)? (?:needle|blade|balloon|guidewire|wire|suture|stent|catheter)\b")
 # A site that only says how a drug is taken. A wrapped pharmacy line may part the words.
 _ROUTE = re.compile(
     r"(?:by|BY|per) (?:[^\n]{0,16}\n\s*)?(?:mouth|MOUTH|rectum|RECTUM)|"
@@ -65,7 +69,7 @@ _COUNTED = re.compile(
 # A release form's strength may have no unit, as in "Sinemet CR 25/100".
 _BARE_STRENGTH = re.compile(r" (?:\d+(?:\.\d+)?[/-]\d|\d\d)")
 _PHARMACY_TYPES = frozenset(("bodm", "ftcn", "tmco"))
-_AROUND = 30  # characters
+_AROUND, _LONGEST_MODEL = 30, 2  # characters
 
 
 def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Iterator[Found]:
@@ -75,7 +79,7 @@ def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Ite
     `IM` beside a dose, which comes with its form or route as the best of its senses.
     `sections` has the offsets at which the note's standard sections begin.
     """
-    services = {found.start() for found in _SERVICE.finditer(text)}
+    services = {found.start(): found[1] for found in _SERVICE.finditer(text)}
     routes = {found.end() for found in _ROUTE.finditer(text)}
     in_headings = {
         offset
@@ -98,7 +102,10 @@ def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Ite
         ):
             is_vetoed = True
         elif end in services:
-            is_vetoed = "DISO" in groups_of(hits)
+            groups = groups_of(hits)
+            is_vetoed = "DISO" in groups or (not services[end] and groups <= {"PROC", "ANAT"})
+        elif is_capitals and len(term) <= _LONGEST_MODEL and _TOOL.match(text, end):
+            is_vetoed = groups_of(hits).isdisjoint(("ANAT", "DEVI"))
         elif is_capitals or text[end : end + 1] == ":" or begin in sections:
             is_vetoed = (begin in in_headings and _is_routine(hits)) or _is_heading(
                 text, end, hits, begin in sections
