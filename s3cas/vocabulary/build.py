@@ -7,6 +7,7 @@ from pathlib import Path
 
 from s3cas.framework.errors import S3casError
 from s3cas.framework.files import blaming
+from s3cas.framework.garbage import collector_paused
 from s3cas.framework.store import MANIFEST, Stored, check_target, locate
 from s3cas.vocabulary import index, semantic_types
 from s3cas.vocabulary.changes import apply_changes, blocked_forms, is_changes, read_changes
@@ -20,6 +21,7 @@ from s3cas.vocabulary.wanted import built_filter
 log = logging.getLogger(__name__)
 
 
+@collector_paused()  # It would go through all the concepts again and again.
 def build_vocabulary(
     sources: str | Path | Sequence[str | Path],
     output: str | Path,
