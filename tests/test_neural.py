@@ -11,7 +11,7 @@ from conftest import ROOT
 import s3cas
 from s3cas.framework.store import SHIPPED
 from s3cas.neural.backend import NUMPY
-from s3cas.neural.convolution import neighbours, scored_blocks, tag_scores
+from s3cas.neural.convolution import blocks, neighbours, tag_scores
 from s3cas.neural.descent import JAX, Batch, Settings, cross_entropy, minimise
 from s3cas.parsing import batching, chart, network
 from s3cas.parsing.loss import log_partition, tree_loss
@@ -134,16 +134,6 @@ def test_only_neural_training_needs_the_extra(tmp_path, arguments, is_neural):
     assert ("or the extra 'train'" in done.stderr) == is_neural
 
 
-def test_a_long_sentence_scores_in_pieces_as_it_does_whole():
-    random = np.random.default_rng(0)
-    layers, output = random.normal(0, 0.3, (3, 13, 4)), random.normal(size=(5, 2))
-    words, bounds, sizes = random.normal(size=(3600, 4)), [0, 5, 3500, 3600], []
-
-    def score(part, own_bounds):
-        sizes.append(len(words[part]))
-        windows = neighbours(own_bounds)
-        return tag_scores(NUMPY, layers, output, words[part], windows)
-
-    pieces = [scores for _, _, scores in scored_blocks(bounds, score)]
-    assert max(sizes) < 1100
-    np.testing.assert_allclose(np.concatenate(pieces), score(slice(None), bounds))
+def test_only_a_sentence_of_many_thousand_tokens_is_cut():
+    spans = [(start, stop) for start, stop, _ in blocks([0, 5, 5000, 25_000])]
+    assert spans == [(0, 5), (5, 5000), (5000, 13_192), (13_192, 21_384), (21_384, 25_000)]

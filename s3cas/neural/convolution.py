@@ -4,7 +4,7 @@ Each layer adds what it makes of a token and two neighbours, which lie further o
 The part-of-speech tagger and the recognizer of terms are both such networks.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,35 +14,22 @@ from s3cas.neural.backend import Backend
 REACH = (1, 2, 4)
 """How far off a token's neighbours are, in each layer."""
 _BLOCK = 1024  # tokens; more would leave the processor's cache
+_LONGEST = 8192
+"""A sentence of more tokens, which is no prose, is read in pieces. That bounds the memory."""
 
 
 def blocks(bounds: Sequence[int] | Array) -> Iterator[tuple[int, int, Array]]:
     """Runs of whole sentences to score together: their first token, their stop, and their own
     bounds. `bounds` has the first token of each sentence, then the number of tokens."""
     edges, first = np.asarray(bounds), 0
+    if len(edges) and edges[-1] > _LONGEST:
+        long = np.flatnonzero(np.diff(edges) > _LONGEST)
+        cuts = (np.arange(edges[n], edges[n + 1], _LONGEST) for n in long)
+        edges = np.unique(np.concatenate([edges, *cuts]))
     while first < len(edges) - 1:
         last = max(first + 1, edges.searchsorted(edges[first] + _BLOCK, "right") - 1)
         yield edges[first], edges[last], edges[first : last + 1] - edges[first]
         first = last
-
-
-def scored_blocks(
-    bounds: Sequence[int] | Array, score: Callable[[slice, Array], Array]
-) -> Iterator[tuple[int, int, Array]]:
-    """Score all tokens, a block at a time. Gives each block's first token, stop and scores.
-
-    `score` takes some tokens and the bounds of their sentences. A sentence that is longer than a
-    block goes in pieces, which overlap by as far as a token sees. That bounds the memory.
-    """
-    for first, last, own_bounds in blocks(bounds):
-        if last - first <= _BLOCK:
-            yield first, last, score(slice(first, last), own_bounds)
-            continue
-        for start in range(first, last, _BLOCK):
-            stop = min(start + _BLOCK, last)
-            low, high = max(start - sum(REACH), first), min(stop + sum(REACH), last)
-            scores = score(slice(low, high), np.array([0, high - low]))
-            yield start, stop, scores[start - low : stop - low]
 
 
 def neighbours(bounds: Sequence[int] | Array) -> Array:

@@ -9,7 +9,7 @@ from s3cas.framework.annotations.columns import Places
 from s3cas.framework.store import Array, Stored, pack_lines
 from s3cas.neural import forms
 from s3cas.neural.backend import NUMPY
-from s3cas.neural.convolution import neighbours, scored_blocks, tag_scores
+from s3cas.neural.convolution import blocks, neighbours, tag_scores
 from s3cas.neural.word_vectors import WORD, WordVectors
 from s3cas.tagging.model import Allowed, Tagger
 
@@ -40,9 +40,8 @@ class Network(Tagger):
     def choose(self, words: Sequence[str], bounds: Places, allowed: Allowed) -> Array:
         chosen = np.empty(len(words), np.intp)
         limited = np.array(sorted(allowed), int)
-        for start, stop, scores in scored_blocks(
-            bounds, lambda part, own: self.scores(words[part], own)
-        ):
+        for start, stop, own_bounds in blocks(bounds):
+            scores = self.scores(words[start:stop], own_bounds)
             chosen[start:stop] = scores.argmax(1)
             low, high = limited.searchsorted((start, stop))
             for place in limited[low:high]:
