@@ -59,10 +59,10 @@ def read_lines(path: Path) -> list[Marked]:
 
 
 def read_offsets(path: Path, texts: dict[str, str]) -> list[Marked]:
-    """A table of note, begin, end and reading, for notes whose text may not be shipped."""
+    """A table of note, begin, end and readings, for notes whose text may not be shipped."""
     notes: dict[str, Marked] = {}
     for line in path.read_text(encoding="utf-8").splitlines()[2:]:
-        name, begin, end, reading = line.split("\t")
+        name, begin, end, readings = line.split("\t")
         note = notes.setdefault(name, Marked(name, texts[name], []))
-        note.spans.append((int(begin), int(end), (reading,)))
+        note.spans.append((int(begin), int(end), tuple(readings.split("|"))))
     return list(notes.values())

@@ -15,9 +15,12 @@ from s3cas.assertion import network as net
 from s3cas.assertion import training
 from s3cas.assertion.annotator import Assertion
 from s3cas.assertion.evaluation import NO_GOLD, assertion_pipeline, assess_spans
+from s3cas.assertion.features import BUCKET, WORD, Features, buckets_of, stand_ins
 from s3cas.assertion.gold import as_gold, with_kit
+from s3cas.assertion.lessons import Lesson, examples_of, word_counts
 from s3cas.assertion.network import Network
-from s3cas.assertion.training import Example, Lesson
+from s3cas.assertion.training import Source
+from s3cas.assertion.words import split
 from s3cas.framework.annotations.layers import layer
 from s3cas.framework.descriptor import DEFAULT, Descriptor, read_descriptor
 from s3cas.framework.documents import Document
@@ -28,9 +31,9 @@ from s3cas.framework.running.corpus import Corpus, Inputs
 from s3cas.framework.running.runner import Summary, as_corpus, process
 from s3cas.framework.store import check_target
 
-_EPOCHS, _RATE, _VECTOR_RATE = 5, 0.003, 0.02
+_PASSES, _RATE, _VECTOR_RATE = 5, 0.003, 0.03
 _LEAST_USES = 3
-"""Sentences in which a new word must occur."""
+"""How often a new word must occur."""
 _MOST_REPEATS = 30
 _LEAST_TO_HOLD_OUT, _HELD_OUT_ONE_IN = 1000, 5
 """With this many labels, a fifth of the notes calibrates the confidence instead of training."""
@@ -63,21 +66,23 @@ def train_assertion(
 
     network, stored = Network.open(annotator.model)
     count, rehearsal = sum(len(each.readings) for each in lessons), stored.lines("rehearsal")
-    examples_of = partial(training.examples_of, cues=annotator.assessor.cues, every_sentence=True)
     taught, held_out = list[Lesson](), list[Lesson]()
     for lesson in sorted(lessons, key=lambda each: each.note.text):
         is_held = (
             count >= _LEAST_TO_HOLD_OUT and text_hash(lesson.note.text) % _HELD_OUT_ONE_IN == 0
         )
         (held_out if is_held else taught).append(lesson)
-    own, rehearsed = examples_of(taught or held_out), examples_of(map(Lesson.from_json, rehearsal))
+    if not taught:
+        taught, held_out = held_out, []
+    network, cues = _with_new_words(network, taught), annotator.assessor.cues
+    examples = partial(examples_of, cues=cues, features=Features(*network[:2], cues))
+    own, rehearsed = examples(taught), examples(map(Lesson.from_json, rehearsal))
     # The site's sentences are repeated until they are about a third of what is learned.
-    repeats = min(max(len(rehearsed) // (2 * len(own)), 1), _MOST_REPEATS)
-    network = _with_new_words(network, own)
-    network = training.fit(
-        network, own * repeats + rehearsed, _EPOCHS, _RATE, _VECTOR_RATE, progress=progress
-    )
-    network = training.calibrate(network, examples_of(held_out if taught else ()))
+    repeats = min(max(len(rehearsed.facts) / (2 * len(own.facts)), 1), _MOST_REPEATS)
+    sources = [Source(own, repeats * _PASSES), Source(rehearsed, _PASSES)]
+    network = training.fit(network, sources, _RATE, _VECTOR_RATE, progress=progress)
+    if held_out:
+        network = training.calibrate(network, examples(held_out))
     trained_on = {"base": stored.manifest["fingerprint"], "notes": len(lessons), "mentions": count}
     network.save(Path(output), trained_on, rehearsal)
     return summary
@@ -98,24 +103,19 @@ def _lessons(pipeline: Pipeline, annotator: Assertion, document: Document) -> li
     return [Lesson(note, {number: readings[span] for number, span in enumerate(spans)})]
 
 
-def _with_new_words(network: Network, examples: Sequence[Example]) -> Network:
+def _with_new_words(network: Network, lessons: Sequence[Lesson]) -> Network:
     """The network with a row for each bucket of frequent words that it does not know.
 
-    It reads every sentence from then on, since any of these words may be a cue.
+    The row starts as a copy of the one that stood for such a word so far.
     """
-    not_names = {
-        word
-        for clause in (each.clause for each in examples if each.clause)
-        for word, begin, end in zip(clause.words, clause.begins, clause.ends, strict=True)
-        if begin == clause.begins[0] or not clause.text[begin:end].istitle()
-    }
-    rows = {name: row for row, name in enumerate(network.features)}
-    new = {
-        net.bucket_feature(word): rows[net.ending_feature(word)]
-        for word in not_names.intersection(training.frequent_words(examples, _LEAST_USES))
-        if net.word_feature(word) not in rows and net.bucket_feature(word) not in rows
-    }
-    names, table = sorted(new), network.weights["vectors"]
-    weights = network.weights | {"vectors": np.concatenate([table, table[[new[n] for n in names]]])}
-    settings = {**network.settings, "every_sentence": True}
-    return Network([*network.features, *names], network.facts, weights, settings)
+    known = set(network.features)
+    counts = word_counts((lesson.note for lesson in lessons), names=False)
+    unknown = [word for word in counts if counts[word] >= _LEAST_USES and WORD + word not in known]
+    words = split(" ".join(unknown))
+    names = [f"{BUCKET}{bucket}" for bucket in buckets_of(words.keys)]
+    rows = dict(zip(names, stand_ins(words, np.arange(len(names))).tolist(), strict=True))
+    new, table = sorted(rows.keys() - known), network.weights["vectors"]
+    table = np.concatenate([table, table[[rows[name] for name in new]]])
+    return network._replace(
+        features=[*network.features, *new], weights=network.weights | {"vectors": table}
+    )

@@ -3,29 +3,33 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress, count
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from cassis import Cas
 
 from s3cas.assertion.cues import HEADINGS, Cues
-from s3cas.assertion.evidence import Note, Section
-from s3cas.assertion.lists import rough_sentences
 from s3cas.assertion.model import Assessed, Assessor
 from s3cas.assertion.natures import DESCRIPTION, Natures
 from s3cas.assertion.nesting import inherit
 from s3cas.assertion.network import Network
+from s3cas.assertion.notes import Batch, Note
 from s3cas.assertion.readings import Verdict
-from s3cas.framework.annotations.layers import Layer, layer, pick
+from s3cas.assertion.units import rough_sentences
+from s3cas.framework.annotations.columns import Places, Rows, pick
+from s3cas.framework.annotations.layers import Layer, layer
 from s3cas.framework.annotations.mentions import has_reviewed_assertion
-from s3cas.framework.annotations.spans import pieces_column
+from s3cas.framework.annotations.spans import pieces
 from s3cas.framework.annotator import Annotator, parameter
 from s3cas.framework.cas import REVIEWED
+from s3cas.framework.codebook import Coder
 from s3cas.framework.formats.rules import read_rules, rule_files
-from s3cas.framework.store import Stored
+from s3cas.framework.store import Array, Stored
 
 _LONE_RETURN = re.compile(r"\r(?!\n)")
-_BESIDE_VERDICT = ("statusConfidence", "assessed", "statusUnreviewed")
+_BESIDE_VERDICT = ("section", "statusConfidence", "statusUnreviewed")
+_VERDICTS, _CONFIDENCES, _CATEGORIES = Coder[Verdict](), Coder[float | None](), Coder[str | None]()
 
 
 @dataclass
@@ -62,40 +66,60 @@ class Assertion(Annotator):
 
     def process_all(self, batch: Sequence[Cas]) -> None:
         work = [(cas, found) for cas in batch if (found := _unreviewed(layer(cas, "Mention")))]
+        if not work:
+            return
         described = [self.describe(cas, mentions) for cas, mentions in work]
-        results = self.assessor.assess([note for note, _ in described])
-        for (_, mentions), (note, order), result in zip(work, described, results, strict=True):
-            natures = note.natures
+        assessed = self.assessor.assess(Batch([note for note, _ in described]))
+        start = 0
+        for (_, mentions), (note, order) in zip(work, described, strict=True):
+            columns: list[Sequence[Any]] = [
+                each[start : start + len(mentions)] for each in assessed
+            ]
+            natures, start = note.natures, start + len(mentions)
             if order:
                 back = sorted(range(len(order)), key=order.__getitem__)
-                result = Assessed(
-                    list(pick(result.verdicts, back)), list(pick(result.confidences, back))
-                )
-                natures = pick(natures, back)
+                columns, natures = [list(pick(each, back)) for each in columns], pick(natures, back)
+            result = Assessed._make(columns)
             if mentions.may_have("nested") and any(mentions["nested"]):
                 inherit(mentions, note.text, natures, result)
-            mentions["assessed"] = [True] * len(mentions)
-            if REVIEWED in (methods := mentions["method"]):
-                mentions["statusUnreviewed"] = [each == REVIEWED or None for each in methods]
-            mentions["statusConfidence"] = result.confidences
-            columns = zip(*result.verdicts, strict=True)
-            for feature, column in zip(Verdict._fields, columns, strict=True):
-                mentions[feature] = column
+            _write(mentions, result)
 
     def describe(self, cas: Cas, mentions: Layer) -> tuple[Note, list[int] | None]:
         """A document as the model takes it, and the order of its mentions if that had to change."""
-        text = _LONE_RETURN.sub("\n", cas.sofa_string)
-        sentences = list(layer(cas, "Sentence").rows("begin", "end")) or rough_sentences(text)
-        sections = list(map(Section._make, layer(cas, "Section").rows(*Section._fields)))
+        text, sentences = _LONE_RETURN.sub("\n", cas.sofa_string), layer(cas, "Sentence")
+        bounds: tuple[Places, Places] = _offsets(sentences) if sentences else rough_sentences(text)
         described = zip(mentions.words(text), *map(mentions.__getitem__, DESCRIPTION), strict=True)
-        natures = list(map(self.natures.of, described))
-        if not any(mentions["fragments"]):
-            return Note(text, *mentions.offsets(), natures, sentences, sections), None
+        note = Note(
+            text,
+            *_offsets(mentions),
+            list(map(self.natures.of, described)),
+            *bounds,
+            list(layer(cas, "Section").rows("begin", "end", "category")),
+        )
+        fragments = mentions["fragments"]
+        if not any(fragments):
+            return note, None
         # The last piece is assessed, so that a cue in a gap counts: "abdomen is not distended".
-        heads = [span[-1] for span in pieces_column(mentions)]
-        order = sorted(range(len(heads)), key=heads.__getitem__)
-        begins, ends = zip(*pick(heads, order), strict=True)
-        return Note(text, begins, ends, pick(natures, order), sentences, sections), order
+        begins, ends = map(list, mentions.offsets())
+        for place in compress(count(), fragments):
+            begins[place], ends[place] = pieces(fragments[place])[-1]
+        order = sorted(range(len(begins)), key=begins.__getitem__)
+        return note._replace(
+            begins=pick(begins, order), ends=pick(ends, order), natures=pick(note.natures, order)
+        ), order
+
+
+def _offsets(annotations: Layer) -> tuple[Array, Array]:
+    return annotations.array("begin"), annotations.array("end")
+
+
+def _write(mentions: Layer, result: Assessed) -> None:
+    if REVIEWED in (methods := mentions["method"]):
+        mentions["statusUnreviewed"] = [each == REVIEWED or None for each in methods]
+    mentions["statusConfidence"] = _CONFIDENCES(result.confidences)
+    mentions["section"] = _CATEGORIES(result.categories)
+    for feature, rows in Rows(Verdict._fields, _VERDICTS(result.verdicts)).features().items():
+        mentions[feature] = rows
 
 
 def _unreviewed(mentions: Layer) -> Layer:

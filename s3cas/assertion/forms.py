@@ -5,11 +5,16 @@ Such layout says outright whether a mention holds, so these answers outrank the 
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from s3cas.assertion.cues import AFFIRMED, ANSWER, FAMILY, NEGATED, OTHER, STOPPED, WORD, Cue, Cues
+import numpy as np
+
+from s3cas.assertion.cues import AFFIRMED, ANSWER, FAMILY, NEGATED, OTHER, STOPPED, Cue, Cues
 from s3cas.assertion.lists import within
+from s3cas.assertion.notes import Batch, Span
+from s3cas.assertion.words import LETTERS
+from s3cas.framework.store import Array
 
 _TICKED = r"\[ ?[x✓✔√*+] ?\]|\([x✓✔+]\)|[☒☑✓✔⊠]|_+x_+"
 _EMPTY = r"\[[ _]{0,3}\]|\[-\]|\((?: +|[-–−])\)|[☐□❏◻]|(?<![^ \t\n])__{1,3}(?= ?[a-z])"
@@ -17,9 +22,11 @@ _BOX = f"(?:{_TICKED}|{_EMPTY})"
 _YES, _NO = r"(?:yes|y|ja)\b", r"(?:no|n|nein)\b"
 _GAP = r"[ \t/|]{0,12}"
 _IS_TICKED = re.compile(_TICKED)
-_BOX_SIGNS = re.compile(r"[\[☒☑✓✔⊠☐□❏◻]|\([-–−x+ ]|_[_x]")
+_BOX_SIGNS = re.compile(r"[\[(☒☑✓✔⊠☐□❏◻](?:(?<![\[(])|[-–−x✓✔√*+_ ]{0,3}[\])])")
+_BOX_OR_BLANK = re.compile(f"{_BOX_SIGNS.pattern}|_[_x]")
 # A pair of boxes for yes and no is one mark. Each box stands before its word, or each after it.
-_MARK = re.compile(
+# It takes long to compile, which is left until a note has a box.
+_MARK = (
     rf"(?P<yes1>{_BOX}) ?{_YES}{_GAP}(?P<no1>{_BOX}) ?{_NO}"
     rf"|(?P<no2>{_BOX}) ?{_NO}{_GAP}(?P<yes2>{_BOX}) ?{_YES}"
     rf"|\b{_YES} ?(?P<yes3>{_BOX}){_GAP}{_NO} ?(?P<no3>{_BOX})"
@@ -27,8 +34,9 @@ _MARK = re.compile(
     rf"|{_BOX}"
 )
 _CLOSES_ITEM = re.compile(r"[ \t\r]*(?:[,;.]|$)")
+_OPENING = re.compile(r" {0,9}([\w/]{1,20}) \S")
 _ITEM_END = re.compile(r"[.;](?:\s|$)|\b(?:but|denies|reports)\b")
-_GLUED_SIGN = re.compile(r"(?<![^\s,:;])([-+])(?:(?<=[,:;] .) )?(?=[a-z]{2})")
+_GLUED_SIGN = re.compile(r"([-+])(?<![^\s,:;].)(?:(?<=[,:;] .) )?(?=[a-z]{2})")
 
 _SEPARATOR = re.compile(
     r"[:?=|(\t…]|\.\.\.|___| (?:[-–—]| (?<!\.  )|(?=(?:yes|no)(?:[;,.\r\n]|$)))"
@@ -47,7 +55,9 @@ _COLUMN_GAP = re.compile(r"[|\t]|\.\.\.|…|___|(?<![.,;:\s])  ")
 _LABEL_START = re.compile(r".*(?:[;|:\t]|[.!?] |\.,|,(?=[^?]*$)|(?<=\S)   (?=\w))", re.DOTALL)
 _STATUS_LABEL = re.compile(r"\W*status\W*")
 _YES_NO_HEADER = re.compile(r"^.{0,80}?(?<![^\s|])(yes|no)[ \t|]{1,30}(yes|no)[ \t|\r]*$", re.M)
+_HAS_YES = re.compile("yes")
 _COLUMN_TICK = re.compile(rf"(?<![^\s|])(?:x|{_TICKED})(?![^\s|])")
+_SPACE = ord(" ")
 _ITEM_GAPS = (", ", "; ", ". ", " and ")
 _LONGEST_LABEL, _MOST_LINES_IN_ITEM = 160, 2
 
@@ -61,39 +71,43 @@ class Answered(NamedTuple):
 
 
 class Form:
-    """The layout of one note. `small` is its normalised text; `begins` are its mentions'."""
+    """The boxes, answers and tables of a batch of notes."""
 
-    def __init__(self, text: str, small: str, begins: Sequence[int], cues: Cues) -> None:
-        self._text, self._small, self._begins, self._cues = text, small, begins, cues
-        self._line_starts = [0, *(found.end() for found in re.finditer("\n", text)), len(text) + 1]
-        self._has_blanks = "_x_" in small
+    def __init__(self, batch: Batch, begins: Sequence[int], ids: Array, cues: Cues) -> None:
+        """`begins` are the mentions' offsets, and `ids` those of the words in the trie of cues."""
+        self._text, self._small, self._begins, self._cues = batch.text, batch.small, begins, cues
+        self._line_starts = [*batch.line_starts.tolist(), len(batch.text) + 1]
         self.answers: list[Answered] = []
         self.cuts: list[int] = []
         """Offsets at which an item of a form begins, which no cue before them can pass."""
-        for line in self._lines_with(_BOX_SIGNS):
-            self._read_boxes(*line)
-        if "+" in small or " -" in small:
-            for line in self._lines_with(_GLUED_SIGN):
+        for note in zip(batch.starts, batch.note_ends, strict=False):
+            # A blank also stands for a removed name, so it is a box only in a note that ticks one.
+            has_blanks = self._small.find("_x_", *note) >= 0
+            for line in self._lines_with(_BOX_OR_BLANK if has_blanks else _BOX_SIGNS, *note):
+                self._read_boxes(*line, has_blanks)
+            for line in self._lines_with(_GLUED_SIGN, *note):
                 self._read_glued_signs(*line)
-        self.answers += self._written_answers()
-        if "yes" in small:
-            self.answers += self._ticked_columns()
+        self.answers += self._written_answers(self._separators(batch, cues.opens_answer[ids]))
+        self.answers += self._ticked_columns()
 
-    def _line(self, offset: int) -> tuple[int, int]:
+    def _line(self, offset: int) -> Span:
         number = bisect_right(self._line_starts, offset)
         return self._line_starts[number - 1], self._line_starts[number] - 1
 
-    def _lines_with(self, pattern: re.Pattern[str]) -> list[tuple[int, int]]:
-        return sorted({self._line(found.start()) for found in pattern.finditer(self._small)})
+    def _lines_with(self, pattern: re.Pattern[str], begin: int, end: int) -> Iterator[Span]:
+        while found := pattern.search(self._small, begin, end):
+            line = self._line(found.start())
+            yield line
+            begin = line[1] + 1
 
     def _cue(self, kind: str, begin: int, end: int) -> Cue:
         return Cue(kind, self._text[begin:end], ANSWER)
 
-    def _read_boxes(self, begin: int, end: int) -> None:
+    def _read_boxes(self, begin: int, end: int, has_blanks: bool) -> None:
         """The boxes of a line stand before their items, unless one of them closes an item."""
         small = self._small
-        # A blank also stands for a removed name, so it is a box only in a note that ticks one.
-        marks = [m for m in _MARK.finditer(small, begin, end) if m[0][0] != "_" or self._has_blanks]
+        boxes = re.compile(_MARK).finditer(small, begin, end)
+        marks = [mark for mark in boxes if mark[0][0] != "_" or has_blanks]
         follow = any(_CLOSES_ITEM.match(small, mark.end(), end) for mark in marks)
         edges = [begin, *(offset for mark in marks for offset in mark.span()), end]
         for number, mark in enumerate(marks):
@@ -105,6 +119,9 @@ class Form:
                 stop = found.start() if (found := _ITEM_END.search(small, start, stop)) else stop
             self.cuts += (mark.start(), mark.end())
             yes = next((v for k, v in mark.groupdict().items() if v and k[0] == "y"), None)
+            opening = None if follow or yes else _OPENING.match(small, start, end)
+            if opening and opening[1] in self._cues.tasks:
+                continue
             if not _IS_TICKED.match(yes or mark[0]):
                 self.answers.append(Answered(start, stop, self._cue(NEGATED, *mark.span())))
             elif yes:
@@ -123,11 +140,28 @@ class Form:
                     cue = self._cue(NEGATED, *sign.span())
                     self.answers.append(Answered(sign.end(), sign.end() + 1, cue))
 
-    def _written_answers(self) -> Iterator[Answered]:
+    def _separators(self, batch: Batch, may_open: Array) -> Iterator[int]:
+        """The offsets of the separators shortly before each word that may begin an answer."""
+        words, codes = batch.words, batch.words.codes
+        places = np.flatnonzero(~words.is_sign)
+        numbers = np.flatnonzero(may_open[places[1:]]) + 1
+        begins, ends = words.begins[places[numbers]], words.ends[places[numbers]]
+        # In running text, such a word has one space before it and another after it.
+        is_running = (begins == words.ends[places[numbers - 1]] + 1) & (codes[begins - 1] == _SPACE)
+        numbers = numbers[~(is_running & (codes[ends] == _SPACE))]
+        # The search starts two words back, since "A:" may stand between a question and its answer.
+        starts = words.ends[places[np.maximum(numbers - 2, 0)]]
+        reached = 0
+        for start, stop in np.stack([starts, words.begins[places[numbers]]], axis=1).tolist():
+            for found in _SEPARATOR.finditer(self._small, max(start, reached), stop + len("yes.")):
+                if found.start() < stop:
+                    yield found.start()
+            reached = stop
+
+    def _written_answers(self, separators: Iterable[int]) -> Iterator[Answered]:
         """`Fever: no`, `Smoker? Yes`, and a cell such as `DISCONTINUED` in a row."""
         small, reached, floor = self._small, 0, 0
-        for separator in _SEPARATOR.finditer(small):
-            start = separator.start()
+        for start in separators:
             if start < reached:
                 continue
             found = _CELL.match(small, start) or _NEXT_LINE.match(small, start)
@@ -162,11 +196,9 @@ class Form:
     def _answer(self, begin: int, end: int) -> tuple[Sequence[str], int]:
         """The kinds of the answer that fills the cell at `begin`, if one does, and its end."""
         cell, answers = self._small[begin:end], self._cues.answers
-        if cell.partition(" ")[0] not in self._cues.answer_openings:
-            return (), end
         while cell:
             stop = begin + len(cell)
-            kinds = answers.get(tuple(WORD.findall(cell)))
+            kinds = answers.get(tuple(LETTERS.findall(cell)))
             # In "Pain: no 2nd episode" and "Lungs: no wheezes: ...", more than an answer follows.
             if kinds and (closing := _CELL_END.match(self._small, stop)):
                 # Before a label or after two spaces, only a capital shows that a new cell begins.
@@ -182,7 +214,7 @@ class Form:
         found = _LABEL_START.match(self._small, floor, end)
         return found.end() if found else floor
 
-    def _remarked_on(self, begin: int, end: int) -> tuple[int, int]:
+    def _remarked_on(self, begin: int, end: int) -> Span:
         """What a remark in brackets is about: the item before it, which may be a line or two up."""
         for _ in range(_MOST_LINES_IN_ITEM):
             if begin == 0 or within(self._begins, begin, end):
@@ -193,7 +225,7 @@ class Form:
             max(begin, *(self._small.rfind(e, begin, end) for e in _ITEM_GAPS)), end
         )
 
-    def _first_cell(self, begin: int, end: int) -> tuple[int, int]:
+    def _first_cell(self, begin: int, end: int) -> Span:
         """A row is about its first cell with a mention. Later ones hold reasons and reactions."""
         first = bisect_left(self._begins, begin)
         if first == len(self._begins):
@@ -204,8 +236,9 @@ class Form:
     def _ticked_columns(self) -> Iterator[Answered]:
         """Rows with one X under a header that ends in `Yes  No`."""
         small, reached = self._small, 0
-        for header in _YES_NO_HEADER.finditer(small):
-            if header[1] == header[2] or header.start() < reached:
+        for line in self._lines_with(_HAS_YES, 0, len(small)):
+            header = _YES_NO_HEADER.match(small, *line)
+            if not header or header[1] == header[2] or header.start() < reached:
                 continue
             places = [self._column(header.start(), header.start(n)) for n in (1, 2)]
             reached = header.end()

@@ -1,14 +1,15 @@
 """The status of each mention in some notes, from the rules and, if there is one, the model."""
 
-from collections.abc import Sequence
 from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
 
 from s3cas.assertion.cues import Cues
-from s3cas.assertion.evidence import Evidence, Gathered, Note, gather
-from s3cas.assertion.network import IN_STATUS, Network, Part
+from s3cas.assertion.evidence import Evidence, Gathered, gather
+from s3cas.assertion.features import Features
+from s3cas.assertion.network import IN_STATUS, Network
+from s3cas.assertion.notes import Batch
 from s3cas.assertion.readings import (
     KINDS_BEHIND,
     READINGS,
@@ -18,10 +19,10 @@ from s3cas.assertion.readings import (
     meaningful,
     verdict,
 )
-from s3cas.assertion.scope import Clause
 from s3cas.framework.memo import memo
 
 _HIGHEST_CONFIDENCE = 0.999
+_NEEDS_CUE = np.array([bool(KINDS_BEHIND[reading]) for reading in READINGS])
 
 
 @memo
@@ -36,10 +37,12 @@ def _learned(choice: tuple[Evidence, int]) -> Verdict:
 
 
 class Assessed(NamedTuple):
-    """The result for each mention of one note."""
+    """The result for each mention of a batch."""
 
     verdicts: list[Verdict]
     confidences: list[float | None]
+    categories: list[str | None]
+    """Those of their sections."""
 
 
 class Assessor:
@@ -52,74 +55,46 @@ class Assessor:
     def __init__(
         self, cues: Cues, network: Network | None = None, shipped: Cues | None = None
     ) -> None:
-        self.cues, self.network, self._shipped = cues, network, shipped
+        self.cues, self._network, self._shipped = cues, network, shipped
+        if network:
+            self._features = Features(network.features, network.facts, cues)
 
-    def assess(self, notes: Sequence[Note]) -> list[Assessed]:
-        every_sentence = bool(self.network and self.network.settings["every_sentence"])
-        gathered = [gather(note, self.cues, every_sentence) for note in notes]
-        evidence = [each for found in gathered for each in found.evidence]
-        confidences: list[float | None] = [None] * len(evidence)
-        if self.network and evidence:
-            verdicts, confidences = self._by_model(self.network, notes, gathered, evidence)
-        else:
-            verdicts = list(map(_ruled, evidence))
-        results, start = [], 0
-        for note in notes:
-            stop = start + len(note.begins)
-            results.append(Assessed(verdicts[start:stop], confidences[start:stop]))
-            start = stop
-        return results
-
-    def _by_model(
-        self,
-        network: Network,
-        notes: Sequence[Note],
-        gathered: Sequence[Gathered],
-        evidence: Sequence[Evidence],
-    ) -> tuple[list[Verdict], list[float | None]]:
-        parts, clauses = read_clauses(network, notes, gathered)
-        shares = network.probabilities(evidence, parts)
-        of_statuses = shares @ IN_STATUS
-        chosen = (shares * IN_STATUS.T[of_statuses.argmax(1)]).argmax(1).tolist()
-        surest = np.minimum(of_statuses.max(1).astype(float), _HIGHEST_CONFIDENCE)
-        confidences: list[float | None] = surest.round(3).tolist()
-        verdicts = list(map(_learned, zip(evidence, chosen, strict=True)))
-        for number, (clause, place) in clauses.items():
-            if not verdicts[number].cue and (kinds := KINDS_BEHIND[READINGS[chosen[number]]]):
-                nearest = clause.nearest_cue(place, kinds, self.cues)
-                verdicts[number] = verdict(evidence[number], READINGS[chosen[number]], nearest)
+    def assess(self, batch: Batch) -> Assessed:
+        gathered = gather(batch, self.cues)
+        evidence, network = gathered.evidence, self._network
+        if not (network and evidence):
+            ruled = list(map(_ruled, evidence))
+            return Assessed(ruled, [None] * len(evidence), gathered.categories)
+        result = self._by_model(network, gathered)
         answered = compress(count(), map(is_answered, evidence))
-        for number in (*answered, *self._changed_by_site(notes, evidence)):
-            verdicts[number] = _ruled(evidence[number])
-            confidences[number] = network.settings["rule_confidence"]
-        return verdicts, confidences
+        for number in (*answered, *self._changed_by_site(gathered)):
+            result.verdicts[number] = _ruled(evidence[number])
+            result.confidences[number] = network.settings["rule_confidence"]
+        return result
 
-    def _changed_by_site(self, notes: Sequence[Note], evidence: Sequence[Evidence]) -> list[int]:
+    def _by_model(self, network: Network, gathered: Gathered) -> Assessed:
+        """The likeliest status of each mention, and within it the likeliest reading."""
+        evidence, inputs = gathered.evidence, self._features.of(gathered)
+        shares = network.probabilities(network.scores(inputs), inputs.facts)
+        of_statuses = shares @ IN_STATUS
+        statuses = of_statuses.argmax(1)
+        chosen = (shares * IN_STATUS.T[statuses]).argmax(1)
+        surest = of_statuses[np.arange(len(statuses)), statuses].astype(float)
+        confidences = np.minimum(surest, _HIGHEST_CONFIDENCE).round(3).tolist()
+        verdicts = list(map(_learned, zip(evidence, chosen.tolist(), strict=True)))
+        for number in np.flatnonzero(_NEEDS_CUE[chosen]).tolist():
+            if not verdicts[number].cue:
+                reading = READINGS[chosen[number]]
+                if nearest := gathered.scopes.nearest_cue(number, KINDS_BEHIND[reading]):
+                    verdicts[number] = verdicts[number]._replace(cue=" ".join(nearest.split()))
+        return Assessed(verdicts, confidences, gathered.categories)
+
+    def _changed_by_site(self, gathered: Gathered) -> list[int]:
         if self._shipped is None:
             return []
-        usual = [each for note in notes for each in gather(note, self._shipped).evidence]
+        usual = gather(gathered.batch, self._shipped).evidence
         return [
             number
-            for number, (ours, theirs) in enumerate(zip(usual, evidence, strict=True))
-            if meaningful(ours).keys() != meaningful(theirs).keys()
+            for number, (ours, theirs) in enumerate(zip(usual, gathered.evidence, strict=True))
+            if ours is not theirs and meaningful(ours).keys() != meaningful(theirs).keys()
         ]
-
-
-def read_clauses(
-    network: Network, notes: Sequence[Note], gathered: Sequence[Gathered]
-) -> tuple[list[Part], dict[int, tuple[Clause, int]]]:
-    """The sentences that the network reads, and for their mentions the sentence and place in it.
-
-    Mentions are numbered through all the notes.
-    """
-    parts: list[Part] = []
-    clauses: dict[int, tuple[Clause, int]] = {}
-    start = 0
-    for note, found in zip(notes, gathered, strict=True):
-        for first, clause in found.clauses:
-            size = len(clause.firsts)
-            parts += network.parts(clause, note.natures[first : first + size], start + first)
-            for place in range(size):
-                clauses[start + first + place] = clause, place
-        start += len(note.begins)
-    return parts, clauses

@@ -4,13 +4,13 @@
 is present where pneumonia is past.
 """
 
-import re
 from collections import Counter
-from collections.abc import Mapping
 from functools import cached_property
+from itertools import compress, count
 from typing import NamedTuple
 
 from s3cas.assertion.cues import CHRONIC, COURSES, EPISODIC, ONGOING
+from s3cas.assertion.words import LETTERS
 from s3cas.framework.formats.rules import Rules
 from s3cas.framework.memo import memo
 from s3cas.vocabulary import Vocabulary
@@ -37,7 +37,6 @@ _SORT_OF_TYPE = {
 }
 _SORT_OF_GROUP = {"DISO": DISEASE, "CHEM": DRUG, "DEVI": DEVICE}
 _COURSE_OF_TYPE = {"cgab": CHRONIC, "mobd": CHRONIC, "inpo": EPISODIC, "neop": EPISODIC}
-_WORD = re.compile(r"[^\W_]+")
 _LONGEST_PHRASE, _LONGEST_NAME = 4, 200
 
 
@@ -61,9 +60,10 @@ class Natures:
 
     def __init__(self, rules: Rules) -> None:
         listed = [(course, phrase) for course, phrase in rules if course in COURSES]
-        named = [(tuple(_WORD.findall(p)), course) for course, p in listed if p[0] != "*"]
-        self._phrases = {words: course for words, course in named if course != ONGOING}
-        self._ongoing = {words: course for words, course in named if course == ONGOING}
+        named = [(course, phrase) for course, phrase in listed if phrase[0] != "*"]
+        self._of_problem = _Courses([rule for rule in named if rule[0] != ONGOING]).first_in
+        self._of_procedure = _Courses([rule for rule in named if rule[0] == ONGOING]).first_in
+        self._of_concept = memo(self._by_name)
         self._endings = {phrase[1:]: course for course, phrase in listed if phrase[0] == "*"}
         self._suffixes = tuple(self._endings)
         self.of = memo(self._nature)
@@ -84,37 +84,47 @@ class Natures:
         sort = sort or (NEITHER if group else UNKNOWN)
         names = f"{text} {name or ''}".lower()
         if sort == PROCEDURE:
-            return Nature(sort, _first_listed(names, self._ongoing))
+            return Nature(sort, self._of_procedure(names))
         if sort not in (DISEASE, SYMPTOM, UNKNOWN):
             return Nature(sort)
-        course = _first_listed(names, self._phrases) or self._by_ending(names)
+        course = self._of_problem(names) or self._by_ending(names)
         course = course or _COURSE_OF_TYPE.get(semantic_type or "")
         if not course and sort == DISEASE and concept_id:
             course = self._by_ancestors(concept_id)
         return Nature(sort, course)
 
     def _by_ending(self, names: str) -> str | None:
-        for word in _WORD.findall(names):
+        for word in LETTERS.findall(names):
             if word.endswith(self._suffixes):
                 return self._endings[max(filter(word.endswith, self._suffixes), key=len)]
         return None
 
+    def _by_name(self, concept_id: str) -> str | None:
+        concept = self._vocabulary.concept(concept_id)
+        return self._of_problem(concept.name.lower()) if concept else None
+
     def _by_ancestors(self, concept_id: str) -> str | None:
         """The course that most of the concepts above it have, such as `Infections`."""
-        above = filter(None, map(self._vocabulary.concept, self._vocabulary.ancestors(concept_id)))
-        votes = Counter(_first_listed(concept.name.lower(), self._phrases) for concept in above)
+        votes = Counter(map(self._of_concept, self._vocabulary.ancestors(concept_id)))
         if votes[CHRONIC] == votes[EPISODIC]:
             return None
         return CHRONIC if votes[CHRONIC] > votes[EPISODIC] else EPISODIC
 
 
-def _first_listed(names: str, courses: Mapping[tuple[str, ...], str]) -> str | None:
-    """The course of the first listed phrase, since `chronic` or `gestational` comes first."""
-    words = tuple(_WORD.findall(names))
-    for first in range(len(words)):
-        for stop in range(min(first + _LONGEST_PHRASE, len(words)), first, -1):
-            phrase = words[first:stop]
-            singular = (*phrase[:-1], phrase[-1].removesuffix("s"))
-            if course := courses.get(phrase) or courses.get(singular):
-                return course
-    return None
+class _Courses:
+    """Phrases that give a course to the names that they are in."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._courses = {tuple(LETTERS.findall(phrase)): course for course, phrase in rules}
+        self._openings = {words[0] + end for words in self._courses if words for end in ("", "s")}
+
+    def first_in(self, names: str) -> str | None:
+        """The course of the first listed phrase, since `chronic` or `gestational` comes first."""
+        words = tuple(LETTERS.findall(names))
+        for first in compress(count(), map(self._openings.__contains__, words)):
+            for stop in range(min(first + _LONGEST_PHRASE, len(words)), first, -1):
+                phrase = words[first:stop]
+                singular = (*phrase[:-1], phrase[-1].removesuffix("s"))
+                if course := self._courses.get(phrase) or self._courses.get(singular):
+                    return course
+        return None

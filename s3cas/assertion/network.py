@@ -1,9 +1,5 @@
-"""The learned model: an LSTM reads a sentence both ways, and a small layer weighs what it read
-at a mention together with the other evidence.
-
-Not every sentence is read; see `Gathered.clauses`. The mentions of the others are judged by the
-other evidence alone, in training too.
-"""
+"""The learned model. An LSTM reads a unit from each end up to a mention, and a small layer weighs
+what it read together with the facts that the rules gathered."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,133 +7,64 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from s3cas.assertion import cues as c
-from s3cas.assertion import natures as n
-from s3cas.assertion.evidence import Evidence
-from s3cas.assertion.readings import READINGS, STATUS_OF, by_rules
-from s3cas.assertion.scope import Clause
+from s3cas.assertion.features import Inputs
+from s3cas.assertion.lanes import lay_out
+from s3cas.assertion.readings import READINGS, STATUS_OF
 from s3cas.framework.annotations.mentions import POSSIBLE, STATUSES
-from s3cas.framework.hashing import text_hash
-from s3cas.framework.memo import memo
 from s3cas.framework.store import Array, Stored, open_model, pack_lines, save_model
 from s3cas.neural.backend import NUMPY, Backend, Weights
-from s3cas.neural.lstm import bidirectional_lstm
 
 KIND, VERSION = "assertion model", 1
-WEIGHTS = ("vectors", "entry", "loop", "bias", "states", "facts", "output")
-LONGEST = 96
-"""Words that are read at a time. A longer sentence is read in parts."""
-ROLES_PER_WORD = 3
-WIDTH = 2 + ROLES_PER_WORD
-"""The features of a word: itself, the sort of mention that it is in, and its phrase's roles."""
-ENDINGS = ("ed", "ing", "ly", "s", "al", "ic", "ion", "")
-_UNMARKED = (n.NEITHER, n.TEST, n.DEVICE)
-"""Finders differ most in these sorts, so the sentence is read the same with or without them."""
-_WORDS_IN_BATCH, _BUCKETS = 4000, 4096
+WEIGHTS = ("vectors", "gates", "states", "facts", "output")
 IN_STATUS = np.array([[STATUS_OF[r] == status for status in STATUSES] for r in READINGS], "f4")
+"""For each reading and status, 1 if the reading has that status."""
+SAME_STATUS = IN_STATUS @ IN_STATUS.T
+"""For each pair of readings, 1 if they have the same status."""
+_MENTIONS_AT_ONCE = 2000
 
 
-def word_feature(word: str) -> str:
-    return f"word {'9' if word.isdigit() and word != '0' else word}"
-
-
-def ending_feature(word: str) -> str:
-    """What stands for a word that the model does not know."""
-    return f"ending {next(filter(word.endswith, ENDINGS))}"
-
-
-def bucket_feature(word: str) -> str:
-    """What stands for a word that a site taught. Many words share it, so it gives none away."""
-    return f"{ending_feature(word)} bucket {text_hash(word) % _BUCKETS}"
-
-
-def role_features(roles: Sequence[c.Role]) -> list[str]:
-    ranked = sorted(roles, key=lambda role: (not role[0] or role[1] == c.STOP, role))
-    return [f"role {kind} {position}" for kind, position in ranked[:ROLES_PER_WORD]]
-
-
-def fact_features(evidence: Evidence) -> list[str]:
-    """A mention's evidence as names of features."""
-    sort, course = evidence.nature
-    facts = ["bias", f"sort {sort}", f"course {course}", f"rules {by_rules(evidence)}"]
-    facts += [f"{cue.source} {cue.kind}" for cue in evidence.cues]
-    return [*dict.fromkeys(facts), f"section {evidence.section}"]
-
-
-def agrees_with_rules(evidence: Sequence[Evidence]) -> Array:
-    """For each mention and reading, 1 if the reading has the status that the rules give."""
-    return IN_STATUS.T[list(map(_status_by_rules, evidence))]
-
-
-@memo
-def _status_by_rules(evidence: Evidence) -> int:
-    return STATUSES.index(STATUS_OF[by_rules(evidence)])
-
-
-class Part(NamedTuple):
-    """A sentence, or a part of a long one, as the network takes it."""
-
-    rows: list[int]
-    """For each word, `WIDTH` rows of the table of vectors."""
-    mentions: list[tuple[int, int, int]]
-    """Each mention's number, and the places of its first and last word."""
-
-
-def score(
-    backend: Backend, weights: Weights, vectors: Array, lengths: Array, places: Array
+def read(
+    backend: Backend, weights: Weights, vectors: Array, goes_on: Array, steps: Array, lanes: Array
 ) -> Array:
-    """What the sentences add to each mention's hidden layer.
+    """What the LSTM adds to each mention's hidden layer.
 
-    `vectors` is indexed by place and sentence. `places` has a row for each mention: its sentence,
-    first word and last word.
+    `vectors` is indexed by step, direction and lane. The other arrays are those of `Lanes`.
     """
-    states = bidirectional_lstm(
-        backend, vectors, lengths, weights["entry"], weights["loop"], weights["bias"]
-    )
-    sentence, first, last = places.T
-    both = backend.xp.concatenate([states[first, sentence], states[last, sentence]], axis=1)
-    return both @ weights["states"]
+    xp, gates = backend.xp, weights["gates"]
+    size = gates.shape[1] // 3
+
+    def step(state: tuple[Array, Array], column: Array) -> tuple[tuple[Array, Array], Array]:
+        # The last input says whether the run goes on, and also serves as the gates' bias.
+        (hidden, cell), kept = state, column[:, -1:]
+        # A gate is (1 + tanh) / 2, a sigmoid, so one call activates the gates and the candidate.
+        active = xp.tanh(gates @ xp.concatenate([column, hidden * kept], axis=1))
+        forget, output, candidate = active[:, :size], active[:, size:-size], active[:, -size:]
+        cell = candidate + (0.5 + 0.5 * forget) * (cell * kept - candidate)
+        hidden = (1 + output) * cell
+        return (hidden, cell), hidden
+
+    # With the lanes last, each gate is one block of memory, which NumPy handles much faster.
+    columns = xp.concatenate([vectors.transpose(0, 1, 3, 2), goes_on[:, :, None]], axis=2)
+    zeros = xp.zeros((2, size, vectors.shape[2]), vectors.dtype)
+    _, states = backend.scan(step, (zeros, zeros), columns)
+    both = [states[steps[direction], direction, :, lanes[direction]] for direction in (0, 1)]
+    return xp.concatenate(both, axis=1) @ weights["states"]
 
 
 def decide(backend: Backend, weights: Weights, hidden: Array) -> Array:
-    """The score of each reading, from the sum of what the sentence and the facts give."""
+    """The score of each reading, from the sum of what the LSTM and the facts give."""
     return backend.relu(hidden) @ weights["output"]
 
 
-def pad(parts: Sequence[Part], length: int, count: int) -> tuple[Array, Array, Array]:
-    """The arguments of `score` for some parts, but with rows of the table in place of vectors."""
-    rows = np.zeros((count, length * WIDTH), np.int32)
-    lengths = np.zeros(count, np.int32)
-    for number, part in enumerate(parts):
-        rows[number, : len(part.rows)] = part.rows
-        lengths[number] = len(part.rows) // WIDTH
-    places = [(k, first, last) for k, part in enumerate(parts) for _, first, last in part.mentions]
-    by_place = rows.reshape(count, length, WIDTH).transpose(1, 0, 2)
-    return by_place, lengths, np.array(places, np.int32).reshape(-1, 3)
+class Network(NamedTuple):
+    """A model's weights, with the names of their rows."""
 
-
-class Network:
-    """A model's features and weights.
-
-    `settings` holds `temperature` and `rule_bonus`, which calibrate the probabilities,
-    `rule_confidence`, the
-    share of answers in forms that were right, and `every_sentence`, which says that
-    all sentences are read.
-    """
-
-    def __init__(
-        self,
-        features: Sequence[str],
-        facts: Sequence[str],
-        weights: Weights,
-        settings: Mapping[str, Any],
-    ) -> None:
-        self.features, self.facts, self.weights, self.settings = features, facts, weights, settings
-        self._rows = {name: row for row, name in enumerate(features)}
-        self._fact_rows = {name: row for row, name in enumerate(facts)}
-        self._word_row = memo(self._find_word_row)
-        self._role_rows = memo(self._find_role_rows)
-        self._fact_vector = memo(self._sum_facts)
+    features: Sequence[str]
+    facts: Sequence[str]
+    weights: Weights
+    settings: Mapping[str, Any]
+    """`temperature` and `rule_bonus` calibrate the probabilities. `rule_confidence` is the share
+    of answers in forms that were right."""
 
     @classmethod
     def open(cls, folder: Path) -> tuple["Network", Stored]:
@@ -154,75 +81,31 @@ class Network:
         details = {"settings": self.settings, "trained_on": trained_on}
         save_model(folder, KIND, VERSION, details, arrays | names, compressed=["rehearsal"])
 
-    def parts(self, clause: Clause, natures: Sequence[n.Nature], first_number: int) -> list[Part]:
-        """A sentence's features. `natures` are its mentions', which count from `first_number`."""
-        if not (count := len(clause.words)):
-            return []
-        rows = [0] * (count * WIDTH)
-        rows[::WIDTH] = map(self._word_row, clause.words)
-        for first, stop, roles in clause.phrases.values():
-            found = self._role_rows(tuple(roles))
-            for start in range(first * WIDTH + 2, stop * WIDTH, WIDTH):
-                rows[start : start + len(found)] = found
-        mentions = []
-        for number, (first, stop) in enumerate(zip(clause.firsts, clause.stops, strict=True)):
-            first = min(first, count - 1)
-            stop = min(max(stop, first + 1), first - first % LONGEST + LONGEST)
-            mentions.append((first_number + number, first, stop - 1))
-            if (sort := natures[number].sort) not in _UNMARKED:
-                marks = [self._rows[f"sort {sort}"]] * (stop - first)
-                rows[first * WIDTH + 1 : stop * WIDTH : WIDTH] = marks
-        if count <= LONGEST:
-            return [Part(rows, mentions)]
-        parts = [
-            Part(rows[start * WIDTH : (start + LONGEST) * WIDTH], [])
-            for start in range(0, count, LONGEST)
-        ]
-        for number, first, last in mentions:
-            parts[first // LONGEST].mentions.append((number, first % LONGEST, last % LONGEST))
-        return [part for part in parts if part.mentions]
+    def scores(self, inputs: Inputs) -> Array:
+        """For each mention, the score of each reading."""
+        weights, numbers = self.weights, np.flatnonzero(inputs.is_read)
+        hidden = inputs.facts.astype(np.float32) @ weights["facts"]
+        for start in range(0, len(numbers), _MENTIONS_AT_ONCE):
+            some = numbers[start : start + _MENTIONS_AT_ONCE]
+            places, *rest = lay_out(inputs.spans[:, some])
+            vectors, *others = (weights["vectors"].take(row[places], 0) for row in inputs.rows)
+            for other in others:
+                vectors += other
+            hidden[some] += read(NUMPY, weights, vectors, *rest)
+        scores = decide(NUMPY, weights, hidden)
+        is_drug = inputs.facts[:, self.facts.index("sort drug")] > 0
+        scores[is_drug, READINGS.index(POSSIBLE)] = -1e4
+        return scores
 
-    def fact_rows(self, evidence: Evidence) -> list[int]:
-        rows = self._fact_rows
-        return [rows[name] for name in fact_features(evidence) if name in rows]
-
-    def probabilities(self, evidence: Sequence[Evidence], parts: Sequence[Part]) -> Array:
-        """For each mention, the probability of each reading."""
-        scores = self.scores(evidence, parts) / self.settings["temperature"]
-        scores += self.settings["rule_bonus"] * agrees_with_rules(evidence)
+    def probabilities(self, scores: Array, facts: Array) -> Array:
+        """For each mention, the calibrated probability of each reading."""
+        agrees_with_rules = self.by_rules(facts) @ SAME_STATUS
+        scores = scores / self.settings["temperature"]
+        scores += self.settings["rule_bonus"] * agrees_with_rules
         shares = np.exp(scores - scores.max(1, keepdims=True))
         return shares / shares.sum(1, keepdims=True)
 
-    def scores(self, evidence: Sequence[Evidence], parts: Sequence[Part]) -> Array:
-        hidden = np.array(list(map(self._fact_vector, evidence)))
-        # Sentences of like length are read together, so that little of the work is padding.
-        ordered, start = sorted(parts, key=lambda part: -len(part.rows)), 0
-        while start < len(ordered):
-            length = len(ordered[start].rows) // WIDTH
-            batch = _cut_at_half(ordered[start : start + max(_WORDS_IN_BATCH // length, 1)])
-            rows, lengths, places = pad(batch, length, len(batch))
-            table = self.weights["vectors"]
-            vectors = sum(table.take(rows[..., column], axis=0) for column in range(WIDTH))
-            numbers = [number for part in batch for number, _, _ in part.mentions]
-            hidden[numbers] += score(NUMPY, self.weights, vectors, lengths, places)  # type: ignore[arg-type]
-            start += len(batch)
-        scores = decide(NUMPY, self.weights, hidden)
-        scores[[each.nature.sort == n.DRUG for each in evidence], READINGS.index(POSSIBLE)] = -1e4
-        return scores
-
-    def _find_word_row(self, word: str) -> int:
-        known = self._rows.get(word_feature(word)) or self._rows.get(bucket_feature(word))
-        return known or self._rows[ending_feature(word)]
-
-    def _find_role_rows(self, roles: tuple[c.Role, ...]) -> list[int]:
-        return [self._rows.get(name, 0) for name in role_features(roles)]
-
-    def _sum_facts(self, evidence: Evidence) -> Array:
-        return self.weights["facts"][self.fact_rows(evidence)].sum(0)
-
-
-def _cut_at_half(batch: Sequence[Part]) -> Sequence[Part]:
-    """Leave the parts that are under half the first one's length to the next batch, if that saves
-    more padding than another pass of the LSTM costs."""
-    long = sum(2 * len(part.rows) > len(batch[0].rows) for part in batch)
-    return batch[:long] if len(batch) - long > 12 else batch
+    def by_rules(self, facts: Array) -> Array:
+        """For each mention and reading, 1 if that is the reading which the rules give."""
+        first = self.facts.index(f"rules {READINGS[0]}")
+        return facts[:, first : first + len(READINGS)]

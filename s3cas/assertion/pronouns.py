@@ -1,10 +1,14 @@
 """Who is meant by `he` or `she` at the start of an English sentence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+
+import numpy as np
 
 from s3cas.assertion.cues import FAMILY, OTHER, PRONOUN, Cue
-from s3cas.assertion.lists import Span
+from s3cas.assertion.notes import Batch
+from s3cas.assertion.units import Units
+from s3cas.assertion.words import keys_of
 
 _PEOPLE = {
     ("she", FAMILY): "mother mom mum sister daughter aunt grandmother niece",
@@ -24,30 +28,35 @@ _INFORMS = re.compile(
     r"\b(?:report|state|say|said|note|notic|deni|think|feel|felt|brought|br[io]ng|accompan|call"
     r"|concern|worri|found (?:him|her)|is (?:here|present|at)|gave|ask|patient|pt\b)"
 )
-_PRONOUN = re.compile(r"(?:she|he|they)\b")
+_PRONOUNS = keys_of(["she", "he", "they"])
 _DEATH = re.compile(r"\b(?:died|passed|deceased|succumbed|expired|was killed)\b")
 _OTHER_SEX = {"she": "his", "he": "her"}
 _OBJECT = {"she": re.compile(r"\b(?:he|him)\b"), "he": re.compile(r"\bshe\b")}
 
 
-def referring_units(text: str, small: str, units: Sequence[Span]) -> Iterator[tuple[int, Cue]]:
+def referring_units(batch: Batch, units: Units) -> Iterator[tuple[int, Cue]]:
     """The units, by number, whose pronoun stands for a person in the unit before.
 
     `His mother had cancer. She also had gout.` is plain. After `Her mother`, `she` is usually
     the patient again, unless she has died.
     """
-    subject = None
-    for number, (begin, end) in enumerate(units):
-        pronoun = subject and _PRONOUN.match(small, begin, end)
-        if subject and pronoun:
-            meant, kind = _PERSON[subject["person"]]
-            is_plain = meant == "they" or subject["owner"] == _OTHER_SEX[meant]
-            speaks = _INFORMS.search(small, begin, end) or (
-                meant in _OBJECT and _OBJECT[meant].search(small, begin, end)
-            )
-            if pronoun[0] == meant and (
-                (is_plain and not speaks) or _DEATH.search(small, begin, end)
-            ):
-                yield number, Cue(kind, text[slice(*subject.span("person"))], PRONOUN)
-                continue
-        subject = _SUBJECT.match(small, begin, end)
+    small, words, firsts = batch.small, batch.words, units.bounds[:-1]
+    numbers = np.flatnonzero((words.keys[firsts[1:], None] == _PRONOUNS).any(1)) + 1
+    offsets = words.begins[firsts]
+    ends = words.ends[units.bounds[numbers + 1] - 1]
+    columns = numbers, offsets[numbers - 1], offsets[numbers], words.ends[firsts[numbers]], ends
+    subject, referring = None, -1
+    for number, earlier, begin, stop, end in np.stack(columns, axis=1).tolist():
+        if referring != number - 1:  # Otherwise the same person is still meant.
+            subject = _SUBJECT.match(small, earlier, begin)
+        if not subject:
+            continue
+        meant, kind = _PERSON[subject["person"]]
+        is_plain = meant == "they" or subject["owner"] == _OTHER_SEX[meant]
+        speaks = _INFORMS.search(small, begin, end) or (
+            meant in _OBJECT and _OBJECT[meant].search(small, begin, end)
+        )
+        fits = (is_plain and not speaks) or _DEATH.search(small, begin, end)
+        if small[begin:stop] == meant and fits:
+            referring = number
+            yield number, Cue(kind, batch.text[slice(*subject.span("person"))], PRONOUN)

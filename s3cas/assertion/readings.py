@@ -57,7 +57,7 @@ _ASKING = (c.NEGATED, c.UNCERTAIN, c.CONDITIONAL, c.RISK)
 
 
 class Verdict(NamedTuple):
-    """The features that `assertion` sets."""
+    """A status, with the flags and the cue that go with it."""
 
     status: str
     negated: bool
@@ -65,8 +65,8 @@ class Verdict(NamedTuple):
     historical: bool
     conditional: bool
     experiencer: str
-    section: str | None
     cue: str | None
+    assessed: bool = True
 
 
 def _meaningful(evidence: Evidence) -> dict[str, str]:
@@ -117,8 +117,8 @@ def _sources(evidence: Evidence, kind: str) -> set[str]:
     return {cue.source for cue in evidence.cues if cue.kind == kind}
 
 
-def verdict(evidence: Evidence, reading: str, nearest: str | None = None) -> Verdict:
-    """The features for a reading. `nearest` is shown as its cue if the rules had none for it."""
+def verdict(evidence: Evidence, reading: str) -> Verdict:
+    """The features for a reading."""
     kinds, status = meaningful(evidence), STATUS_OF[reading]
     is_others = status in (m.FAMILY, m.OTHER)
     shown = set(KINDS_BEHIND[reading])
@@ -128,8 +128,6 @@ def verdict(evidence: Evidence, reading: str, nearest: str | None = None) -> Ver
         shown.add(c.HISTORICAL)  # "No history of", but not "no fever on May 5, 2020".
     held = [kind for kind in c.KINDS if kind in shown and kind in kinds]
     words = [kinds[kind] for kind in held]
-    if nearest and set(held).isdisjoint(KINDS_BEHIND[reading]):
-        words.append(" ".join(nearest.split()))
     return Verdict(
         status,
         negated=reading in (m.ABSENT, RESOLVED) or c.NEGATED in held,
@@ -137,6 +135,5 @@ def verdict(evidence: Evidence, reading: str, nearest: str | None = None) -> Ver
         historical=reading in (CHRONIC, m.PAST) or c.HISTORICAL in held,
         conditional=reading in (m.HYPOTHETICAL, m.ALLERGY),
         experiencer=status if is_others else "patient",
-        section=evidence.section,
         cue="; ".join(dict.fromkeys(words)) or None,
     )

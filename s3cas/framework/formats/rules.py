@@ -70,6 +70,9 @@ def _add(line: str, heading: str, rules: Rules) -> None:
 def _spelt_out(entry: str) -> Iterator[str]:
     """The spellings of a rule. An accent may be a character of its own, in the file or in a
     note."""
+    if entry.isascii():
+        yield from _chosen(entry)
+        return
     for phrase in _chosen(entry):
         yield from dict.fromkeys(normalize(form, phrase) for form in ("NFC", "NFD"))
 
