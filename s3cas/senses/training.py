@@ -1,5 +1,6 @@
 """`s3cas train schema`: stream notes through a pipeline up to `s3`, and learn from their terms."""
 
+import gc
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
@@ -110,11 +111,14 @@ class Training:
         feed(self.learner, self.pipeline, corpus, self.summary, jobs, progress, labelled)
 
     def finish(self, threads: int) -> Summary:
-        """Learn the schema from the notes so far, and store it."""
+        """Learn the schema from the notes so far, and store it. This ends the training."""
         learner, stored = self.learner, self.pipeline.models.get("vocabulary")
+        contested = contested_concepts(self.pipeline)
+        del self.pipeline  # Learning can then use the memory of its models and caches.
+        gc.collect()
         # The number of BLAS threads could change the last digits, and they save no time here.
         with threadpool_limits(1, "blas"):
-            schema = learner.learn(contested_concepts(self.pipeline), self._start, threads)
+            schema = learner.learn(contested, self._start, threads)
         trained_on = {
             "notes": learner.general.notes,
             "terms": learner.general.terms,
