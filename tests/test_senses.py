@@ -283,3 +283,11 @@ def test_evaluation(site, command, tmp_path):
         "recall                         0.250"
         in command(*arguments, "--set", "s3.threshold=1").stdout
     )
+
+
+def test_a_note_gets_the_same_result_wherever_it_falls_in_a_batch(pipeline, monkeypatch):
+    monkeypatch.setattr("s3cas.senses.passage.MAX_RIVALS", 30)
+    sentences = ["MS with a valve murmur.", "Her MS has relapsed.", "PT was 14.", "RA was mild."]
+    notes = [" ".join(random.Random(n).choices(sentences, k=n % 7 + 1)) for n in range(14)]
+    alone = [s3cas.to_xmi(pipeline(note)) for note in notes]
+    assert list(map(s3cas.to_xmi, pipeline.pipe(notes))) == alone

@@ -18,8 +18,8 @@ from s3cas.framework.typesystem import full_name, typesystem
 
 MAX_CHARACTERS = 5_000_000
 TOO_LONG = f"the note is longer than the limit of {MAX_CHARACTERS:,} characters"
-_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 64, 40_000
-_UNKNOWN_CHARACTERS = _BATCH_CHARACTERS // 8
+_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 128, 100_000
+_UNKNOWN_CHARACTERS = _BATCH_CHARACTERS // 20
 
 Item = TypeVar("Item")
 

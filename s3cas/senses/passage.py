@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from s3cas.framework.store import Array
+from s3cas.senses.tables import group_starts
 
 MAX_RIVALS = 20_000
 """How many are scored at once, which bounds memory on a huge note."""
@@ -93,8 +94,24 @@ class Passage:
 
 def blocks(passage: Passage) -> Iterator[Passage]:
     """Split the work on a passage: each block is the whole of it, with only some terms' rivals."""
-    terms = passage.rivals.term
-    cuts = sorted(set(terms.searchsorted(terms[::MAX_RIVALS]).tolist()))
-    for start, stop in pairwise([*cuts, len(terms)]):
+    for start, stop in pairwise(_cuts(passage)):
         columns = (column[start:stop] for column in vars(passage.rivals).values())
         yield replace(passage, rivals=Rivals(*columns))
+
+
+def _cuts(passage: Passage) -> list[int]:
+    """Where each block starts among the rivals, and where the last one ends.
+
+    Some evidence is pooled over a note's rivals in one block. So only a huge note is divided, and
+    then at places that do not depend on the notes before it.
+    """
+    terms = passage.rivals.term
+    notes = passage.units.note[passage.terms.unit[terms]]
+    cuts = {0, len(terms)}
+    used = 0
+    for start, stop in pairwise([*group_starts(notes).tolist(), len(terms)]):
+        used += stop - start
+        if used > MAX_RIVALS:
+            cuts.update(terms.searchsorted(terms[start:stop:MAX_RIVALS]).tolist())
+            used = stop - start
+    return sorted(cuts)
