@@ -53,8 +53,9 @@ GRAMMAR = (
 )
 """The roles of phrases that are no cues, but shape the scope of cues."""
 HINT, LIST_FILLER, TASK = "hint", "list filler", "task"
-COURSES = (CHRONIC := "chronic", EPISODIC := "episodic", ONGOING := "ongoing")
-"""Whether a problem lasts or ends, and whether a procedure goes on, as dialysis does."""
+COURSES = (CHRONIC := "chronic", EPISODIC := "episodic", ONGOING := "ongoing", DENIAL := "denial")
+"""What a name says by itself: that a problem lasts or ends, that a procedure goes on, as dialysis
+does, or that something is not there, as `no known allergies` does."""
 HEADINGS = (
     *(f"{kind} {place}" for kind in KINDS for place in (*POSITIONS, ANSWER, LIST, SECTIONS)),
     *GRAMMAR,

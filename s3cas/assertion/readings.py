@@ -71,7 +71,9 @@ class Verdict(NamedTuple):
 
 def _meaningful(evidence: Evidence) -> dict[str, str]:
     """The kinds of cue that mean something for this mention, each with its words."""
-    sort = evidence.nature.sort
+    sort, course = evidence.nature
+    if course == c.DENIAL:
+        return {}
     cues = [
         cue
         for cue in evidence.cues
@@ -87,9 +89,9 @@ def _meaningful(evidence: Evidence) -> dict[str, str]:
 
 
 def _is_answered(evidence: Evidence) -> bool:
-    """Whether a box, an answer or a column says outright what holds."""
-    sort = evidence.nature.sort
-    return any(
+    """Whether a box, an answer, a column or the name itself says outright what holds."""
+    sort, course = evidence.nature
+    return course == c.DENIAL or any(
         cue.source == c.ANSWER and sort in _SORTS_REACHED.get(cue.kind, n.SORTS)
         for cue in evidence.cues
     )

@@ -24,6 +24,8 @@ _UNFINISHED = re.compile(
 )
 _FILLED = 0.9
 """A line counts as full at this share of the longest one."""
+_NARROWEST = 30
+"""Characters. No text is wrapped at a narrower margin."""
 _CLOSES = np.isin(np.arange(128), list(b".:?!"))
 
 
@@ -96,7 +98,7 @@ def _jotted_lines(batch: Batch) -> Iterator[int]:
     for first, last in zip(firsts[several].tolist(), lasts[several].tolist(), strict=True):
         starts = batch.line_starts[first : last + 2].tolist()
         lines = [batch.small[start:stop].rstrip() for start, stop in pairwise(starts)]
-        width = _FILLED * max(map(len, lines))
+        width = max(_FILLED * max(map(len, lines)), _NARROWEST)
         for start, (line, following) in zip(starts[1:], pairwise(lines), strict=False):
             had_room = len(line) + len(following.partition(" ")[0]) < width
             is_indented = following[:1].isspace()

@@ -113,4 +113,4 @@ class Lookup:
 
 def hashed(keys: Array, bits: int) -> Array:
     """A number below 2 ** bits for each key."""
-    return (keys.view(np.uint64) * np.uint64(_BASE) >> np.uint64(64 - bits)).view(np.int64)
+    return (keys.astype(np.uint64) * np.uint64(_BASE) >> np.uint64(64 - bits)).view(np.int64)
