@@ -1,6 +1,6 @@
-"""Vectors for single words from a pretrained encoder, which teach the recognizer what they mean.
+"""Vectors for single words from a pretrained encoder, which teach a model what they mean.
 
-Only the recipe needs the encoder: `pip install huggingface_hub onnxruntime "tokenizers<0.23"`.
+Only the recipes need the encoder: `pip install huggingface_hub onnxruntime "tokenizers<0.23"`.
 """
 
 from collections.abc import Sequence
