@@ -20,7 +20,8 @@ IN_STATUS = np.array([[STATUS_OF[r] == status for status in STATUSES] for r in R
 """For each reading and status, 1 if the reading has that status."""
 SAME_STATUS = IN_STATUS @ IN_STATUS.T
 """For each pair of readings, 1 if they have the same status."""
-_MENTIONS_AT_ONCE = 2000
+_MENTIONS_AT_ONCE = 1000
+"""With more, the arrays grow so large that their memory is fetched anew for each batch."""
 
 
 def read(
