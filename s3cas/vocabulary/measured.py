@@ -26,10 +26,10 @@ _LINK_REVERSED = re.compile(
 _NAME_REVERSED = re.compile(r"\+{0,2}[\w/]{1,24}(?:[ -][\w/]{1,16})?")
 _AFTER = re.compile(
     r"(?:[-/][\d.]+)?[ -]?(?:(?P<dose>(?:mg|mcg|g|gm|grams?|meq|mmol|units?|iu|ml|tabs?|tablets?)\b"
-    r"(?! ?/ ?[dmuµ]?l\b| per |%| ?[-:=]?\s?\d+\.\d))"
+    r"(?! ?/ ?[dmuµ]?l\b| per |%| ?[-:=]?\s?\d+\.\d)|% \d+ ?(?:g|gm|ml)\b|(?:monthly|po|im)\b)"
     r"|(?P<person_or_rate>(?:y/?o|y\.o|times)\b|x/w)"
     r"|(?P<count>(?:yrs?|years?|months?|weeks?|wks?|days?|hours?|x|am|pm|st|nd|rd|th"
-    r"|gauge|g|fr|cm|mm(?! ?hg|/))\b|/\d+/\d|:\d\d)"
+    r"|drinks?|beers?|glasses|gauge|g|fr|cm|mm(?! ?hg|/))\b|/\d+/\d|:\d\d)"
     r"|(?P<lab>[a-zµμ]{1,4} ?/ ?[dm]?l\b))",
     re.IGNORECASE,
 )

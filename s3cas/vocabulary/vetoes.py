@@ -28,6 +28,7 @@ _NUMBERED = re.compile(
 _LINE_START = re.compile(r"(?:\A|\n)[ \t]*$")
 _AMOUNT_BEFORE = re.compile(r"(?<![\w.])\d+(?:[.,/-]\d+)* ?$")
 _VALUE_AFTER = re.compile(r"[ :=-]*\d")
+_PER_VOLUME = re.compile(r"/(?i:[uµμ]l|mcl|cu ?mm|c?mm)")
 _STRENGTH = r"\d[\d.,/-]* ?(?i:mg|mcg|gm?|meq|units?|%)(?:/\w+)?"
 _STRENGTH_AFTER = re.compile(rf" +(?:[A-Z]{{2}} +|\([\w ]{{1,25}}\) +)?{_STRENGTH}(?!/?\w)")
 _STRENGTH_BEFORE = re.compile(rf"{_STRENGTH},? +(?:(?i:oral|ec|er|sa|dr|24 ?hr) +)*$")
@@ -166,6 +167,9 @@ def _is_no_term(text: str, begin: int, end: int, after_drug: bool) -> bool:
         return before(_NUMBERED) or (text[end : end + 1] in (".", ")") and before(_LINE_START))
     if term in ("HCC", "CMS", "HHS"):
         return text[end : end + 1] in (")", "/", "-") and before(_BILLING_TAG)
+    is_glued = text[begin - 1 : begin].isdigit() and not after(_VALUE_AFTER)
+    if term == "K" and (is_glued or after(_PER_VOLUME)):
+        return True  # A thousand.
     # In "K 3.2 MG 2.0" a number comes before it, but its own comes after.
     if term in _UNITS and before(_AMOUNT_BEFORE) and (after_drug or not after(_VALUE_AFTER)):
         return True

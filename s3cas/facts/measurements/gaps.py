@@ -12,7 +12,7 @@ _WORDS = pattern(r"[^\W\d_]+")
 _ASIDE = pattern(r"\([^()]*\)|\[[^\[\]]*\]")
 _DATE = pattern(
     rf"\b(?:{MONTH}\.? \d\d?\b,?|\d\d? {MONTH})"
-    r"|\bx ?\d\b|(?<=at )\d{4}\b|\d\d?/\d\d?(?:/\d+)?|\d+-\d+-\d+|\d\d?:\d\d"
+    r"|\bx ?\d\b|(?<=at )\d{4}\b|\d\d?/(?:19|20)\d\d|\d\d?/\d\d?(?:/\d+)?|\d+-\d+-\d+|\d\d?:\d\d"
     r"|(?:19|20)\d\d|\b\d+ (?=[dwmyh])"
 )
 _SENTENCE_END = pattern(r"(?<!\.)(?<!\.[a-z])\.(?:\s|$)(?!\.)|[;?!•]|\n")
@@ -29,7 +29,9 @@ _INVERTED = pattern(
 _DATED_LINE = pattern(r"[^\n]*?(:)?[ \r]*\n *\d\d?/\d\d?/\d{2,4}(?: [\d:]{4,5})?[ \t]+(?:\(!\) )?")
 """Leads to a line of a list of dates and values, from its heading or from the line before."""
 _COUNTS = pattern(r"\b(?:last|past|next) $", re.IGNORECASE)
-_DIFFERENCE = pattern(r"\b(?:up|down|(?<!followed )by) (?:about |approximately )?$")
+_DIFFERENCE = pattern(
+    r"\b(?:up|down|(?<!followed )by|dropped|fell|fallen|rose|risen) (?:about |approximately )?$"
+)
 _NOT_YET = pattern(r"\b(?:on|in|since|by|day|before|after|until) $")
 _GOAL = pattern(r"(?<!at )(?<!above )(?<!below )\b(?:goal|target)")
 _LINKING_END = pattern(
@@ -42,8 +44,10 @@ _TREND = pattern(
     r"->|→|=>|^] $|\b(?:min|max|to|from|then|followed by|baseline|previous|previously|prior|was"
     r"|now|repeat|recheck|peak|peaked|nadir|goal|target|versus|vs|compared)\b"
 )
-_SERIES = pattern(r"[*\sHL]*(?:,|,? and|>)\s*")
-_DATED_SERIES = pattern(r" +(?:(?:on|at|in|this|last) .*|today|yesterday)(?:,|and) *")
+_SERIES = pattern(r"[*\sHL]*\)?(?:,|,? and|>)\s*")
+_DATED_SERIES = pattern(
+    r" +(?:(?:on|at|in|this|last) .*|today|yesterday|sitting|standing|lying|supine)(?:,|and) *"
+)
 _COLUMNS = pattern(r"[* ]*(?:\(?[HL]{1,2}\)?)?(?:\t| {2}|\|)[ \t|]*|\* ")
 
 
@@ -64,7 +68,7 @@ class Gap(NamedTuple):
     changes: bool
     """It ends in `from`, so that `74 to 61` after it is two values."""
     difference: bool
-    """It ends in `up`, `down` or `by`, so that the number after it is a change and no value."""
+    """It ends in a word such as `up`, `by` or `fell`, so that the number after it is a change and no value."""
 
 
 NO_GAP = Gap(None, False, False, None, False, False, False, False, False)

@@ -159,4 +159,5 @@ def _unit_elsewhere(text: str, name: Name, end: int, rules: Rules) -> str | None
     if not (later := _TO_UNIT.match(text, end)) or later.end() - end < 2:
         return None
     unit = rules.units.read(text, later.end())[0]
-    return unit if unit and LAB_UNIT.fullmatch(unit) else None
+    # A `K` that stands apart is the next test, and not a thousand.
+    return unit if unit and unit != "10*3" and LAB_UNIT.fullmatch(unit) else None

@@ -7,7 +7,7 @@ from s3cas.facts.medications.parts import AMOUNT, BARE, COUNT, FREQUENCY, Amount
 from s3cas.facts.medications.tokens import ACTION
 from s3cas.facts.patterns import pattern
 
-_DIVIDED = (None, "{tbl}", "{capsule}", "{suppository}", "{packet}", "{lozenge}")
+_DIVIDED = (None, "{tbl}", "{capsule}", "{suppository}", "{packet}", "{lozenge}", "{film}")
 """The units of the counts that multiply a strength."""
 _PIECE_FOLLOWS = pattern("R?C")
 

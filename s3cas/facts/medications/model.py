@@ -22,7 +22,7 @@ _LIST_HEADING = pattern(
     r"""\n[ \t]{0,20}(?:
         (?P<start>start|new) | (?P<stop>stop|stopped|discontinued?) | (?P<hold>hold|held|pause)
         | (?P<continue>continued?|unchanged) | change | changed | ask
-    )\ (?:taking|these|the\ following|how\ you|your\ doctor|med)[^\n.]{0,60}(?=\n)
+    )(?:\ (?:taking|these|the\ following|how\ you|your\ doctor|med)[^\n.]{0,60}|:?[ \r]*)(?=\n)
     | \n[ \t]{0,20}med\w{1,9}\ (?:to\ )?(?:(?P<start2>start)|(?P<stop2>stop|discontinu)
         |(?P<hold2>hold|held)|(?P<continue2>continu))[^\n.]{0,30}(?=\n)""",
     re.IGNORECASE | re.VERBOSE,
@@ -59,6 +59,8 @@ class RegimenReader:
                 verb, follows = None, False
                 continue
             first = _of_combination(steps[0]) if drug.combination else steps[0]
+            if level and _is_bare(first) and self._is_monitored(text[drug.begin : drug.end]):
+                first = Regimen(action=first.action)
             if follows and _JOINED.fullmatch(gap):
                 earlier_place, earlier = found.pop()
                 earlier, first = _shared(earlier, first, gap)
@@ -93,6 +95,10 @@ class RegimenReader:
                 before, lefts[number][0] if before.parts else "", right, end - begin, column
             )
 
+    def _is_monitored(self, name: str) -> bool:
+        """Whether a number alone after this drug may be its level in the blood."""
+        return name.lower() in self._tokenizer.monitored
+
     def _is_drug(self, name: str) -> bool:
         """Whether a name is that of a drug, unlike `medication` or `nasal spray`."""
         if name.lower() in self._tokenizer.not_drugs:
@@ -115,6 +121,10 @@ def _of_combination(regimen: Regimen) -> Regimen:
     if regimen.dose and regimen.doseUnit in ("mg", "ug"):
         return regimen._replace(dose=regimen.dose.replace("-", "/"))
     return regimen
+
+
+def _is_bare(regimen: Regimen) -> bool:
+    return not (regimen.doseUnit or regimen.strength or regimen.route or regimen.frequency)
 
 
 def _is_dosed(regimen: Regimen) -> bool:

@@ -16,6 +16,8 @@ _DILUTED = pattern(r"[^\n]*\d[^\n]{0,12} in (?:\d+ ?(?:ml|cc) (?:of )?)?(?:[\d.]
 _DILUENT = pattern(
     r"(?:sodium chloride|(?:normal )?saline|ns|dextrose|d5w)\b(?: [\d.]+ ?%)?(?: \d+ ?ml)?", re.I
 )
+_CONTENT = pattern(r"(?<=[\dgG] )\([\d.,]+ ?(?:mg |mcg )?(?:of |elemental )*\Z", re.I)
+"""Leads to what a dose contains, which is no second drug: `325 mg (65 mg iron)`."""
 _MAX_GAP = 110
 BLANK = "~"
 """A filler that stands for text which says nothing of the regimen."""
@@ -55,6 +57,9 @@ def joined_names(text: str, drugs: Sequence[Drug], salts: Container[str]) -> tup
         ):
             aliases.append(fluid.span())
             last = fluid.end()
+        elif (content := _CONTENT.search(gap[-40:])) and text.startswith(")", drug.end):
+            aliases.append((drug.begin - len(content[0]), drug.end + 1))
+            last = drug.end + 1
         elif len(gap) > _MAX_GAP or not _is_alias(text, drugs[head], gap, drug, salts):
             names.append(Name(head, drugs[head].begin, end))
             head, end = place, drug.end

@@ -50,6 +50,8 @@ _PART = pattern(
 )
 _BRITISH_DURATION = pattern(r"\d\d?/(?:7|52)")
 """So many days or weeks."""
+_UNKNOWN_UNIT = pattern(r"[mM]\b")
+"""`q3m` may be minutes or months, so it has no rate."""
 _RATE = pattern(r"\s*(?:per|an?)\s+(?:hour|hr|minute|min)\b", re.IGNORECASE)
 
 
@@ -91,6 +93,8 @@ def read_parts(text: str, tokens: Sequence[Token]) -> list[Part]:
         elif found.lastgroup == "frequency":
             if parts and parts[-1].kind == AMOUNT and _RATE.match(text, parts[-1].end):
                 parts[-1] = _as_rate(parts[-1], own[-1])
+            elif found[0] == "EN" and (unit := _UNKNOWN_UNIT.match(text, end)):
+                parts.append(Part(FREQUENCY, None, begin, unit.end()))
             else:
                 parts.append(Part(FREQUENCY, _times_a_day(found[0], own), begin, end))
         elif found.lastgroup == "duration":
@@ -174,6 +178,7 @@ def _amount(kinds: str, tokens: Sequence[Token], unit: str | None = None) -> Amo
         numbers, head = [sum(numbers[:-2]) + numbers[-2] / numbers[-1]], "N"  # 1/2 or 1 1/2
     # A range rises, and by less than the ingredients in "5-325" do.
     is_range = len(numbers) == 2 and numbers[0] < numbers[1] <= 5 * (numbers[0] or numbers[1])
+    is_range = is_range or (len(numbers) == 2 and numbers[0] < numbers[1] and units == ["U"])
     combined = len(numbers) > 1 and ("/" in head or not (is_range or "t" in head))
     below = [
         "{" + token.value[0] + "}" if token.kind == "C" else token.value

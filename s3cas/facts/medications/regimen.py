@@ -18,6 +18,10 @@ _GIVEN = pattern(r"\b(?:received|given|gave|got) $", re.IGNORECASE)
 _PARTICIPLE = pattern(r"(?:ed|eld|'d|on hold)$", re.IGNORECASE)
 _VAGUE = pattern(r"with |before |ac$|once$|in the |at ", re.IGNORECASE)
 _NOT_DOSES = pattern(r"^(?:kg|m2)$|/d?L$")
+_OTHER_DOSE = pattern(
+    r"\((?:was|previously|prev|formerly|prior|home|usual(?:ly)?|max(?:imum)?)\b[^()]*$", re.I
+)
+"""Opens a bracket about what is not taken now: `25 mg (was 50 mg daily)`."""
 _BRITISH_NIGHT = pattern(r"(?:ON|o\.n\.?)(?![ \t]*\w)|ON(?=[ \t]+(?:[a-z]|PRN))")
 _LEADING = pattern(
     r"""(?:Y[w_]?v)?                                 # a 5-day course of
@@ -104,6 +108,8 @@ def steps_after(text: str, parts: Sequence[Part]) -> list[list[Part]]:
             unknown += not depth
         elif kind in _SAID + BARE:
             is_dose = kind in (AMOUNT, COUNT, BARE)
+            if depth and _OTHER_DOSE.search(text, 0, part.begin):
+                continue
             if unknown > _PATIENCE.get(kind, 4) or _is_foreign(part, kinds[place + 1 :]):
                 break
             if is_dose and _starts_step(kinds[:place], said):
@@ -125,6 +131,7 @@ def steps_after(text: str, parts: Sequence[Part]) -> list[list[Part]]:
             if (
                 unknown
                 or kinds[place + 1] == "v"
+                or (part.value == "stop" and kinds[place - 1] == "T")  # for 5 days, then stop
                 or (separated and not (is_passive or re.match("A_*[tm][MBK]", kinds[place:])))
             ):
                 break
@@ -145,7 +152,16 @@ def _is_dose(kinds: str, place: int, said: str, unknown: int, text: str, part: P
     changed = re.search("(?:^|A_*)m$|m[BM]t$|^t$", kinds[:place]) and not said.strip("BM")
     follows = follows or (part.value.combined and re.match(r"\)?[MKB]", kinds[place + 1 :]))
     follows = follows or (kinds[place - 1] == PIECE and max(part.value.numbers) <= 4)
+    follows = follows or (place == 0 and _is_usual_dose(part, kinds[1]))
     return bool(follows or changed or text[: part.begin].rstrip().endswith("@"))
+
+
+def _is_usual_dose(part: Part, following: str) -> bool:
+    """Whether a number alone after a name is its dose, as in `aspirin 81, Plavix 75`."""
+    number, *others = part.value.numbers
+    # A small one before a period may number the next item of a list.
+    least = 20 if following == "." else 5
+    return following in ",&.!\n" and not others and least <= number <= 1000 and part.begin == 1
 
 
 def _is_foreign(part: Part, following: str) -> bool:
@@ -160,7 +176,8 @@ def _starts_step(before: str, said: str) -> bool:
     dosed = any(kind in said for kind in (AMOUNT, COUNT, BARE))
     if dosed and re.search("T[_AVta,\n]*$", before):
         return True
-    return dosed and said[-1] in "QY" and before.endswith("&" if COUNT in said else ("&", ","))
+    goes_on = COUNT in said and said[-1] != DURATION  # 1 tablet daily, 30 tablets
+    return dosed and said[-1] in "QY" and before.endswith("&" if goes_on else ("&", ","))
 
 
 def combine(before: Before, left: str, parts: Sequence[Part], right: str, shift: int) -> Regimen:

@@ -22,6 +22,8 @@ _SUPPLY = pattern(
     re.IGNORECASE,
 )
 """How much was dispensed, and the end of a name such as `INSULIN,GLARGINE`."""
+_WITHIN_AMOUNT = pattern(r"(?<=\d )(?:\(\d+ [A-Za-z]+\)|~+)(?= m?c?g\b)", re.IGNORECASE)
+"""What parts a number from its unit in `325 (65 Fe) mg`."""
 _LEVEL = pattern(r"[ :=-]{0,3}(?:\w+ ){0,2}[<>]?[\d.]+ ?[a-zµμ]{1,4}/(?:d?l|ml)\b", re.I)
 
 
@@ -56,6 +58,7 @@ def regimens(tokenizer: Tokenizer, sides: Sides) -> tuple[Regimen, ...]:
         right = right.replace(status[0], " " * len(status[0]))
         before = before._replace(action="hold" if status[1] else status[2] and "stop")
     right = _SUPPLY.sub(lambda found: BLANK * len(found[0]), right)
+    right = _WITHIN_AMOUNT.sub(lambda found: " " * len(found[0]), right)
     row = unwrapped(right, sides.column) if sides.column else None
     steps = _steps(tokenizer, sides._replace(before=before, right=row[0] if row else right))
     return tuple(_moved(step, row[1], sides.length) for step in steps) if row else steps

@@ -3,6 +3,7 @@
 The letters of a stretch of text make a string, so that the grammar can be regular expressions.
 """
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -53,6 +54,8 @@ DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1.0, "wk": 7.0, "mo": 30.0, "a": 365.
 _PERIODIC = {"hourly": "h", "daily": "d", "weekly": "wk", "monthly": "mo", "yearly": "a"}
 _LIST_MARKER = pattern(r"\d{1,2}[.)](?!\d)|[-*#]")
 _NEW_SENTENCE = pattern(r"\s*(?:[^\sa-z]|$)")
+_WEEKS = pattern(r"[qx] ?\d\d? ?w(?!/)", re.IGNORECASE)
+"""A lone `w` is weeks in `q2w` and `x6w`, and elsewhere `with`."""
 _PATIENCE = 7
 """Reading ends after this many unknown words."""
 
@@ -71,6 +74,7 @@ class Tokenizer:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.not_drugs: set[str] = set()
+        self.monitored: set[str] = set()
         self.salts: set[str] = set()
         meanings: dict[str, tuple[str, Any, str | None]] = {
             word: (kind, None, None) for word, kind in _GRAMMAR.items()
@@ -81,6 +85,8 @@ class Tokenizer:
                 meanings[phrase] = *earlier[:2], meaning
             elif (kind, meaning) == ("words", "no drug"):
                 self.not_drugs.add(phrase)
+            elif (kind, meaning) == ("words", "monitored"):
+                self.monitored.add(phrase)
             elif found := _meaning(kind, meaning):
                 meanings[phrase] = *found, None
                 if found[0] == SALT:
@@ -108,6 +114,11 @@ class Tokenizer:
             if meaning is None:
                 if text[end - 1].isdecimal():
                     found.append(Token(NUMBER, number(text[begin:end]), begin, end))
+                    continue
+                if text[begin:end] in ("w", "W") and _WEEKS.search(
+                    text, max(0, begin - 5), end + 1
+                ):
+                    found.append(Token(PERIOD, "wk", begin, end))
                     continue
                 if text[begin].isupper() and found and text[found[-1].end - 1] == ".":
                     found.append(Token(".", None, begin, begin))  # "t.i.d." has ended a sentence.
