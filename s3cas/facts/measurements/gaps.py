@@ -68,7 +68,7 @@ class Gap(NamedTuple):
     changes: bool
     """It ends in `from`, so that `74 to 61` after it is two values."""
     difference: bool
-    """It ends in a word such as `up`, `by` or `fell`, so that the number after it is a change and no value."""
+    """It ends in a word such as `up`, `by` or `fell`, so the number after it is a change."""
 
 
 NO_GAP = Gap(None, False, False, None, False, False, False, False, False)

@@ -133,6 +133,10 @@ class Tokenizer:
         return found
 
 
+def _is_weeks(text: str, begin: int, end: int) -> bool:
+    return text[begin:end] in ("w", "W") and bool(_WEEKS.search(text, max(0, begin - 5), end + 1))
+
+
 def _meaning(kind: str, meaning: str) -> tuple[str, Any] | None:
     """The kind and value of the tokens under a heading, or None if it is for measurements."""
     if kind == "unit":
