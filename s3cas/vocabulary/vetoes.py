@@ -41,14 +41,17 @@ _ARTICLE_BEFORE = re.compile(r"\b(?:THE|TO|IN|FROM) +$")
 _BILLING_TAG = re.compile(r"(?i:(?<!carcinoma )(?<!cancer )(?<!hepatoma ))\((?:[A-Z]{3}[/-])?$")
 _HEADING_END = re.compile(r"[ \t]*(?::|\r?\n|\Z)")
 _LABEL_END = re.compile(r"(?: ?[/&,] ?[A-Za-z]+| and [A-Za-z]+){0,2}[ \t]*:")
-# After a term, these name who gives care or where: "pain clinic", "anesthesia team". The group
-# has those that do so after a problem only: "diabetic foot exam".
+# After a term, these name who gives care, where or with what: "pain clinic", "anesthesia team",
+# "iris scissors". The group has those that do so after a problem only: "diabetic foot exam".
 _SERVICE = re.compile(
-    r" (?:[Cc]linic|[Tt]eam|[Ss]ervice|[Dd]epartment|[Cc]ent(?:er|re)|CLINIC|"
+    r" (?:[Cc]linic|[Tt]eam|[Ss]ervice|[Dd]epartment|[Cc]ent(?:er|re)|CLINIC|suite|scanner|"
+    r"standpoint|scissors|clamps?|forceps|retractors?|elevator|holder|knife|"
     r"([Ee]xam(?:ination)?|EXAM|[Uu]nit))\b"
 )
+# The pronoun before a number, as in "her 2 sons", is not the receptor.
+_PRONOUN = re.compile(r"er 2\b(?![ /-]*(?i:neu|pos|neg|is|was|status|by|ampl|over|equiv|[+:(]))")
 # Capitals before one of these are its model, as in "a BV needle", unless they say where it goes.
-_TOOL = re.compile(r"(?:-\d)? (?:needle|blade|balloon|guidewire|wire|suture|stent|catheter)\b")
+_TOOL = re.compile(r"(?:-?\d)? (?:needle|blade|balloon|guidewire|wire|suture|stent|catheter)\b")
 # A site that only says how a drug is taken. A wrapped pharmacy line may part the words.
 _ROUTE = re.compile(
     r"(?:by|BY|per) (?:[^\n]{0,16}\n\s*)?(?:mouth|MOUTH|rectum|RECTUM)|"
@@ -82,6 +85,7 @@ def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Ite
     """
     services = {found.start(): found[1] for found in _SERVICE.finditer(text)}
     routes = {found.end() for found in _ROUTE.finditer(text)}
+    pronouns = {found.end() for found in _PRONOUN.finditer(text)}
     in_headings = {
         offset
         for found in _HEADING.finditer("\n" + text)
@@ -102,6 +106,8 @@ def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Ite
             is_capitals and _CODE.match(text, end)
         ):
             is_vetoed = True
+        elif end in pronouns:
+            is_vetoed = term.lower() == "her 2"
         elif end in services:
             groups = groups_of(hits)
             is_vetoed = "DISO" in groups or (not services[end] and groups <= {"PROC", "ANAT"})

@@ -27,6 +27,7 @@ _MEDICAL_ADJECTIVE = re.compile(
     r"(?!clinical|surgical|medical|bilateral|diagnostic|abnormal|internal|additional|automatic)"
     r".{5,}(?:al|ic|ar|ary|oid)"
 )
+_DIRECTION = re.compile(r"\w*(?:medial|lateral|basal|apical|proximal|terminal|peripheral)")
 # Unknown capitals are a test if a result follows. Otherwise they may be anybody's initials.
 _RESULT = re.compile(r"[ :=(<>+-]*(?:(?:of|was|is|were) )?(?:\d|[Pp]os|[Nn]eg|[+)])")
 _MID_SENTENCE = re.compile(r"[a-z,] $")
@@ -61,16 +62,20 @@ def is_medical(
         return False
     if _MEDICAL_ENDING.fullmatch(head):
         return True
+    is_rare = head not in words.common_words()
+    if role(head) == ADJECTIVE and kind != DRUG:
+        # A verb or a mere quality is no term, but an adjective of place names its site.
+        is_place = _MEDICAL_ADJECTIVE.fullmatch(head) and not _DIRECTION.fullmatch(head)
+        return bool(kind == SITE and is_place and not modifiers and (is_rare or chance > LIKELY))
+    if kind == DRUG and not modifiers:
+        # A missed drug costs more than a stray row, so a coined word needs little else.
+        return is_rare and head.isalpha() and (chance > LIKELY or not is_real_word(head))
     if chance < LIKELY:
         return False
-    if role(head) == ADJECTIVE:
-        # A verb or a mere quality is no term, but an adjective of place names its site.
-        is_place = kind == SITE and _MEDICAL_ADJECTIVE.fullmatch(head) is not None
-        return is_place and not modifiers and head not in words.common_words()
 
     def is_technical(word: str) -> bool:
-        is_rare = word not in words.common_words() and word.isalpha()
-        return is_rare and (is_in_names(word) or not is_real_word(word))
+        is_uncommon = word not in words.common_words() and word.isalpha()
+        return is_uncommon and (is_in_names(word) or not is_real_word(word))
 
     if modifiers:
         return is_technical(head) or any(
@@ -80,7 +85,5 @@ def is_medical(
             or is_technical(word)
             for word in modifiers
         )
-    if kind == DRUG:
-        return is_technical(head)
     is_long = len(head) >= _SHORTEST_LONE_WORD and parts[0].islower()
     return is_long and is_technical(head) and (is_in_names(head) or chance > SURE)
