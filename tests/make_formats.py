@@ -13,7 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import s3cas
-from s3cas.assertion import network
+from s3cas.assertion.features import WORD
+from s3cas.assertion.network import Network
 from s3cas.external.annotation_tools.marks import Sense
 from s3cas.framework.store import SHIPPED
 from s3cas.neural import forms
@@ -67,16 +68,16 @@ def make_vocabulary(scratch):
 
 def make_status_model():
     """The shipped model, with only the words of the visit and a few sentences to rehearse."""
-    shipped, stored = network.Network.open(SHIPPED / "assertion-en")
-    prefix, words = network.word_feature(""), set(VISIT.lower().replace(".", " . ").split())
+    shipped, stored = Network.open(SHIPPED / "assertion-en")
+    words = set(VISIT.lower().replace(".", " . ").split())
     rows = [
         row
         for row, name in enumerate(shipped.features)
-        if not name.startswith(prefix) or name.removeprefix(prefix) in words
+        if not name.startswith(WORD) or name.removeprefix(WORD) in words
     ]
     weights = shipped.weights | {"vectors": shipped.weights["vectors"][rows]}
     features = [shipped.features[row] for row in rows]
-    small = network.Network(features, shipped.facts, weights, shipped.settings)
+    small = shipped._replace(features=features, weights=weights)
     small.save(Path("status-model"), {}, stored.lines("rehearsal")[:5])
 
 

@@ -6,10 +6,10 @@ from collections.abc import Container, Sequence
 from functools import cache
 from itertools import repeat
 from operator import add
-from os.path import commonprefix
 from string import ascii_lowercase
 from zlib import crc32
 
+from s3cas.framework.annotations.spans import first_difference
 from s3cas.framework.store import SHIPPED, Array, open_model
 from s3cas.vocabulary import words
 from s3cas.vocabulary.stems import american
@@ -99,8 +99,8 @@ class Speller:
         # All that comes before the slip is the start of a listed word.
         ordered = self._in_order(word[0])
         place = bisect_left(ordered, word)
-        shared = (commonprefix([word, each]) for each in ordered[max(place - 1, 0) : place + 1])
-        return one_slip_away(word, self._by_initial(word[0]), max(map(len, shared), default=0))
+        shared = (first_difference(word, each) for each in ordered[max(place - 1, 0) : place + 1])
+        return one_slip_away(word, self._by_initial(word[0]), max(shared, default=0))
 
     def _read_initial(self, initial: str) -> list[str]:
         """A note needs few of the letters, so each is read when it is first needed."""

@@ -5,12 +5,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, groupby
-from os.path import commonprefix
 from string import punctuation
 
 from s3cas.external.metamap.builder import PIECE, blanked
 from s3cas.external.metamap.record import Record
-from s3cas.framework.annotations.spans import Span
+from s3cas.framework.annotations.spans import Span, first_difference
 from s3cas.framework.cas import FORBIDDEN_IN_XML
 from s3cas.framework.errors import S3casError
 
@@ -78,8 +77,8 @@ def _by_text(records: Sequence[Record], note: str) -> list[Mover]:
         limit = at + foreign * _LONGEST_SPELLING + len(wanted)
         found = (output.rfind if is_last else output.find)(wanted, at, limit)
         if found < 0:
-            same = commonprefix([wanted, output[at:limit]])
-            raise _mismatch(places[run.start(2) + len(same)])
+            same = first_difference(wanted, output[at:limit])
+            raise _mismatch(places[run.start(2) + same])
         first = run.start()
         if found - at != foreign:
             begins += [places[first]] * (found - at)

@@ -59,3 +59,13 @@ def annotate_pieces(
 def pieces(parts: Iterable[Structure]) -> Pieces:
     """The offsets of some Fragments, in order."""
     return tuple(sorted((part.begin, part.end) for part in parts))
+
+
+def first_difference(one: str, other: str) -> int:
+    """The offset at which two texts differ, which is the length of the start that they share."""
+    offset = 0
+    for mine, theirs in zip(one, other, strict=False):
+        if mine != theirs:
+            break
+        offset += 1
+    return offset
