@@ -106,7 +106,7 @@ def test_files_that_unpack_to_gigabytes_are_refused(tmp_path, capped):
 def test_large_xmi_files_are_not_held_together(tmp_path):
     for name in "abc":
         write(
-            tmp_path / f"{name}.xmi", f'<XMI xmlns="http://www.omg.org/XMI"/>{" " * 2 * MEGABYTE}'
+            tmp_path / f"{name}.xmi", f'<XMI xmlns="http://www.omg.org/XMI"/>{" " * 5 * MEGABYTE}'
         )
     assert list(map(len, batches(s3cas.read(tmp_path)))) == [1, 1, 1]
 

@@ -68,12 +68,14 @@ def test_the_report(tmp_path, command, vocabulary):
 
 
 def test_the_sample_is_bounded_and_no_order_changes_it(tmp_path, vocabulary):
-    rows = list(notes(40))
+    rows = list(notes(100))  # More than a batch, all of which is annotated.
     for name, order in (("a", rows), ("b", rows[::-1])):
         path = export(tmp_path / f"{name}.csv", order)
         summary = s3cas.profile(path, tmp_path / f"{name}.html", vocabulary=vocabulary, sample=8)
         assert summary.documents < len(rows)
-        assert {(g["notes"], g["sampled"]) for g in summary.figures["groups"].values()} == {(40, 8)}
+        assert {(g["notes"], g["sampled"]) for g in summary.figures["groups"].values()} == {
+            (100, 8)
+        }
     assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
 
 

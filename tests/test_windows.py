@@ -109,3 +109,13 @@ def test_a_record_names_no_file_outside_its_folder(tmp_path, file):
     lines = (json.dumps([name, "a", "", "xmi", True, 0]) for name in (file, "ward/a.xmi"))
     record = write(tmp_path / RECORD, "\n".join(lines))
     assert [entry.file for entry in read_entries(record)] == ["ward/a.xmi"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists the mapped files")
+def test_a_vocabulary_is_unmapped_before_it_is_rebuilt_in_place(tmp_path, monkeypatch):
+    terms, folder = write(tmp_path / "terms.tsv", TERMS), tmp_path / "v"
+    s3cas.build_vocabulary([terms], folder)
+    refuse_moves(
+        monkeypatch, lambda old, _: f"{old}/" in Path("/proc/self/maps").read_text("utf-8")
+    )
+    assert s3cas.build_vocabulary([folder, terms], folder).lookup("β blocker")

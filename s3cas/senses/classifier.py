@@ -66,12 +66,12 @@ def _regress(
     log_prior = np.log(np.bincount(shares.col, shares.data)).astype(np.float32)
     is_binary = len(log_prior) == 2  # scikit-learn then has one row, for the second type.
     model = LogisticRegression(
-        C=_INVERSE_PENALTY,
-        solver="saga",
-        max_iter=epochs,
-        warm_start=True,
-        random_state=seed % 2**32,
+        solver="saga", max_iter=epochs, warm_start=True, random_state=seed % 2**32
     )
+    if "alpha" in model.get_params():  # It takes the place of C from scikit-learn 1.10 on.
+        model.set_params(alpha=1 / _INVERSE_PENALTY)
+    else:
+        model.set_params(C=_INVERSE_PENALTY)
     model.intercept_ = np.diff(log_prior) if is_binary else log_prior
     model.coef_ = np.zeros((len(model.intercept_), matrix.shape[1]), np.float32)
     with warnings.catch_warnings():

@@ -1,5 +1,6 @@
 """Building a vocabulary from any mix of sources."""
 
+import gc
 import logging
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -76,6 +77,8 @@ def build_vocabulary(
         "has_starter": any(map(index.has_starter, built)),
         "blocked": blocked_forms(changes, chain.from_iterable(map(index.blocked, built))),
     }
+    if output.resolve() in paths:
+        gc.collect()  # This unmaps the old arrays, which Windows could not replace otherwise.
     write_vocabulary(concepts, output, details)
     return Vocabulary.open(output)
 
