@@ -76,7 +76,9 @@ def build(data: Path, out: Path) -> None:
         rest = [s3cas.Document(t) for i, t in mtsamples.notes(data, False) if i not in labelled]
         clinical = list(_folds(dev + rest, "starter", written_senses.tables()))
         training = list(s3cas.read(abstracts / "train.conll.gz"))
-        parts = [*_folds(training, scratch / "inventory", Tables()), *clinical]
+        # A site adapts the default schema to its notes, and then annotates those very notes.
+        _, from_notes = clinical[0]
+        parts = [*_folds(training, scratch / "inventory", from_notes, hold_out=False), *clinical]
         preferences = _type_preferences(parts)
         for _, tables in parts:
             tables.type_preferences = weighting.by_type(preferences)
@@ -99,19 +101,21 @@ def _type_preferences(folds: Sequence[Fold]) -> Array:
 
 
 def _folds(
-    documents: list[s3cas.Document], vocabulary: str | Path, start: Tables
+    documents: list[s3cas.Document], vocabulary: str | Path, start: Tables, hold_out: bool = True
 ) -> Iterator[Fold]:
-    """Labelled notes, with tables learned from the text of all but them."""
+    """Labelled notes, with tables learned from the text of all but them, or else of all."""
     pipeline, _ = term_pipeline("clinical-en", {"vocabulary": vocabulary})
     notes = [observe(pipeline, True, document)[0] for document in documents]
-    for fold in range(FOLDS):
-        learner, held_out = Learner(Settings()), []
+    folds = FOLDS if hold_out else 1
+    for fold in range(folds):
+        learner, labelled = Learner(Settings()), []
         for note in notes:
-            if note.chosen is not None and note.chosen.any() and note.rank[0] % FOLDS == fold:
-                held_out.append((AmbiguousTerms(note.passage), note.chosen))
-            else:
-                learner.general.add(note)
-        yield held_out, learner.learn(contested_concepts(pipeline), Schema(start, START)).general
+            if note.chosen is not None and note.chosen.any() and note.rank[0] % folds == fold:
+                labelled.append((AmbiguousTerms(note.passage), note.chosen))
+                if hold_out:
+                    continue
+            learner.general.add(note)
+        yield labelled, learner.learn(contested_concepts(pipeline), Schema(start, START)).general
 
 
 def _none_weights(folds: Sequence[Fold], weights: Weights) -> list[float]:
