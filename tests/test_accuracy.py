@@ -35,7 +35,7 @@ def test_tagger(data):
 def test_senses_of_abbreviations_in_real_notes(data):
     pipeline = s3cas.load(settings={"s3.context_words": True})
     outcomes = list(casi.judge(pipeline, casi.read_uses(data / "casi" / "dev.tsv.gz")))
-    assert casi.accuracy(outcomes) >= 0.92
+    assert casi.accuracy(outcomes) >= 0.935
     assert casi.accuracy([each for each in outcomes if each.confidence >= 0.9]) >= 0.96
 
 
