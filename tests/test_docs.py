@@ -2,10 +2,11 @@
 
 import re
 import shutil
+from itertools import pairwise
 
 import pytest
 from conftest import ROOT
-from manual import Reading
+from manual import Reading, shows_a_result
 from support import write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -46,3 +47,17 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_each_page_shows_a_result():
+    without = [page.stem for page in PAGES if not shows_a_result(page)]
+    assert without == ["architecture", "figures", "reference"]
+
+
+def test_each_page_leads_to_the_next_in_the_readme():
+    table = PAGES[0].read_text("utf-8").partition("## Manual")[2]
+    listed = re.findall(r"\(docs/([\w-]+\.md)\)", table)
+    assert sorted(listed) == [page.name for page in PAGES[1:]]
+    for name, following in pairwise(listed):
+        text = (ROOT / "docs" / name).read_text("utf-8")
+        assert re.findall(r"Next: \[.*\]\((.*)\)", text) == [following], name
