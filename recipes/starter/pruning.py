@@ -9,6 +9,8 @@ from s3cas.vocabulary import words
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.sources.mesh import SOURCE as MESH
 
+# Mondo gives neutrophil actin dysfunction all the names of the dysplastic nevus.
+_MISTAKEN = frozenset(["MONDO:0009755"])
 UNWANTED = frozenset(map(names.key, lists.entries("unwanted.txt")))
 _SYMBOL = re.compile(r"[A-Za-z]{1,4}[- ]?\d+[A-Za-z]?\d*|\w{1,2}")
 _NUMBERED = re.compile(r"(?<!type)(?<!trisomy)(?<!monosomy)(?<!stage)(?<!grade) \d+$", re.I)
@@ -18,7 +20,8 @@ _LONGEST_DISGUISED_ACRONYM = 6
 
 
 def prune(source: Iterable[Concept]) -> list[Concept]:
-    return [concept for concept in source if names.keep(concept, partial(_is_safe, concept))]
+    sound = (concept for concept in source if concept.id not in _MISTAKEN)
+    return [concept for concept in sound if names.keep(concept, partial(_is_safe, concept))]
 
 
 def _is_safe(concept: Concept, name: str) -> bool:

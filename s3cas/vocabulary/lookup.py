@@ -27,6 +27,7 @@ from s3cas.vocabulary.scanning import Scan, Text
 _TITLES = re.compile(r"D(?<!\w.)(?:r\.?|R\.) +"), re.compile(r"M(?<!\w.)(?:rs?\.?|s\.|iss|RS\.?) +")
 _MEASURED = frozenset(("lbpr", "clna", "phsu", "antb", "vita"))
 _STAGE = re.compile(r"[1-5][a-dA-D]?\b")
+_STAGED = re.compile("kidney|renal|diabet|heart failure|obstructive|neoplasia", re.IGNORECASE)
 _VALUE = re.compile(r"\d[\d.]")
 _DOSE_UNIT = re.compile(
     r"(?:(?:[- ]| to )\d+)? ?(?:mg|mcg|ml|cc|tsp|teaspoon|tab(?:let)?|cap(?:sule)?)s?\b",
@@ -340,7 +341,9 @@ def _is_glued(term: str, hits: tuple[Hit, ...], text: str, end: int) -> bool:
         return len(term) > 3 or _VALUE.match(text, end) is not None
     if any(map(str.isdigit, hits[0].concept.name)):  # "IDDM2" is not type 1 diabetes.
         return False
-    return len(term) > 5 or (len(term) > 2 and _STAGE.match(text, end) is not None)
+    # Many genes are named like a disease and a digit, as PMS2 is, but few diseases have stages.
+    is_staged = len(term) > 2 and _STAGED.search(hits[0].concept.name) and _STAGE.match(text, end)
+    return len(term) > 5 or bool(is_staged)
 
 
 def _ends_in_dose(term: str, hits: tuple[Hit, ...], text: str, end: int) -> bool:

@@ -162,6 +162,7 @@ class Phrasing:
             item = range(first, left + 1)
             has_fellow = self._is_joined(right - 1, right) or self._roles[right - 1] == SITE
             shares = has_fellow and "g" not in listed[2] and self._needs_more(item)
+            shares = shares and self._ends_list(listed[2])
         elif between[0] in "sand" and between[-1] in "&,/":  # pain in the neck and back
             item = range(right, own[-1] + 1)
             is_site = set(listed[3]) <= set("SMmg") and "s" in between
@@ -182,7 +183,7 @@ class Phrasing:
 
     @staticmethod
     def _ends_list(between: str) -> bool:
-        """After a mere comma, a site more often begins the next finding."""
+        """After a mere comma, the next finding more often begins."""
         return "&" in between or "/" in between or between.count(",") > 1
 
     def _needs_more(self, item: range) -> bool:

@@ -28,7 +28,8 @@ def shorthand(text: str) -> Iterator[tuple[Span, str]]:
         first = _BEFORE_SLASH.search(text, max(0, slash.start() - 20), slash.start())
         if found := first and _SLASHED.match(text, first.start()):
             done = found.end()
-            yield from _letters(found)
+            if found[0].lower() != "c/f":  # That is "concern for".
+                yield from _letters(found)
 
 
 def _letters(found: re.Match[str]) -> Iterator[tuple[Span, str]]:
