@@ -29,7 +29,7 @@ def mapping_of(cas, text):
         "Dr. [**Last Name (STitle) 12**] saw no {rash=negated}. ___ has {asthma}.",
         "She denies {chest\npain=negated} or {shortness of\r\nbreath=negated}.",
         "There is no evidence of\n{Pulmonary embolism=negated}.",
-        "HE IS A MAN OF SIXTY WITH A BAD BOUT OF\n{ASTHMA} WHO CAME TO THE CLINIC TODAY WITH\n"
+        "HE IS A MAN OF SIXTY WITH A BAD BOUT OF\n{COUGHING} WHO CAME TO THE CLINIC TODAY WITH\n"
         "HIS SON. AT REST HE HAS HAD NO SHARP {CHEST\nPAIN=negated} OR {FEVER=negated}.",
         "1.{Asthma}\n2){Gout}\n-{cough}\n•{fever}",
         "No {rash=negated}/{fever=negated}. Has {asthma}+{cough}.",
