@@ -42,6 +42,7 @@ _INSTRUCTION = re.compile(
 )
 _LONG_WORD = re.compile(r"(?:[^\W\d_]+-)?[^\W\d_]{6,}")
 _PARITY = re.compile(r"G\d+ P")
+_STRENGTH = re.compile(r"[\d/]+ ?mg", re.IGNORECASE)
 _MAX_LINE = 200
 _WORD = re.compile(r"[^\s|]+")
 _DOSE_OF = "dose of "
@@ -108,11 +109,13 @@ class Measured:
             is_rival = 0 < len(others) < len(match[2])
             return [(match[0], end, ranked((others, match[2])))] if is_rival else []
         word = words.rpartition(" ")[2]
-        is_code = glued and len(word) == len(number[0]) == 1 or _PARITY.fullmatch(words)  # G2 P2
-        if follows in ("count", "person_or_rate") or is_code:
+        is_digit = len(number[0]) == 1
+        is_code = (glued and len(word) <= 2 and is_digit) or _PARITY.fullmatch(words)  # UR6, G2 P2
+        counts_pills = is_digit and _STRENGTH.fullmatch(words)  # Keflex 500 mg 1 p.o.
+        if follows in ("count", "person_or_rate") or is_code or counts_pills:
             return []
         is_ambiguous = match and len(match[2]) > 1 and is_acronym(text[match[0] : end])
-        if is_ambiguous and len(number[0]) == 1 and not follows:
+        if is_ambiguous and is_digit and not follows:
             return []  # A lone digit may as well be a count or a list's number, so `s3` decides.
         begin = end - len(word)
         is_dose = follows == "dose" or "@" in text[end : number.start()]
