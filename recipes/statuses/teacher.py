@@ -12,7 +12,7 @@ from s3cas.assertion import natures as n
 from s3cas.assertion.annotator import Assertion
 from s3cas.assertion.evidence import gather
 from s3cas.assertion.lessons import Lesson
-from s3cas.assertion.notes import Batch, Note
+from s3cas.assertion.notes import JoinedNotes, Note
 from s3cas.assertion.readings import by_rules
 from s3cas.framework.annotations.layers import layer
 from s3cas.framework.descriptor import DEFAULT, read_descriptor
@@ -94,7 +94,7 @@ class Teacher:
         """For each note, what the rules make of its mentions."""
         for start in range(0, len(notes), _NOTES_AT_ONCE):
             some = notes[start : start + _NOTES_AT_ONCE]
-            gathered = gather(Batch(some), self.cues)
+            gathered = gather(JoinedNotes(some), self.cues)
             units, unit = gathered.units, gathered.units.of_mention
             is_telling = np.isin(unit, units.of_word[gathered.scopes.telling])
             words = np.bincount(units.of_word, ~gathered.batch.words.is_sign)

@@ -14,7 +14,7 @@ from s3cas.assertion.model import Assessed, Assessor
 from s3cas.assertion.natures import DESCRIPTION, Natures
 from s3cas.assertion.nesting import inherit
 from s3cas.assertion.network import Network
-from s3cas.assertion.notes import Batch, Note
+from s3cas.assertion.notes import JoinedNotes, Note
 from s3cas.assertion.readings import Verdict
 from s3cas.assertion.units import rough_sentences
 from s3cas.framework.annotations.columns import Places, Rows, pick
@@ -69,7 +69,7 @@ class Assertion(Annotator):
         if not work:
             return
         described = [self.describe(cas, mentions) for cas, mentions in work]
-        assessed = self.assessor.assess(Batch([note for note, _ in described]))
+        assessed = self.assessor.assess(JoinedNotes([note for note, _ in described]))
         start = 0
         for (_, mentions), (note, order) in zip(work, described, strict=True):
             columns: list[Sequence[Any]] = [

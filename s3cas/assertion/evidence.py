@@ -15,7 +15,7 @@ from s3cas.assertion.cues import Cue, Cues
 from s3cas.assertion.forms import Form
 from s3cas.assertion.lists import Lists, within
 from s3cas.assertion.natures import Nature
-from s3cas.assertion.notes import Batch
+from s3cas.assertion.notes import JoinedNotes
 from s3cas.assertion.pronouns import referring_units
 from s3cas.assertion.scope import Scopes
 from s3cas.assertion.units import Units, drug_lines
@@ -53,12 +53,12 @@ class Gathered(NamedTuple):
     """Those of their sections."""
     sorts: Array
     """Their places in `natures.SORTS`."""
-    batch: Batch
+    batch: JoinedNotes
     units: Units
     scopes: Scopes
 
 
-def gather(batch: Batch, cues: Cues) -> Gathered:
+def gather(batch: JoinedNotes, cues: Cues) -> Gathered:
     """Apply the rules to a batch of notes."""
     begins, ids = batch.begins.tolist(), cues.trie.ids(batch.words)
     numbers = map(_SORT_NUMBERS.__getitem__, map(itemgetter(0), batch.natures))
@@ -89,7 +89,7 @@ def gather(batch: Batch, cues: Cues) -> Gathered:
 
 
 def _by_sections(
-    batch: Batch, begins: Sequence[int], cues: Cues
+    batch: JoinedNotes, begins: Sequence[int], cues: Cues
 ) -> tuple[list[str | None], list[tuple[Cue, ...]]]:
     """Each mention's section, and the cues that the heading gives it."""
     categories: list[str | None] = [None] * len(begins)

@@ -12,7 +12,7 @@ import numpy as np
 
 from s3cas.assertion.cues import AFFIRMED, ANSWER, FAMILY, NEGATED, OTHER, STOPPED, Cue, Cues
 from s3cas.assertion.lists import within
-from s3cas.assertion.notes import Batch, Span
+from s3cas.assertion.notes import JoinedNotes, Span
 from s3cas.assertion.words import LETTERS
 from s3cas.framework.store import Array
 
@@ -73,7 +73,7 @@ class Answered(NamedTuple):
 class Form:
     """The boxes, answers and tables of a batch of notes."""
 
-    def __init__(self, batch: Batch, begins: Sequence[int], ids: Array, cues: Cues) -> None:
+    def __init__(self, batch: JoinedNotes, begins: Sequence[int], ids: Array, cues: Cues) -> None:
         """`begins` are the mentions' offsets, and `ids` those of the words in the trie of cues."""
         self._text, self._small, self._begins, self._cues = batch.text, batch.small, begins, cues
         self._line_starts = [*batch.line_starts.tolist(), len(batch.text) + 1]
@@ -140,7 +140,7 @@ class Form:
                     cue = self._cue(NEGATED, *sign.span())
                     self.answers.append(Answered(sign.end(), sign.end() + 1, cue))
 
-    def _separators(self, batch: Batch, may_open: Array) -> Iterator[int]:
+    def _separators(self, batch: JoinedNotes, may_open: Array) -> Iterator[int]:
         """The offsets of the separators shortly before each word that may begin an answer."""
         words, codes = batch.words, batch.words.codes
         places = np.flatnonzero(~words.is_sign)

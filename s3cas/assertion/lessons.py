@@ -12,7 +12,7 @@ from s3cas.assertion import cues as c
 from s3cas.assertion.evidence import Evidence, evidence_of, gather
 from s3cas.assertion.features import Features, Inputs, stand_ins
 from s3cas.assertion.natures import Nature
-from s3cas.assertion.notes import Batch, Note
+from s3cas.assertion.notes import JoinedNotes, Note
 from s3cas.assertion.readings import READINGS, is_answered
 from s3cas.framework.store import Array
 
@@ -79,7 +79,7 @@ def _groups(lessons: Iterable[Lesson]) -> Iterator[list[Lesson]]:
 
 
 def _examples(lessons: Sequence[Lesson], cues: c.Cues, features: Features) -> Examples:
-    gathered = gather(Batch([lesson.note for lesson in lessons]), cues)
+    gathered = gather(JoinedNotes([lesson.note for lesson in lessons]), cues)
     labels = [each.readings.get(k) for each in lessons for k in range(len(each.note.begins))]
     kept = [number for number, readings in enumerate(labels) if readings]
     rows, spans, is_read, facts = features.of(gathered)
@@ -109,7 +109,7 @@ def word_counts(notes: Iterable[Note], names: bool = True) -> Counter[str]:
     Without `names`, so is a word that is only ever written as a name is, with a capital in
     mid-sentence.
     """
-    batch = Batch(list(notes))
+    batch = JoinedNotes(list(notes))
     spans = list(zip(batch.words.begins.tolist(), batch.words.ends.tolist(), strict=True))
     words = [batch.small[begin:end] for begin, end in spans]
     openings = set(batch.sentence_begins.tolist())

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from s3cas.assertion.cues import LIST, RESOLVED, Cue, Cues
-from s3cas.assertion.notes import Batch, Span
+from s3cas.assertion.notes import JoinedNotes, Span
 from s3cas.assertion.words import LETTERS
 from s3cas.framework.store import Array
 
@@ -28,7 +28,7 @@ _ITEM_FOLLOWS = re.compile(r"[ \t\r]*\n[ \t\d•*-]")
 class Lists:
     """The lines of a batch that say something of the list below them."""
 
-    def __init__(self, batch: Batch, ids: Array, cues: Cues) -> None:
+    def __init__(self, batch: JoinedNotes, ids: Array, cues: Cues) -> None:
         """`ids` are those of the batch's words in the trie of `cues`."""
         self._text = text = batch.text
         self._categories = {begin: category for begin, _, category in batch.sections}
@@ -62,7 +62,7 @@ class Lists:
                 yield from ((end, reached, cue) for cue in cues)
 
 
-def _short_lines(batch: Batch, may_open: Array) -> Iterator[re.Match[str]]:
+def _short_lines(batch: JoinedNotes, may_open: Array) -> Iterator[re.Match[str]]:
     """The lines that may be titles. `may_open` says for each word whether a title can begin so."""
     words, starts = batch.words, batch.line_starts
     starts = starts[:-1][np.diff(starts) < WIDEST_LINE]

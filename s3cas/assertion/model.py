@@ -9,7 +9,7 @@ from s3cas.assertion.cues import Cues
 from s3cas.assertion.evidence import Evidence, Gathered, gather
 from s3cas.assertion.features import Features
 from s3cas.assertion.network import IN_STATUS, Network
-from s3cas.assertion.notes import Batch
+from s3cas.assertion.notes import JoinedNotes
 from s3cas.assertion.readings import (
     KINDS_BEHIND,
     READINGS,
@@ -59,7 +59,7 @@ class Assessor:
         if network:
             self._features = Features(network.features, network.facts, cues)
 
-    def assess(self, batch: Batch) -> Assessed:
+    def assess(self, batch: JoinedNotes) -> Assessed:
         gathered = gather(batch, self.cues)
         evidence, network = gathered.evidence, self._network
         if not (network and evidence):

@@ -32,7 +32,7 @@ class Note(NamedTuple):
     sections: Sequence[Section]
 
 
-class Batch:
+class JoinedNotes:
     """Some notes as one text. Offsets count in that text, and mentions are numbered through it."""
 
     def __init__(self, notes: Sequence[Note]) -> None:

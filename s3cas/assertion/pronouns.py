@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from s3cas.assertion.cues import FAMILY, OTHER, PRONOUN, Cue
-from s3cas.assertion.notes import Batch
+from s3cas.assertion.notes import JoinedNotes
 from s3cas.assertion.units import Units
 from s3cas.assertion.words import keys_of
 
@@ -34,7 +34,7 @@ _OTHER_SEX = {"she": "his", "he": "her"}
 _OBJECT = {"she": re.compile(r"\b(?:he|him)\b"), "he": re.compile(r"\bshe\b")}
 
 
-def referring_units(batch: Batch, units: Units) -> Iterator[tuple[int, Cue]]:
+def referring_units(batch: JoinedNotes, units: Units) -> Iterator[tuple[int, Cue]]:
     """The units, by number, whose pronoun stands for a person in the unit before.
 
     `His mother had cancer. She also had gout.` is plain. After `Her mother`, `she` is usually

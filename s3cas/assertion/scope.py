@@ -10,7 +10,7 @@ import numpy as np
 from s3cas.assertion import cues as c
 from s3cas.assertion.cues import Cue, Cues
 from s3cas.assertion.lists import within
-from s3cas.assertion.notes import Batch, Span
+from s3cas.assertion.notes import JoinedNotes, Span
 from s3cas.assertion.phrases import Matches
 from s3cas.assertion.units import Units
 from s3cas.assertion.words import Words, keys_of
@@ -54,7 +54,7 @@ def _is_in_name(matches: Matches, units: Units) -> Array:
 class Scopes:
     """The phrases that the rules know in a batch, and the mentions that each cue reaches."""
 
-    def __init__(self, batch: Batch, units: Units, ids: Array, cues: Cues) -> None:
+    def __init__(self, batch: JoinedNotes, units: Units, ids: Array, cues: Cues) -> None:
         """`ids` are those of the batch's words in the trie of `cues`."""
         self._batch, self._units, self._ids, self._cues = batch, units, ids, cues
         self._unit_stops = units.bounds[1:][units.of_word]

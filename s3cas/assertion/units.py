@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from s3cas.assertion.lists import BULLET, FULL_LINE, LABEL, WIDEST_LINE
-from s3cas.assertion.notes import Batch
+from s3cas.assertion.notes import JoinedNotes
 from s3cas.framework.store import Array
 
 _SENTENCE_GAP = re.compile(r"(?:(?<=[.!?])\s+(?=[^\sa-z])|\n(?=[^a-z]))")
@@ -38,7 +38,7 @@ def rough_sentences(text: str) -> tuple[Sequence[int], Sequence[int]]:
 class Units:
     """The units of a batch, and where its mentions lie among their words."""
 
-    def __init__(self, batch: Batch, cuts: Iterable[int]) -> None:
+    def __init__(self, batch: JoinedNotes, cuts: Iterable[int]) -> None:
         """`cuts` are offsets that divide a sentence."""
         words, begins, ends = batch.words, batch.sentence_begins, batch.sentence_ends
         wrapped = _wrapped(batch)
@@ -62,7 +62,7 @@ class Units:
         return len(self.bounds) - 1
 
 
-def _wrapped(batch: Batch) -> Array:
+def _wrapped(batch: JoinedNotes) -> Array:
     """The sentences, by number, that only go on with the one before."""
     begins, ends = batch.sentence_begins[1:], batch.sentence_ends[:-1]
     is_open = ~_CLOSES.take(batch.words.codes[ends - 1], mode="clip")
@@ -86,7 +86,7 @@ def _wraps(text: str, line_start: int, line_end: int, begin: int) -> bool:
     return len(line) >= FULL_LINE and line.isupper() and "   " not in content and not indent
 
 
-def _jotted_lines(batch: Batch) -> Iterator[int]:
+def _jotted_lines(batch: JoinedNotes) -> Iterator[int]:
     """The offsets of lines in small letters that pass for part of a sentence, but stand alone.
 
     No period closes such a sentence, and its lines end where the next word would have fitted.
@@ -106,7 +106,7 @@ def _jotted_lines(batch: Batch) -> Iterator[int]:
                 yield start
 
 
-def drug_lines(batch: Batch, drugs: Array) -> Iterator[int]:
+def drug_lines(batch: JoinedNotes, drugs: Array) -> Iterator[int]:
     """Of the offsets of drugs, those that begin a new line of a medication list.
 
     Such lines are often in small letters, and would pass for one wrapped sentence.

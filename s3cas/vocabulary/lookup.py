@@ -1,6 +1,5 @@
 """Finding a vocabulary's names in text: the longest match, from the right."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -15,25 +14,15 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import CACHED, Cache, Shared, memo
 from s3cas.framework.store import Array, Stored, locate, open_model
 from s3cas.vocabulary import index, words
+from s3cas.vocabulary.boundaries import after_titles, ends_in_dose, ends_phrase, is_glued
 from s3cas.vocabulary.catalogue import Catalogue
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.hits import EXACT as EXACT
-from s3cas.vocabulary.hits import VARIANT, types_of
+from s3cas.vocabulary.hits import VARIANT
 from s3cas.vocabulary.hits import Hit as Hit
 from s3cas.vocabulary.nesting import implied_hits, may_nest
 from s3cas.vocabulary.scanning import Scan, Text
 
-# Two patterns, since one that begins with a plain letter is found eight times as fast.
-_TITLES = re.compile(r"D(?<!\w.)(?:r\.?|R\.) +"), re.compile(r"M(?<!\w.)(?:rs?\.?|s\.|iss|RS\.?) +")
-_MEASURED = frozenset(("lbpr", "clna", "phsu", "antb", "vita"))
-_STAGE = re.compile(r"[1-5][a-dA-D]?\b")
-_STAGED = re.compile("kidney|renal|diabet|heart failure|obstructive|neoplasia", re.IGNORECASE)
-_VALUE = re.compile(r"\d[\d.]")
-_DOSE_UNIT = re.compile(
-    r"(?:(?:[- ]| to )\d+)? ?(?:mg|mcg|ml|cc|tsp|teaspoon|tab(?:let)?|cap(?:sule)?)s?\b",
-    re.IGNORECASE,
-)
-_PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t,-]|$|(\w+))")
 _hashes = tabulated(np.uint64)(words.word_hash)
 
 
@@ -182,7 +171,7 @@ class Vocabulary:
 
         The spans come rightmost first, and then longest first.
         """
-        surnames = {found.end() for title in _TITLES for found in title.finditer(text)}
+        surnames = after_titles(text)
         matches, nested, plain = list[Found](), list[Found](), self._plain
         limit = inner_limit = len(text)
         for end, begin, keys in spans:
@@ -193,13 +182,13 @@ class Vocabulary:
             hits, spare = plain.get(term) or self._in_context(text, begin, end, keys)
             if not hits or (begin in surnames and term[0].isupper()):
                 continue
-            if term[-1].isdigit() and _ends_in_dose(term, hits, text, end):
+            if term[-1].isdigit() and ends_in_dose(term, hits, text, end):
                 continue
             end -= spare
             if not ends_token[end]:
                 if text[end : end + 1] == "." and ends_token[end + 1]:
                     end += 1  # The period of "b.i.d."
-                elif not _is_glued(term, hits, text, end):
+                elif not is_glued(term, hits, text, end):
                     continue
             if not is_inner:
                 matches.append((begin, end, hits))
@@ -222,7 +211,7 @@ class Vocabulary:
             self._plain[term] = found
             return found
         shouted = term.isupper() and words.among_capitals(text, begin, end)
-        return self._hits(term, entries, shouted, "," in term and not _ends_phrase(text, end))
+        return self._hits(term, entries, shouted, "," in term and not ends_phrase(text, end))
 
     def _spans(self, scan: Scan) -> Spans:
         text_words = _read_words(scan)
@@ -328,32 +317,3 @@ def _read_words(scan: Scan) -> _Words:
         changed[stretch[start]] = True
     kept &= changed[stretch]
     return _Words(*(np.concatenate((a, b[kept])) for a, b in zip(plain, solid, strict=True)))
-
-
-def _is_glued(term: str, hits: tuple[Hit, ...], text: str, end: int) -> bool:
-    """Whether a name has its number written onto it: `aspirin81mg`, `Na131` or `CKD3b`.
-
-    Most letters before digits are no such thing: `ICD10`, `CD20`.
-    """
-    if not text[end : end + 1].isdigit() or len(term) < 2:
-        return False
-    if not _MEASURED.isdisjoint(types_of(hits)):
-        return len(term) > 3 or _VALUE.match(text, end) is not None
-    if any(map(str.isdigit, hits[0].concept.name)):  # "IDDM2" is not type 1 diabetes.
-        return False
-    # Many genes are named like a disease and a digit, as PMS2 is, but few diseases have stages.
-    is_staged = len(term) > 2 and _STAGED.search(hits[0].concept.name) and _STAGE.match(text, end)
-    return len(term) > 5 or bool(is_staged)
-
-
-def _ends_in_dose(term: str, hits: tuple[Hit, ...], text: str, end: int) -> bool:
-    """Whether the number that ends a name is really a dose: `Robitussin DM 2 tsp`."""
-    is_apart = term.rstrip("0123456789").endswith(" ")
-    return is_apart and bool(_DOSE_UNIT.match(text, end)) and _MEASURED.isdisjoint(types_of(hits))
-
-
-def _ends_phrase(text: str, end: int) -> bool:
-    """Whether what follows is neither more of a noun phrase nor more of a list."""
-    following = _PHRASE_END.match(text, end)
-    word = (following[1] or "").lower() if following else "or"
-    return not word or (word in words.FUNCTION_WORDS and word not in ("and", "or", "nor"))
