@@ -39,7 +39,8 @@ _ITEM_END = re.compile(r"[.;](?:\s|$)|\b(?:but|denies|reports)\b")
 _GLUED_SIGN = re.compile(r"([-+])(?<![^\s,:;].)(?:(?<=[,:;] .) )?(?=[a-z]{2})")
 
 _SEPARATOR = re.compile(
-    r"[:?=|(\t…]|\.\.\.|___| (?:[-–—]| (?<!\.  )|(?=(?:yes|no)(?:[;,.\r\n]|$)))"
+    r"[:?=|(\t…]|\.\.\.|___| (?:[-–—]| (?<!\.  )"
+    r"|(?=(?:yes|no)(?:[;,.\r\n]|$)|[yn](?:  |[\r\n]|$)))"
 )
 _CELL = re.compile(
     r"(?P<gap>[-:?=|(\t .…_–—]{1,200})(?:(?<=\?)\s{0,20}(?:a|answer): *)?"
@@ -148,7 +149,8 @@ class Form:
         begins, ends = words.begins[places[numbers]], words.ends[places[numbers]]
         # In running text, such a word has one space before it and another after it.
         is_running = (begins == words.ends[places[numbers - 1]] + 1) & (codes[begins - 1] == _SPACE)
-        numbers = numbers[~(is_running & (codes[ends] == _SPACE))]
+        is_running &= (codes[ends] == _SPACE) & (codes.take(ends + 1, mode="clip") != _SPACE)
+        numbers = numbers[~is_running]
         # The search starts two words back, since "A:" may stand between a question and its answer.
         starts = words.ends[places[np.maximum(numbers - 2, 0)]]
         reached = 0

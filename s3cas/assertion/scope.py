@@ -24,12 +24,12 @@ _REACH_FORWARD, _REACH_BACK = 14, 8
 _REACH_SHOWN = 40
 _LEAD_REACH = {c.CONDITIONAL: 25, c.RISK: 12, c.FAMILY: 12}
 """Words from a cue to the end of a line that leads into a list, where it is more than 5."""
-_LONGEST_LIST, _LONGEST_ITEM = 150, 2
+_LONGEST_LIST, _LONGEST_ITEM, _LONGEST_LABEL = 150, 2, 4
 _DEPTH = {"(": 1, "[": 1, ")": -1, "]": -1}
 _MARKS = frozenset([*_DEPTH, *";:,/"])
 _ANY_WORD, _AND_WORD = "w", "n"
 _AND_KEYS = keys_of(["and", "und"])
-_PARTING = (",", _AND_WORD)
+_PARTING = (",", ";", _AND_WORD)
 _ENDS_LINE = re.compile(r"[ \t\r]*\n")
 _DENIALS = (c.NEGATED, c.UNCERTAIN)
 _WITHIN_CLAUSE = (*_DENIALS, c.RESOLVED, c.STOPPED, c.ALLERGY)
@@ -173,15 +173,19 @@ class Scopes:
         place = anchor = start
         limit = min(unit_stop, start + _LONGEST_LIST)
         adjacent, spared, depth = True, False, 0
+        # After a label such as "Denies:", a semicolon only parts the items of its list.
+        colon = words.find(":", start - 1, start + _LONGEST_LABEL)
+        passes_labels = kind in (c.FAMILY, c.HISTORICAL)
         while place < limit and place < anchor + _REACH_FORWARD:
             word, stop = words[place], place + 1
             if word in _MARKS:
                 depth += _DEPTH.get(word, 0)
-                if depth < 0 or (word == ";" and not depth):
+                if depth < 0 or (word == ";" and not depth and not 0 <= colon < place):
                     break
-                if word == ":" and place - start > 3 and kind not in (c.FAMILY, c.HISTORICAL):
+                if word == ":" and place != colon and not passes_labels:
                     return self._before_label(places, place)
-                if word in ",/":
+                passes_labels = passes_labels and word != ";"
+                if word in ",/" or (word == ";" and not depth):
                     anchor, spared = place, False
             if place in phrases:
                 _, stop, roles = phrase = phrases[place]
