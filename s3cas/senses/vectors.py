@@ -19,6 +19,8 @@ from s3cas.senses.tables import Table, group_starts
 DIMENSIONS = 64
 _REACH = np.array([*range(-12, 0), *range(1, 13)])
 _CLOSENESS = (np.abs(_REACH) ** -0.5).astype(np.float32)
+_FULL_WEIGHT = np.float32(4)
+"""That of three words on each side."""
 _COOCCURRENCE = 5
 _MAX_WORDS = 20_000
 _CUE_MENTIONS = 8
@@ -27,7 +29,10 @@ _MEAN = np.zeros(1, np.uint64)
 
 
 def surroundings(words: Table, passage: Passage, terms: Array) -> Array:
-    """For each term, the unit vector of the content words around it, the nearer the weightier."""
+    """For each term, the vector of the content words around it, the nearer the weightier.
+
+    Its length is 1, or less in a note of a few words, which say little of a topic.
+    """
     content, note = (
         column[passage.units.content] for column in (passage.units.word, passage.units.note)
     )
@@ -38,7 +43,8 @@ def surroundings(words: Table, passage: Passage, terms: Array) -> Array:
     weights = _CLOSENESS * (inside & (content[clipped] != content[centre]))
     vectors = words.values.take(words.rows(content)[clipped], axis=0).astype(np.float32)
     summed = np.matmul(weights[:, None, :], vectors)[:, 0]
-    return unit(unit(summed) - words[_MEAN] / np.float32(127) * summed.any(axis=1, keepdims=True))
+    centred = unit(summed) - words[_MEAN] / np.float32(127) * summed.any(axis=1, keepdims=True)
+    return unit(centred) * np.minimum(weights.sum(axis=1, keepdims=True) / _FULL_WEIGHT, 1)
 
 
 def of_names(words: Table, names: Array) -> Array:
@@ -59,9 +65,9 @@ def unit(vectors: Array) -> Array:
     return vectors / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + np.float32(1e-9))
 
 
-def similarity(directions: Array, units: Array) -> Array:
-    """Cosines, scaled to about the size of the other evidence."""
-    return 5 * np.einsum("ij,ij->i", unit(directions), units)
+def similarity(directions: Array, around: Array) -> Array:
+    """How far terms' surroundings go in these directions, scaled like the other evidence."""
+    return 5 * np.einsum("ij,ij->i", unit(directions), around)
 
 
 def summed(keys: Array, vectors: Array) -> Table:

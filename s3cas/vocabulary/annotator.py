@@ -124,11 +124,13 @@ def _combine(
     known |= {(b, e): hits for b, e, hits in changes if is_free(b, e)}
     headings = layer(cas, "Section").rows("begin", "category")
     sections = {begin for begin, category in headings if category not in (None, "other")}
-    for begin, end, hits in vetoed(text, exact, sections):
+    doubted = list(vetoed(text, exact, sections))
+    for begin, end, hits in doubted:
         is_context = hits[0].concept.context
         known[begin, end] = measured.get((begin, end), hits) if is_context else hits
     begins = {begin for begin, _ in known}  # The quicker test, which most matches fail.
-    listed = (*exact, *matches.nested)
+    stands = _clear_of(each[:2] for each in doubted)
+    listed = (*exact, *(each for each in matches.nested if stands(*each[:2])))
     found: list[Any] = [each for each in listed if each[0] not in begins or each[:2] not in known]
     found += [(*span, hits) for span, hits in known.items()]
     gapped = [(*extent(span), hits, span) for span, hits in matches.loose if len(span) > 1]

@@ -15,12 +15,18 @@ _DOSE_UNIT = re.compile(
     r"(?:(?:[- ]| to )\d+)? ?(?:mg|mcg|ml|cc|tsp|teaspoon|tab(?:let)?|cap(?:sule)?)s?\b",
     re.IGNORECASE,
 )
+_SHORTHAND_END = re.compile(r"(?<=\b[bBrRlL]/)[lLrR] ")
 _PHRASE_END = re.compile(r"[ \t]*(?:[^\w \t,-]|$|(\w+))")
 
 
 def after_titles(text: str) -> set[int]:
     """The offsets at which a surname would begin, as after `Dr.`."""
     return {found.end() for title in _TITLES for found in title.finditer(text)}
+
+
+def splits_shorthand(text: str, begin: int) -> bool:
+    """Whether a name begins with the last letter of shorthand: `b/l knee` is no left knee."""
+    return _SHORTHAND_END.match(text, begin) is not None
 
 
 def is_glued(term: str, hits: tuple[Hit, ...], text: str, end: int) -> bool:

@@ -14,7 +14,13 @@ from s3cas.framework.errors import S3casError
 from s3cas.framework.memo import CACHED, Cache, Shared, memo
 from s3cas.framework.store import Array, Stored, locate, open_model
 from s3cas.vocabulary import index, words
-from s3cas.vocabulary.boundaries import after_titles, ends_in_dose, ends_phrase, is_glued
+from s3cas.vocabulary.boundaries import (
+    after_titles,
+    ends_in_dose,
+    ends_phrase,
+    is_glued,
+    splits_shorthand,
+)
 from s3cas.vocabulary.catalogue import Catalogue
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.hits import EXACT as EXACT
@@ -181,6 +187,8 @@ class Vocabulary:
             term = text[begin:end]
             hits, spare = plain.get(term) or self._in_context(text, begin, end, keys)
             if not hits or (begin in surnames and term[0].isupper()):
+                continue
+            if term[1:2] == " " and splits_shorthand(text, begin):
                 continue
             if term[-1].isdigit() and ends_in_dose(term, hits, text, end):
                 continue

@@ -27,6 +27,7 @@ _NAME_REVERSED = re.compile(r"\+{0,2}[\w/]{1,24}(?:[ -][\w/]{1,16})?")
 _AFTER = re.compile(
     r"(?:[-/][\d.]+)?[ -]?(?:(?P<dose>(?:mg|mcg|g|gm|grams?|meq|mmol|units?|iu|ml|tabs?|tablets?)\b"
     r"(?! ?/ ?[dmuµ]?l\b| per |%| ?[-:=]?\s?\d+\.\d)|% \d+ ?(?:g|gm|ml)\b|(?:monthly|po|im)\b)"
+    r"|(?P<schedule>(?:daily|nightly|[btq]\.?i\.?d|q\.?(?:d|h\.?s|am|pm))\b)"
     r"|(?P<person_or_rate>(?:y/?o|y\.o|times)\b|x/w)"
     r"|(?P<count>(?:yrs?|years?|months?|weeks?|wks?|days?|hours?|x|am|pm|st|nd|rd|th"
     r"|drinks?|beers?|glasses|gauge|g|fr|cm|mm(?! ?hg|/))\b|/\d+/\d|:\d\d)"
@@ -51,9 +52,12 @@ _TESTS = frozenset(("lbpr", "lbtr", "clna"))
 
 class _Sense(NamedTuple):
     name: str
-    """The preferred name of the test."""
+    """The preferred name of the test or drug."""
     lowest: float
     highest: float
+
+    def fits(self, value: float) -> bool:
+        return self.lowest <= value <= self.highest
 
 
 class _Matches:
@@ -73,13 +77,11 @@ class Measured:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._senses: dict[str, list[_Sense]] = {}
-        self._drugs: dict[str, str] = {}
+        self._drugs: dict[str, list[_Sense]] = {}
         for heading, form in read_rules([Path(__file__).with_name("measured.txt")]):
-            if heading.startswith(_DOSE_OF):
-                self._drugs[form] = heading.removeprefix(_DOSE_OF)
-                continue
-            name, lowest, highest = heading.rsplit(" ", 2)
-            self._senses.setdefault(form, []).append(_Sense(name, float(lowest), float(highest)))
+            name, lowest, highest = heading.removeprefix(_DOSE_OF).rsplit(" ", 2)
+            senses = self._drugs if heading.startswith(_DOSE_OF) else self._senses
+            senses.setdefault(form, []).append(_Sense(name, float(lowest), float(highest)))
         self._named = memo(vocabulary.named)
         self._test = memo(self._read_test)
 
@@ -114,14 +116,17 @@ class Measured:
         counts_pills = is_digit and _STRENGTH.fullmatch(words)  # Keflex 500 mg 1 p.o.
         if follows in ("count", "person_or_rate") or is_code or counts_pills:
             return []
+        if follows == "schedule":  # A test is repeated too, but a substance is then taken.
+            follows = "dose" if not match or _split(match[2])[1] else None
         is_ambiguous = match and len(match[2]) > 1 and is_acronym(text[match[0] : end])
         if is_ambiguous and is_digit and not follows:
             return []  # A lone digit may as well be a count or a list's number, so `s3` decides.
         begin = end - len(word)
         is_dose = follows == "dose" or "@" in text[end : number.start()]
-        drug = self._drugs.get(word.lower()) if is_dose else None
+        is_level = follows == "lab" or "%" in text[max(begin - 2, 0) : begin]  # "65% pred 3.1"
+        drug = None if is_level else self._drug(word, number, is_dose)
         if drug and not (match and match[0] < begin) and (hits := self._named(drug)):
-            return [(begin, end, ranked((hits, match[2] if match else ())))]
+            return [(begin, end, ranked((_split(hits)[1] or hits, match[2] if match else ())))]
         if match and match[0] < end - len(words):
             words = text[match[0] : end]
         if follows != "dose" and (found := self._listed(words, end, number, match, matches)):
@@ -137,12 +142,23 @@ class Measured:
         is_new = _LONG_WORD.fullmatch(word) and _INSTRUCTION.match(text, number.end())
         return [(begin, end, unlisted(DRUG))] if is_new and not is_real_word(word.lower()) else []
 
+    def _drug(self, word: str, number: re.Match[str], is_dose: bool) -> str | None:
+        """The drug that a short form names before this number.
+
+        A number with no unit must be one of the drug's usual doses.
+        """
+        if not (senses := self._drugs.get(word.lower())):
+            return None
+        is_amount = is_dose or not number.string.startswith("%", number.end())
+        usual = [each for each in senses if is_amount and each.fits(_value(number))]
+        return usual[0].name if usual else senses[0].name if is_dose else None
+
     def _listed(
         self, words: str, end: int, number: re.Match[str], match: Found | None, matches: _Matches
     ) -> list[Found]:
         """The listed short form that ends the words, or the two in `Na/K 140/4.1`."""
         last = words.rpartition(" ")[2].rpartition("-")[2]
-        value, start = float(number[0][:20].replace(",", "")), end - len(last)
+        value, start = _value(number), end - len(last)
         for form in (words, last):
             is_part = match and match[0] < end - len(form)
             if not is_part and (found := self._sense(form, end - len(form), value, matches)):
@@ -168,8 +184,7 @@ class Measured:
         if len(form) == 1 and form.islower() and form != "k":
             return None
         for sense in self._senses.get(form.lower(), ()):
-            fits = value is None or sense.lowest <= value <= sense.highest
-            if fits and (test := self._test(sense.name)):
+            if (value is None or sense.fits(value)) and (test := self._test(sense.name)):
                 span, match = (begin, begin + len(form)), matches.covering(begin)
                 rivals = match[2] if match and match[:2] == span else ()
                 return *span, ranked((test, rivals))
@@ -192,6 +207,10 @@ class Measured:
         hits = self._vocabulary.named(name)
         own = [hit for hit in hits if hit.concept.name.lower() == name]
         return Shared((own or [hit for hit in hits if _TESTS.intersection(hit.concept.types)])[:1])
+
+
+def _value(number: re.Match[str]) -> float:
+    return float(number[0][:20].replace(",", ""))
 
 
 @memo

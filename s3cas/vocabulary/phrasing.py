@@ -33,6 +33,7 @@ _PREDICATED = _pattern(f"({_PART})m*l[lm]*(?:[man]+[&,]+[lm]*)*g*({_PART})")  # 
 _LISTED = _pattern(f"({_PART})([gmasnd]*[&,/][&,/gmasnd]*)({_PART})")  # breast and ovarian cancer
 _OWN_WORDS = _pattern(_PART)
 _PHRASE = re.compile(f"(?<![{IN_NAMES.replace('w', '')}])(m*)[amn]{{1,3}}(?![sandg])")
+_MORE_SITES = re.compile(",?&g*m*s")
 _LABEL = re.compile("s[s/&,]*:")
 _SUBTYPES = frozenset(("type", "stage", "grade", "class"))
 _SIDES = frozenset(("left", "right", "bilateral"))
@@ -162,12 +163,16 @@ class Phrasing:
             item = range(first, left + 1)
             has_fellow = self._is_joined(right - 1, right) or self._roles[right - 1] == SITE
             shares = has_fellow and "g" not in listed[2] and self._needs_more(item)
-            shares = shares and self._ends_list(listed[2])
+            shares = shares and self._ends_list(listed[2]) and not self._ends_a_name(item)
         elif between[0] in "sand" and between[-1] in "&,/":  # pain in the neck and back
             item = range(right, own[-1] + 1)
             is_site = set(listed[3]) <= set("SMmg") and "s" in between
             has_fellow = is_site or (self._is_joined(left, left + 1) and self._needs_more(item))
-            shares = has_fellow and not self._runs_on(own[-1]) and self._ends_list(listed[2])
+            # The list may go on: metastases to liver, lung and bone.
+            more = _MORE_SITES.match(self._roles, own[-1] + 1) if is_site else None
+            goes_on = more is not None and not self._runs_on(more.end() - 1)
+            shares = has_fellow and not self._runs_on(own[-1])
+            shares = shares and (goes_on or self._ends_list(listed[2]))
             shares = shares and not self._stands_apart(first, right)
         else:  # left and right ventricle
             sides = {self._text.scan.words[place].lower() for place in (first, right - 1)}
@@ -220,6 +225,12 @@ class Phrasing:
                 if not is_last_site:
                     return True
         return False
+
+    def _ends_a_name(self, item: range) -> bool:
+        """Whether an item is the end of a problem's name, as `jaw` is in `necrosis of the jaw`."""
+        match = self._exact.taken[item[0]]
+        is_within = match >= 0 and self._exact.firsts[match] < item[0]
+        return is_within and "DISO" in groups_of(self._exact.hits[match])
 
     def _runs_on(self, last: int) -> bool:
         """Whether the next word goes on with the phrase, as in `failure of the heart valve`."""

@@ -46,8 +46,10 @@ _LABEL_END = re.compile(r"(?: ?[/&,] ?[A-Za-z]+| and [A-Za-z]+){0,2}[ \t]*:")
 _SERVICE = re.compile(
     r" (?:[Cc]linic|[Tt]eam|[Ss]ervice|[Dd]epartment|[Cc]ent(?:er|re)|CLINIC|suite|scanner|"
     r"standpoint|scissors|clamps?|forceps|retractors?|elevator|holder|knife|"
-    r"([Ee]xam(?:ination)?|EXAM|[Uu]nit))\b"
+    r"([Ee]xam(?:ination)?|EXAM|[Uu]nit|educator|nurse|doctor|specialist|alert|protocol|bundle))\b"
 )
+# Antibodies to a disease or a germ may only show a vaccination: "polio IgG positive".
+_SEROLOGY = re.compile(r" (?:Abs?|Ig[GM]|antibod(?:y|ies)|tit(?:er|re)s?|serolog(?:y|ies))\b")
 # The pronoun before a number, as in "her 2 sons", is not the receptor.
 _PRONOUN = re.compile(r"er 2\b(?![ /-]*(?i:neu|pos|neg|is|was|status|by|ampl|over|equiv|[+:(]))")
 # Capitals before one of these are its model, as in "a BV needle", unless they say where it goes.
@@ -84,6 +86,7 @@ def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Ite
     `sections` has the offsets at which the note's standard sections begin.
     """
     services = {found.start(): found[1] for found in _SERVICE.finditer(text)}
+    serologies = {found.start() for found in _SEROLOGY.finditer(text)}
     routes = {found.end() for found in _ROUTE.finditer(text)}
     pronouns = {found.end() for found in _PRONOUN.finditer(text)}
     in_headings = {
@@ -111,6 +114,8 @@ def vetoed(text: str, matches: Sequence[Found], sections: Container[int]) -> Ite
         elif end in services:
             groups = groups_of(hits)
             is_vetoed = "DISO" in groups or (not services[end] and groups <= {"PROC", "ANAT"})
+        elif end in serologies:
+            is_vetoed = groups_of(hits) <= {"DISO", "LIVB"}
         elif is_capitals and len(term) <= _LONGEST_MODEL and _TOOL.match(text, end):
             is_vetoed = groups_of(hits).isdisjoint(("ANAT", "DEVI"))
         elif is_capitals or text[end : end + 1] == ":" or begin in sections:
@@ -191,7 +196,8 @@ def _is_no_term(text: str, begin: int, end: int, after_drug: bool) -> bool:
         left = text[max(0, begin - _AROUND) : begin].rpartition("\n")[2]
         right = text[end : end + _AROUND].partition("\n")[0]
         is_shouted = (left + right).isupper() and len((left + " " + right).split()) > 3
-        return is_shouted and not before(_ARTICLE_BEFORE)
+        is_item = left.endswith(", ") and right[:1] in ",."  # HTN, AS, CAD
+        return is_shouted and not is_item and not before(_ARTICLE_BEFORE)
     return False
 
 

@@ -38,7 +38,7 @@ _KINDS = {
     "panel": r"panel|complete blood|studies|function tests|urinalysis|culture|swab|cytology|smear"
     r"|analysis|biopsy",
     "sign": r"^vital|^laboratory|sounds|reflex|pulses|mental status|gait|mood|affect|movements"
-    r"|examination|rhythm|sensorium|turgor|tone\b|range of motion|air entry|work of|habitus"
+    r"|examination|rhythm|sensorium|turgor|\btone\b|range of motion|air entry|work of|habitus"
     r"|segment",
 }
 """Patterns for the names of the tests that take particular values. A panel has no number of its

@@ -18,6 +18,7 @@ _CLAUSE_START = pattern(r".*(?:[a-z]{3}[.;]\s|\n\s*\n|\n(?=\s*\d+[.)]\s))", re.D
 _CLAUSE_END = pattern(r"(?<=[A-Za-z]{3}\.)\s+(?!Take|TAKE|Sig|Inject|Apply|Inhale)[A-Z\d]")
 _JOINED = pattern(r",?\s{0,3}(?:and|or|/|\+|,)\s{0,3}", re.IGNORECASE)
 _LISTED = pattern(r"[^.;:\n]{0,50}(?:,|\band|/)\s{0,3}(?:[Ii][Vv] |oral |his |her )?")
+_LISTED_AFTER_LABEL = pattern(r"(?:[^.;:\n]|\.\d){0,50}(?:[,;/]|\band) {0,3}")
 _LIST_HEADING = pattern(
     r"""\n[ \t]{0,20}(?:
         (?P<start>start|new) | (?P<stop>stop|stopped|discontinued?) | (?P<hold>hold|held|pause)
@@ -49,7 +50,7 @@ class RegimenReader:
         # A heading, or a verb before a list, is said of all the drugs in the list.
         heading: str | None = None
         verb: str | None = None
-        done, follows = 0, False
+        done, follows, listed = 0, False, _LISTED
         for name, sides in zip(names, self._sides(text, names), strict=True):
             drug, steps, gap = drugs[name.place], self._regimens(sides), text[done : name.begin]
             heading, done = _list_action(gap if done else f"\n{gap}", heading), name.end
@@ -67,8 +68,9 @@ class RegimenReader:
                 found.append((earlier_place, earlier))
             if verb == "stop" and gap == " to ":
                 verb = "start"  # A switch from one drug to another.
-            elif sides.before.action or (verb and not _LISTED.fullmatch(gap)):
+            elif sides.before.action or (verb and not listed.fullmatch(gap)):
                 verb = sides.before.action
+                listed = _LISTED_AFTER_LABEL if gap.rstrip(" ").endswith(":") else _LISTED
             action = verb or (heading if heading and _LINE_START.search(gap[-40:]) else None)
             if action and not first.action:
                 first = first._replace(action=action)

@@ -159,8 +159,8 @@ def _is_dose(kinds: str, place: int, said: str, unknown: int, text: str, part: P
 def _is_usual_dose(part: Part, following: str) -> bool:
     """Whether a number alone after a name is its dose, as in `aspirin 81, Plavix 75`."""
     number, *others = part.value.numbers
-    # A small one before a period may number the next item of a list.
-    least = 20 if following == "." else 5
+    # A small whole one may be a count or, before a period, number the next item of a list.
+    least = 0 if number % 1 else 20 if following == "." else 5
     return following in ",&.!\n" and not others and least <= number <= 1000 and part.begin == 1
 
 

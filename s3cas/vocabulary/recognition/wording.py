@@ -21,7 +21,8 @@ _LONGEST_SHORTHAND, _SHORTEST_LONE_WORD = 3, 8
 _VAGUE_HEADS = read_words(WORDLISTS / "vague_heads.txt")
 _MEDICAL_ENDING = re.compile(
     r".{3,}(?:ectom|otom|ostom|plast|scop|graph|metr|pex|rrhaph|path|troph)(?:y|ies)|"
-    r".{3,}(?:ogram|itis|osis|oma|emia|uria|algia|plasia|penia|paresis|plegia|cele|lysis|desis)s?"
+    r".{3,}(?:ogram|itis|osis|oma|emia|uria|algia|plasia|penia|paresis|plegia|cele|lysis|desis)s?|"
+    r".{3,}(?:listhesis|malacia|ectasi[as]|megaly|rrhea|rrhagia|dynia|phagia|esthesia|iasis|pnea)"
 )
 _MEDICAL_ADJECTIVE = re.compile(
     r"(?!clinical|surgical|medical|bilateral|diagnostic|abnormal|internal|additional|automatic)"
