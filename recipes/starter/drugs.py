@@ -45,8 +45,17 @@ def add_to(draft: Draft, rxnorm: RxNorm, is_ordinary: Callable[[str], bool]) -> 
     for formula, combination_id in rxnorm.combinations.items():
         if len(formula) <= _MOST_SPELT_OUT:
             _spell_out(draft, rxnorm, drugs, formula, combination_id)
-    for brand, formula in _brands(rxnorm):
-        if is_safe(brand) and len(brand) >= _SHORTEST_BRAND:
+    brands = list(_brands(rxnorm))
+    brand_names = {brand for brand, _ in brands}
+    for brand, formula in brands:
+        if not is_safe(brand) or len(brand) < _SHORTEST_BRAND:
+            continue
+        known = drugs[formula].name if formula in drugs else ""
+        is_rival = known in brand_names and names.key(known)[:5] != names.key(brand)[:5]
+        if is_rival and not draft.holders(brand):
+            # A row must not name one maker's product for another's.
+            _add_product(draft, rxnorm, drugs, formula, brand, None)
+        else:
             _add_brand(draft, rxnorm, drugs, brand, formula)
     return drugs
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache, partial
 
 from recipes.starter import clinical_list, lists, names
-from s3cas.vocabulary import words
+from s3cas.vocabulary import loose_words, words
 from s3cas.vocabulary.concept import Concept
 from s3cas.vocabulary.sources.mesh import SOURCE as MESH
 
@@ -14,9 +14,23 @@ _MISTAKEN = frozenset(["MONDO:0009755"])
 UNWANTED = frozenset(map(names.key, lists.entries("unwanted.txt")))
 _SYMBOL = re.compile(r"[A-Za-z]{1,4}[- ]?\d+[A-Za-z]?\d*|\w{1,2}")
 _NUMBERED = re.compile(r"(?<!type)(?<!trisomy)(?<!monosomy)(?<!stage)(?<!grade) \d+$", re.I)
+# An absent uterus has mostly been removed, and a small kidney has mostly shrunk.
+_BY_BIRTH = re.compile(r"aplas|agenesis|hypoplas|imperforate|hyperplasia of", re.IGNORECASE)
+_PLAIN_SIZE = re.compile(
+    r"^(?!.*congenital).*\b(?:absen(?:t|ce)|missing|small|little|large|big|(?:de|in)creased)\b",
+    re.IGNORECASE,
+)
 _CLINICAL_GROUPS = {"ANAT", "DISO", "PROC", "DEVI"}
 _LONGEST_NAME = 80
 _LONGEST_DISGUISED_ACRONYM = 6
+
+
+def _loose_key(name: str) -> int | None:
+    return loose_words.name_key(words.words_of(name), False, _describe)
+
+
+_describe = cache(loose_words.describe)
+_MISLEADING = frozenset(map(_loose_key, lists.entries("misleading.txt"))) - {None}
 
 
 def prune(source: Iterable[Concept]) -> list[Concept]:
@@ -34,6 +48,10 @@ def _is_safe(concept: Concept, name: str) -> bool:
         return False
     if name == concept.name:
         return True
+    if _BY_BIRTH.search(concept.name) and _PLAIN_SIZE.search(name):
+        return False
+    if _loose_key(name) in _MISLEADING or (name.startswith("bone ") and "Fract" in concept.name):
+        return False  # HPO has "bone rib" for a fractured one.
     if len(name) > _LONGEST_NAME or _SYMBOL.fullmatch(name):
         return False  # Systematic names are never written; T2, C5 and G3P2 are not genes.
     if " " in name:
