@@ -27,17 +27,17 @@ from s3cas.assertion.training import Meanings, Source
 
 HERE = Path(__file__).parent
 BENCHMARKS = HERE.parent.parent / "benchmarks"
-GENERATED, BIOSCOPE_SENTENCES, REHEARSED = 100_000, 2000, 4000
+GENERATED, BIOSCOPE_SENTENCES, REHEARSED = 300_000, 2000, 4000
 RATE, VECTOR_RATE = 0.006, 0.004
 SHARES = {
-    "MTSamples": (20, 1.0),
-    "written": (25, 1.0),
-    "MACCROBAT": (20, 1.0),
-    "cTAKES": (8, 0.5),
-    "BioScope": (3, 0.3),
-    "generated": (8, 1.0),
-    "rules, with a cue": (2, 0.15),
-    "rules, without": (2, 0.3),
+    "MTSamples": (50, 1.0),
+    "written": (60, 1.0),
+    "MACCROBAT": (50, 1.0),
+    "cTAKES": (20, 0.5),
+    "BioScope": (8, 0.3),
+    "generated": (7, 1.0),
+    "rules, with a cue": (5, 0.15),
+    "rules, without": (5, 0.3),
 }
 """For each source of lessons, how often it is gone through, and the weight of its labels."""
 LEAST_USES, LEAST_USES_TO_LEARN = 3, 8
