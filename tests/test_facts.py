@@ -76,9 +76,11 @@ def test_the_parts_of_a_blood_pressure_have_their_own_codes(pipeline):
 
 
 def test_a_test_of_urine_does_not_get_the_code_for_blood(pipeline):
-    urine, blood = s3cas.table_rows(pipeline("UA: WBC 20. CBC: WBC 9.1."), "measurements")
-    assert (urine["name"], urine["loinc"]) == ("White blood cell count in urine", None)
-    assert blood["loinc"]
+    note = "UA: WBC 20, amylase 300. CBC: WBC 9.1."
+    listed, unlisted, blood = s3cas.table_rows(pipeline(note), "measurements")
+    assert (listed["name"], listed["loinc"]) == ("Urine white cell count", "5821-4")
+    assert (unlisted["name"], unlisted["loinc"]) == ("Amylase in urine", None)
+    assert blood["loinc"] not in (None, listed["loinc"])
 
 
 def test_a_fact_refers_to_its_mapping_and_knows_where_it_is_written(pipeline):

@@ -169,3 +169,14 @@ def test_training_needs_statuses(tmp_path):
     with pytest.raises(s3cas.S3casError, match="holds no assertion"):
         s3cas.train_assertion(write(tmp_path / "note.txt", "No rash."), tmp_path / "model")
     assert not (tmp_path / "model").exists()
+
+
+def test_an_unlisted_procedure_that_was_done_is_past(pipeline):
+    [row] = s3cas.mapping_rows(pipeline("She is s/p hemivulvectomy."))
+    assert (row["method"], row["status"]) == ("unlisted", "past")
+
+
+@pytest.mark.parametrize(("above", "status"), [("Tobacco Use", "absent"), ("Asthma", "present")])
+def test_a_smoking_status_answers_only_its_own_title(pipeline, above, status):
+    first, *_ = s3cas.mapping_rows(pipeline(f"{above}\n  • Smoking status: Never"))
+    assert (first["text"], first["status"]) == (above, status)

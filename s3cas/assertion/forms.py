@@ -51,16 +51,28 @@ _NEXT_LINE = re.compile(
 )
 _CELL_END = re.compile(
     r"[ ]?(?:[.,;|()\t\r\n]|[-–] |$)|(?<=taking):|  | (?:\d|on \d|since |(?:[a-z]+ )?[a-z]+:)"
+    r"| [ahl](?:  |[\t\r\n*!]| \(|$)"  # A laboratory's flag: "Positive H  (Negative)".
 )
 _COLUMN_GAP = re.compile(r"[|\t]|\.\.\.|…|___|(?<![.,;:\s])  ")
+_RESULT = re.compile(r"[ \t|]*(trace|small|moderate|large|few|many|rare|presumptive|\d\+)")
 _LABEL_START = re.compile(r".*(?:[;|:\t]|[.!?] |\.,|,(?=[^?]*$)|(?<=\S)   (?=\w))", re.DOTALL)
 _STATUS_LABEL = re.compile(r"\W*status\W*")
+# Epic and Cerner print a habit as a title, with the answer on the next line.
+_HABIT = re.compile(
+    r"\n[ \t]{0,20}(?P<title>(?:tobacco|alcohol|substance)(?: (?:ab)?use)?)[ \t\r]{0,20}\n"
+    r"\W{0,20}(?:(?:smoking status|use):[ \t]{0,20})?(?P<answer>[a-z]{4,9})\b"
+)
+# An answer that repeats its label: "Substance abuse - Denies substance abuse".
+_DENIED_LABEL = re.compile(
+    r"\W{0,9}(?P<label>[a-z][a-z ]{2,30}?) ?[-:] {1,9}(?P<denial>(?:(?:pt|patient) (?:has )?)?"
+    r"(?:no|denies)(?: (?:signs|evidence|history|hx) of)?) (?P=label)(?: use)? ?(?:[,.(\r\n]|$)"
+)
 _YES_NO_HEADER = re.compile(r"^.{0,80}?(?<![^\s|])(yes|no)[ \t|]{1,30}(yes|no)[ \t|\r]*$", re.M)
 _HAS_YES = re.compile("yes")
 _COLUMN_TICK = re.compile(rf"(?<![^\s|])(?:x|{_TICKED})(?![^\s|])")
 _SPACE = ord(" ")
 _ITEM_GAPS = (", ", "; ", ". ", " and ")
-_LONGEST_LABEL, _MOST_LINES_IN_ITEM = 160, 2
+_LONGEST_LABEL, _MOST_LINES_IN_ITEM = 200, 2
 
 
 class Answered(NamedTuple):
@@ -90,6 +102,7 @@ class Form:
                 self._read_glued_signs(*line)
         self.answers += self._written_answers(self._separators(batch, cues.opens_answer[ids]))
         self.answers += self._ticked_columns()
+        self.answers += self._habits()
 
     def _line(self, offset: int) -> Span:
         number = bisect_right(self._line_starts, offset)
@@ -171,9 +184,13 @@ class Form:
                 continue
             reached = found.start("cell")
             kinds, stop = self._answer(*found.span("cell"))
-            if not kinds:
-                continue
             line_begin, line_end = self._line(start)
+            if not kinds:
+                denied = _DENIED_LABEL.match(small, line_begin)
+                if denied and denied.start("denial") == reached:
+                    cue = self._cue(NEGATED, *denied.span("denial"))
+                    yield Answered(*denied.span("label"), cue)
+                continue
             begin = max(floor, line_begin, start - _LONGEST_LABEL)
             gap = small[start:reached]
             if "(" in gap:
@@ -189,11 +206,22 @@ class Form:
                 span = self._label_start(begin, start + (gap[0] == "?")), start
             elif _COLUMN_GAP.match(small, start):
                 span = self._first_cell(begin, start)
+                if NEGATED in kinds and (result := _RESULT.match(small, span[1], start)):
+                    # The patient's result comes first, and this cell has the normal one.
+                    yield Answered(*span, self._cue(AFFIRMED, *result.span(1)))
+                    kinds = ()
             else:
                 continue
             floor = stop
             self.cuts += (start, stop)
             yield from (Answered(*span, self._cue(kind, reached, stop)) for kind in kinds)
+
+    def _habits(self) -> Iterator[Answered]:
+        """A line such as `Tobacco Use`, with its answer below it."""
+        for found in _HABIT.finditer(f"\n{self._small}"):
+            title, answer = ([at - 1 for at in found.span(part)] for part in ("title", "answer"))
+            for kind in self._cues.answers.get((found["answer"],), ()):
+                yield Answered(title[0], title[1], self._cue(kind, *answer))
 
     def _answer(self, begin: int, end: int) -> tuple[Sequence[str], int]:
         """The kinds of the answer that fills the cell at `begin`, if one does, and its end."""
@@ -223,9 +251,10 @@ class Form:
                 break
             begin = self._line(begin - 1)[0]
         begin = max(begin, end - _LONGEST_LABEL)
-        return self._first_cell(
-            max(begin, *(self._small.rfind(e, begin, end) for e in _ITEM_GAPS)), end
-        )
+        # After a full stop, it is about the whole entry: "Take 1 tablet daily. (Not taking)"
+        if not self._small[begin:end].rstrip().endswith("."):
+            begin = max(begin, *(self._small.rfind(gap, begin, end) for gap in _ITEM_GAPS))
+        return self._first_cell(begin, end)
 
     def _first_cell(self, begin: int, end: int) -> Span:
         """A row is about its first cell with a mention. Later ones hold reasons and reactions."""

@@ -42,7 +42,10 @@ class Lists:
             if _OF_DRUGS.search(words):  # What an inactive drug was for has not resolved.
                 kinds = [kind for kind in kinds if kind != RESOLVED]
             # One bare word, such as "Discontinued", more likely describes the line above it.
-            is_bare = words.isalpha() and not _ITEM_FOLLOWS.match(text, end)
+            # Cerner's "Historical" is a title all the same.
+            is_bare = (
+                words.isalpha() and words != "historical" and not _ITEM_FOLLOWS.match(text, end)
+            )
             if kinds and not is_bare and not cues.sections.get(self._categories.get(begin) or ""):
                 title = text[begin:end].rstrip(":")
                 self._leads[end] = (begin, end), tuple(Cue(kind, title, LIST) for kind in kinds)

@@ -13,7 +13,7 @@ from s3cas.assertion.cues import CHRONIC, COURSES, EPISODIC, ONGOING
 from s3cas.assertion.words import LETTERS
 from s3cas.framework.formats.rules import Rules
 from s3cas.framework.memo import memo
-from s3cas.vocabulary import Vocabulary
+from s3cas.vocabulary import Vocabulary, kinds
 from s3cas.vocabulary.semantic_types import GROUP, main_type
 
 SORTS = (
@@ -81,6 +81,8 @@ class Natures:
             semantic_type, concept_id, name = main_type(concept.types), concept.id, concept.name
         group = GROUP.get(semantic_type or "", group)
         sort = _SORT_OF_TYPE.get(semantic_type or "") or _SORT_OF_GROUP.get(group or "")
+        if semantic_type == kinds.GENERAL_TYPE[kinds.PROCEDURE] and not concept_id:
+            sort = PROCEDURE  # An unlisted one has only the most general type.
         sort = sort or (NEITHER if group else UNKNOWN)
         names = f"{text} {name or ''}".lower()
         if sort == PROCEDURE:

@@ -117,6 +117,8 @@ def _combine(
     defined = {(b, e): "" if inferred else long or "" for b, e, long, inferred in abbreviations}
     # What the note itself says of a span outranks what the vocabulary lists for it.
     measured = {(b, e): hits for b, e, hits in matcher.measured.find(text, exact)}
+    tests = (*exact, *((*span, hits) for span, hits in measured.items()))
+    measured |= {(b, e): hits for b, e, hits in matcher.specimens.find(text, tests)}
     known = measured | {(b, e): hits for b, e, hits in matcher.short_forms(text, exact, defined)}
     known |= {span[0]: hits for span, hits in matches.loose if len(span) == 1}
     named = {piece for span, _ in matches.loose for piece in span}.union(known)

@@ -48,12 +48,14 @@ _ROLES = {
 _ADJECTIVE = re.compile(r".{3,}(?:al|ic|ar|ary|ous|ive|ile|ior|ed|ing|ent|ant|ute|oid|ate)")
 _ADVERB = re.compile(r".{3,}(?<!mega)(?<!acty)(?<!epha)(?<!noma)(?<!fami)ly")
 _SHORTEST = 3  # letters in a name's longest word. In `L5` or `O2`, the order is all that tells.
+# Written so in a name, these are no function words: HER2, bundle of His, AT III.
+_ONLY_AS_WRITTEN = frozenset(("HER", "Her", "HIS", "His", "AT"))
 _ORDINAL = frozenset(("st", "nd", "rd", "th"))
 
 
 def role(word: str) -> str:
     small = words.fold(word)
-    if word == "A" or small == "without":  # These tell names apart, as in hepatitis A.
+    if word in ("A", "ST") or small == "without":  # These tell names apart, as in hepatitis A.
         return OTHER
     if small in _MODIFIERS or _ADVERB.fullmatch(small):
         return MODIFIER
@@ -83,8 +85,10 @@ def name_key(
 
     `describe` gives a word's role and code. The ingredients of a drug may be joined in any way.
     """
-    if max(map(len, parts), default=0) < _SHORTEST:
+    if max(map(len, parts), default=0) < _SHORTEST or not _ONLY_AS_WRITTEN.isdisjoint(parts):
         return None
+    if parts[0] == "IV":
+        return None  # It is the route, and `started 4` is no `IV start`.
     key, count, before = 0, 0, GLUE
     for word in parts:
         kind, number = describe("A" if word == "a" and before != GLUE else word)

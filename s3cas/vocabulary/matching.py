@@ -24,6 +24,7 @@ from s3cas.vocabulary.loose import LooseIndex, LooseText, Option
 from s3cas.vocabulary.measured import Measured
 from s3cas.vocabulary.phrasing import Exact, Phrasing
 from s3cas.vocabulary.scanning import Scan, Text
+from s3cas.vocabulary.specimens import Specimens
 from s3cas.vocabulary.spelling import Speller, may_be_surname
 
 # These say something of the term beside them, which is for `assertion` to read. A name that has
@@ -53,7 +54,7 @@ class Matcher:
         self.is_in_names = self._speller.is_listed
         self._describe = tabulated(_DESCRIBED)(self._read_word)
         self._loose_hits = memo(self._read_loose_hits)
-        self.measured = Measured(vocabulary)
+        self.measured, self.specimens = Measured(vocabulary), Specimens(vocabulary)
         self.meaning = memo(self._read_meaning)
         """The concepts that the whole of a phrase names, in any of these ways."""
         self.similar = memo(self._read_similar)

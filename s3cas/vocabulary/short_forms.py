@@ -67,4 +67,4 @@ def _stands_for(short: str, long: str) -> bool:
         remaining = iter(rest[0])
         if all(letter in remaining for letter in letters):
             return False
-    return 2 * len(set(letters).intersection(long)) > len(set(letters))
+    return letters[0] in long and 2 * len(set(letters).intersection(long)) > len(set(letters))

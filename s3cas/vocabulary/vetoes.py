@@ -38,7 +38,8 @@ _DOSE_BEFORE = re.compile(
 )
 _HOUR_BEFORE = re.compile(r"\d ?$")
 _ARTICLE_BEFORE = re.compile(r"\b(?:THE|TO|IN|FROM) +$")
-_BILLING_TAG = re.compile(r"(?i:(?<!carcinoma )(?<!cancer )(?<!hepatoma ))\((?:[A-Z]{3}[/-])?$")
+_BILLING_TAG = re.compile(r"\((?:[A-Z]{3}[/-])?$")
+_LIVER_CANCER = re.compile(r"(?i:hepatoma|(?:liver|hepatocellular) (?:cancer|carcinoma)) \($")
 _HEADING_END = re.compile(r"[ \t]*(?::|\r?\n|\Z)")
 _LABEL_END = re.compile(r"(?: ?[/&,] ?[A-Za-z]+| and [A-Za-z]+){0,2}[ \t]*:")
 # After a term, these name who gives care, where or with what: "pain clinic", "anesthesia team",
@@ -57,7 +58,7 @@ _TOOL = re.compile(r"(?:-?\d)? (?:needle|blade|balloon|guidewire|wire|suture|ste
 # A site that only says how a drug is taken. A wrapped pharmacy line may part the words.
 _ROUTE = re.compile(
     r"(?:by|BY|per) (?:[^\n]{0,16}\n\s*)?(?:mouth|MOUTH|rectum|RECTUM)|"
-    r"(?:under|UNDER) (?:the|THE) (?:skin|SKIN|tongue|TONGUE)"
+    r"(?:under|UNDER) (?:the|THE) (?:skin|SKIN|tongue|TONGUE)|, Subcutaneous(?=,)|MG MOUTH"
 )
 _CODE = re.compile(r"[ :#]{1,2}\d{6,18}\b")  # After the name of a code system: "SCT 418304008".
 # In a heading, these only say what the text below is about. Another test, as in "ECHOCARDIOGRAM:",
@@ -177,7 +178,8 @@ def _is_no_term(text: str, begin: int, end: int, after_drug: bool) -> bool:
     if _NUMERAL.fullmatch(term):
         return before(_NUMBERED) or (text[end : end + 1] in (".", ")") and before(_LINE_START))
     if term in ("HCC", "CMS", "HHS"):
-        return text[end : end + 1] in (")", "/", "-") and before(_BILLING_TAG)
+        is_tag = text[end : end + 1] in (")", "/", "-") and before(_BILLING_TAG)
+        return is_tag and not before(_LIVER_CANCER)
     is_glued = text[begin - 1 : begin].isdigit() and not after(_VALUE_AFTER)
     if term == "K" and (is_glued or after(_PER_VOLUME)):
         return True  # A thousand.

@@ -22,6 +22,9 @@ _OTHER_DOSE = pattern(
     r"\((?:was|previously|prev|formerly|prior|home|usual(?:ly)?|max(?:imum)?)\b[^()]*$", re.I
 )
 """Opens a bracket about what is not taken now: `25 mg (was 50 mg daily)`."""
+_PERIODIC = pattern(r"(?:daily|weekly|monthly) ", re.IGNORECASE)
+_LATER = pattern(r"(?:[^.;\n]|\.\d){0,40}\b(?:(?:in|after) \w+ (?:day|week|wk|month)|if\b|as tol)")
+"""Follows a change that is still to come: `increase to 750 mg in 2 weeks`."""
 _BRITISH_NIGHT = pattern(r"(?:ON|o\.n\.?)(?![ \t]*\w)|ON(?=[ \t]+(?:[a-z]|PRN))")
 _LEADING = pattern(
     r"""(?:Y[w_]?v)?                                 # a 5-day course of
@@ -112,6 +115,8 @@ def steps_after(text: str, parts: Sequence[Part]) -> list[list[Part]]:
                 continue
             if unknown > _PATIENCE.get(kind, 4) or _is_foreign(part, kinds[place + 1 :]):
                 break
+            if separated and kinds[place + 1] == UNKNOWN and _PERIODIC.match(text, part.begin):
+                break  # It is that of something else: "40 mg, daily weights".
             if is_dose and _starts_step(kinds[:place], said):
                 steps.append(own := [])
                 said = ""
@@ -135,6 +140,11 @@ def steps_after(text: str, parts: Sequence[Part]) -> list[list[Part]]:
                 or (separated and not (is_passive or re.match("A_*[tm][MBK]", kinds[place:])))
             ):
                 break
+            if text.endswith(" to", 0, part.end) and re.match("A[_R]*(?:w|!$)", kinds[place:]):
+                part = part._replace(value="stop")  # It was switched to another drug.
+            elif AMOUNT in said and separated and _LATER.match(text, part.end):
+                steps.append(own := [])
+                said = ""
             own.append(part)
         elif kind in "tmV=":
             own.append(part)
