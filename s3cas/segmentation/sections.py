@@ -1,7 +1,7 @@
 """The `sections` annotator."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -24,6 +24,9 @@ _TOPICS = {
         r"|cousin|daughter|\bsons?\b|children|died|mutter|vater|eltern|schwester|bruder"
     ),
 }
+_SENSITIVITIES = re.compile(r"(?i)(?!.*allerg).*sensitivities")
+_CULTURE = re.compile(r"(?i)\b(?:cultures?|[bu]?cx|cfu|organisms?|isolates?|grew|growing)\b")
+_CULTURE_REACH = 200
 
 
 @dataclass
@@ -44,7 +47,7 @@ class Sections(Annotator):
 
     def process(self, cas: Cas) -> None:
         text = cas.sofa_string
-        headings = self._headings.find(text)
+        headings = list(_in_context(text, self._headings.find(text)))
         begins = [heading.begin for heading in headings]
         bounds = zip(begins, [*begins[1:], len(text)], strict=False)
         ends = [begin + len(text[begin:limit].rstrip()) for begin, limit in bounds]
@@ -52,6 +55,19 @@ class Sections(Annotator):
             if heading.category in LISTS:
                 ends[place] = _end_of_list(text, heading, ends[place])
         add_layer(cas, "Section", begins, ends, category=[each.category for each in headings])
+
+
+def _in_context(text: str, headings: Iterable[Heading]) -> Iterator[Heading]:
+    """The headings, with `Sensitivities` taken as a germ's where a culture stands just above."""
+    above = 0
+    for heading in headings:
+        of_germ = (
+            heading.category == "allergies"
+            and _SENSITIVITIES.match(text, heading.begin, heading.end)
+            and _CULTURE.search(text, max(above, heading.begin - _CULTURE_REACH), heading.begin)
+        )
+        yield heading._replace(category="results") if of_germ else heading
+        above = heading.begin
 
 
 def _end_of_list(text: str, heading: Heading, end: int) -> int:
