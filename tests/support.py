@@ -1,11 +1,13 @@
 """Helpers that several test files share."""
 
 import csv
+import time
 from pathlib import Path
 
 from hypothesis import strategies as st
 
 import s3cas
+from s3cas.framework.garbage import collector_paused
 
 
 def cases(name):
@@ -20,6 +22,14 @@ def cases(name):
 
 def covered(cas, type_name):
     return [annotation.get_covered_text() for annotation in s3cas.select(cas, type_name)]
+
+
+def cpu_seconds(work, *arguments):
+    """The CPU time of a call, without garbage collection, whose cost depends on earlier tests."""
+    with collector_paused():
+        started = time.process_time()
+        work(*arguments)
+        return time.process_time() - started
 
 
 def write(path, content):

@@ -1,15 +1,13 @@
 import json
-import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markup import by_language, unmark
-from support import cases, pipeline_of, write
+from support import cases, cpu_seconds, pipeline_of, write
 
 import s3cas
 from s3cas.framework.cas import arrays
-from s3cas.framework.garbage import collector_paused
 
 KIT = (
     "1\trash\tNo RASH is seen.\tNegated\n"
@@ -118,10 +116,7 @@ def test_any_span_is_assessed(assessors, data, pieces):
 @pytest.mark.parametrize("unit", ["no {x}, ", "{x} absent ", "( if {x} ", "no no {x}:\n"])
 def test_time_is_linear(assessors, unit):
     def seconds(repeats):
-        with collector_paused():
-            started = time.process_time()
-            assess(assessors["en"], unit * repeats)
-            return time.process_time() - started
+        return cpu_seconds(assess, assessors["en"], unit * repeats)
 
     assert seconds(2000) < 25 * seconds(200) + 0.2
 

@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markup import by_language, unmark
-from support import any_text, cases, covered, pipeline_of, write
+from support import any_text, cases, covered, cpu_seconds, pipeline_of, write
 
 import s3cas
-from s3cas.framework.garbage import collector_paused
 
 PIECES = [*'.....:!?,()"-|•1 2 aBI', "\n", "\r\n", "\t", "Dr", "No", "p.o.", "19.3", "Plan", "ß🙂İ"]
 
@@ -98,10 +97,8 @@ def test_sentences_and_tokens_cover_the_text_without_overlap(splitters, language
 )
 def test_time_is_linear(splitters, unit):
     def seconds(characters):
-        with collector_paused():
-            started = time.process_time()
-            splitters["en"]("Plan: " + unit * (characters // len(unit)) + " end\nof it")
-            return time.process_time() - started
+        text = "Plan: " + unit * (characters // len(unit)) + " end\nof it"
+        return cpu_seconds(splitters["en"], text)
 
     assert seconds(40_000) < 25 * seconds(4_000) + 0.2
 
